@@ -1,0 +1,1 @@
+//! SocketCAN, the socketcand client and the hub.

@@ -1,0 +1,1 @@
+//! Reading and writing candump's text formats.

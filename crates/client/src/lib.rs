@@ -1,0 +1,1 @@
+//! A running network as seen from outside, over gRPC.

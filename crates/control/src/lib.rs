@@ -1,0 +1,1 @@
+//! Time and the small building blocks of control logic.

@@ -1,0 +1,1 @@
+//! ISO-TP, UDS, OBD-II and code memory.

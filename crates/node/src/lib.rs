@@ -1,0 +1,1 @@
+//! The Node trait, and what all ECUs share.

@@ -1,0 +1,1 @@
+//! The physical model: refrigerant loop, air path, cabin and engine.

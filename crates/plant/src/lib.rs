@@ -1,0 +1,1 @@
+//! The car around the ECUs: driver, wiring, door motors and physics.

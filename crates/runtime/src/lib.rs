@@ -1,0 +1,1 @@
+//! One node as a process: real time, gRPC, settings and logs.

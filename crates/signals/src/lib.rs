@@ -1,0 +1,1 @@
+//! Typed messages and pins generated from the DBC files, and sensor curves.

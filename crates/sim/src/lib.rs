@@ -1,0 +1,1 @@
+//! The six nodes on a virtual clock.

@@ -1,0 +1,1 @@
+//! Vehicle files: merging, checking and origins.
