@@ -1,0 +1,85 @@
+//! What can be measured on the car, and what can be moved or held by hand.
+
+/// The state of the car, as instruments would show it. Pressures are gauge.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub struct Readings {
+    /// Pressure at the high-side service port.
+    pub high_side_mpa: f64,
+    /// Pressure at the low-side service port.
+    pub low_side_mpa: f64,
+    /// The evaporator's fins, where the intake sensor sits.
+    pub evaporator_c: f64,
+    /// Air at the driver's centre vent.
+    pub vent_c: f64,
+    /// Cabin air, the mean of both sides.
+    pub cabin_c: f64,
+    /// Relative humidity of the cabin air.
+    pub cabin_humidity_pct: f64,
+    /// Engine coolant.
+    pub coolant_c: f64,
+    /// Engine speed.
+    pub engine_rpm: f64,
+    /// The clutch is engaged.
+    pub clutch: bool,
+    /// Refrigerant in the loop, against the specified charge.
+    pub charge_pct: f64,
+    /// Power that the compressor takes from the belt.
+    pub compressor_kw: f64,
+    /// Supply voltage.
+    pub battery_v: f64,
+    /// The starter is turning the engine.
+    pub cranking: bool,
+    /// Air at the ambient sensor, which the engine bay warms at a standstill.
+    pub ambient_sensor_c: f64,
+    /// Cabin air on the driver's side.
+    pub driver_cabin_c: f64,
+    /// Cabin air on the passenger's side.
+    pub passenger_cabin_c: f64,
+    /// Air at the passenger's centre vent.
+    pub passenger_vent_c: f64,
+    /// Air at the rear vent.
+    pub rear_vent_c: f64,
+    /// Air through the evaporator.
+    pub air_flow_m3h: f64,
+    /// How much of the gap between the evaporator's fins is ice.
+    pub ice_pct: f64,
+    /// Speed of the cooling fan, against its highest.
+    pub fan_speed_pct: f64,
+    /// The relief valve is venting.
+    pub relief_valve_open: bool,
+    /// Heat that the evaporator takes from the air, condensation included.
+    pub cooling_kw: f64,
+    /// How far the gas that leaves the evaporator is above its boiling point.
+    pub superheat_k: f64,
+    /// The compressor's stroke, against its longest; 0 while it stands.
+    pub stroke_pct: f64,
+}
+
+/// A reading that can be moved or held by hand, in that reading's unit.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Quantity {
+    /// [`Readings::high_side_mpa`]
+    HighSideMpa,
+    /// [`Readings::low_side_mpa`]
+    LowSideMpa,
+    /// [`Readings::evaporator_c`]
+    EvaporatorC,
+    /// [`Readings::vent_c`]
+    VentC,
+    /// [`Readings::cabin_c`]
+    CabinC,
+    /// [`Readings::cabin_humidity_pct`]
+    CabinHumidityPct,
+    /// [`Readings::coolant_c`]
+    CoolantC,
+    /// [`Readings::engine_rpm`]
+    EngineRpm,
+    /// [`Readings::clutch`], as 0 or 1
+    Clutch,
+    /// [`Readings::charge_pct`]
+    ChargePct,
+    /// [`Readings::compressor_kw`]
+    CompressorKw,
+    /// [`Readings::battery_v`]
+    BatteryV,
+}
