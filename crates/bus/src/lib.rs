@@ -1,1 +1,21 @@
-//! SocketCAN, the socketcand client and the hub.
+//! The two transports: kernel SocketCAN, and the socketcand protocol over TCP.
+//!
+//! A [`Connection`] is one bus over either. The [`Server`] bridges TCP clients to the kernel's links, or is
+//! the hub that stands in for them.
+
+mod client;
+mod config;
+mod connection;
+mod error;
+mod filter;
+#[cfg_attr(not(target_os = "linux"), path = "no_kernel.rs")]
+mod kernel;
+mod server;
+pub mod socketcand;
+mod wire;
+
+pub use config::{BusConfig, InvalidTransport, Transport};
+pub use connection::{Connection, Losses, Received};
+pub use error::Error;
+pub use filter::{Filter, InvalidFilter};
+pub use server::Server;

@@ -1,1 +1,10 @@
-//! Reading and writing candump's text formats.
+//! The text formats of can-utils: `cansend`'s notation, and `candump`'s log and screen formats.
+
+mod line;
+mod notation;
+mod reader;
+mod writer;
+
+pub use notation::{SyntaxError, parse_frame};
+pub use reader::{ReadError, Reader, Record, Skipped};
+pub use writer::{ScreenFormat, write_log};

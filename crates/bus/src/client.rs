@@ -1,0 +1,149 @@
+//! The client's end of a socketcand connection.
+
+use std::collections::VecDeque;
+use std::fmt::Write as _;
+use std::io::{self, ErrorKind, Read};
+
+use acnet_can::{Bus, Frame};
+use socket2::SockRef;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+
+use crate::socketcand::{self, Records};
+use crate::{Filter, Received};
+
+/// A server that has greeted us, before a bus is opened.
+pub(crate) struct Greeted {
+    stream: TcpStream,
+    records: Records,
+    bus: Bus,
+    /// Its answer to our own question; an error, if it is some other socketcand.
+    answer: String,
+}
+
+impl Greeted {
+    pub(crate) async fn connect(address: &str, bus: Bus) -> io::Result<Greeted> {
+        let stream = TcpStream::connect(address).await?;
+        stream.set_nodelay(true)?;
+        let mut server = Greeted { stream, records: Records::default(), bus, answer: String::new() };
+        server.expect("hi").await?;
+        server.stream.write_all(format!("< acnet {bus} >").as_bytes()).await?;
+        server.answer = server.reply().await?;
+        Ok(server)
+    }
+
+    /// The kernel link that the server bridges to, and the network namespace that holds it.
+    pub(crate) fn bridged_link(&self) -> Option<(&str, &str)> {
+        self.answer.strip_prefix("acnet bridge ")?.split_once(' ')
+    }
+
+    pub(crate) async fn open(mut self, filters: &[Filter]) -> io::Result<Client> {
+        let mut request = String::new();
+        if self.answer.starts_with("acnet ") {
+            filters
+                .iter()
+                .try_for_each(|filter| write!(request, "< want {filter} >"))
+                .map_err(io::Error::other)?;
+        }
+        for command in [format!("{request}< open {} >", self.bus), "< rawmode >".to_owned()] {
+            self.stream.write_all(command.as_bytes()).await?;
+            self.expect("ok").await?;
+        }
+        Ok(Client {
+            stream: self.stream,
+            records: self.records,
+            filters: filters.to_vec(),
+            unsent: Vec::new(),
+        })
+    }
+
+    async fn expect(&mut self, expected: &str) -> io::Result<()> {
+        match self.reply().await? {
+            reply if reply == expected => Ok(()),
+            reply => Err(io::Error::other(format!("it said `{}`", reply.escape_debug()))),
+        }
+    }
+
+    async fn reply(&mut self) -> io::Result<String> {
+        loop {
+            if let Some(record) = self.records.pop().map_err(io::Error::other)? {
+                return Ok(record.to_owned());
+            }
+            let count = not_closed(self.stream.read(self.records.space()).await?)?;
+            self.records.filled(count);
+        }
+    }
+}
+
+fn not_closed(count: usize) -> io::Result<usize> {
+    if count == 0 { Err(io::Error::other("the server closed the connection")) } else { Ok(count) }
+}
+
+/// A connection in raw mode.
+#[derive(Debug)]
+pub(crate) struct Client {
+    /// Calls that must not wait go round tokio, which would not try before its event loop said so.
+    stream: TcpStream,
+    records: Records,
+    /// Applied here too, since only our own server takes them.
+    filters: Vec<Filter>,
+    /// The rest of a record that the socket took only a part of.
+    unsent: Vec<u8>,
+}
+
+impl Client {
+    /// Waits for input, and adds what frames it holds.
+    pub(crate) async fn receive(&mut self, inbox: &mut VecDeque<Received>) -> io::Result<()> {
+        // The handshake's last read may have brought frames with it.
+        self.unpack(inbox)?;
+        if inbox.is_empty() {
+            let count = not_closed(self.stream.read(self.records.space()).await?)?;
+            self.records.filled(count);
+        }
+        self.unpack(inbox)
+    }
+
+    /// Reads once without waiting, and tells whether there may be more.
+    pub(crate) fn read(&mut self, inbox: &mut VecDeque<Received>) -> io::Result<bool> {
+        match (&*SockRef::from(&self.stream)).read(self.records.space()) {
+            Err(error) if error.kind() == ErrorKind::WouldBlock => {}
+            result => self.records.filled(not_closed(result?)?),
+        }
+        // A short read means that the socket is empty, which saves asking it again.
+        let more = self.records.is_full();
+        self.unpack(inbox).map(|()| more)
+    }
+
+    fn unpack(&mut self, inbox: &mut VecDeque<Received>) -> io::Result<()> {
+        while let Some(record) = self.records.pop().map_err(io::Error::other)? {
+            let received = socketcand::parse_frame(record);
+            inbox.extend(received.filter(|received| Filter::any_passes(&self.filters, received.frame.id())));
+        }
+        Ok(())
+    }
+
+    /// Sends as many of `frames` as the socket takes in one write.
+    pub(crate) fn send(&mut self, frames: &[Frame]) -> io::Result<usize> {
+        let carried = self.unsent.len();
+        frames.iter().for_each(|frame| socketcand::write_send(&mut self.unsent, frame));
+        let written = match SockRef::from(&self.stream).send(&self.unsent) {
+            Err(error) if error.kind() == ErrorKind::WouldBlock => 0,
+            result => result?,
+        };
+        if written == self.unsent.len() {
+            self.unsent.clear();
+            return Ok(frames.len());
+        }
+        // A record that has begun must be finished; those after it are given up.
+        let rest = self.unsent[written..].iter().position(|&byte| byte == b'<');
+        let kept = rest.map_or(self.unsent.len(), |rest| written + rest);
+        let taken = self.unsent[carried..kept].iter().filter(|&&byte| byte == b'<').count();
+        self.unsent.truncate(kept);
+        self.unsent.drain(..written);
+        Ok(taken)
+    }
+
+    pub(crate) fn has_unsent(&self) -> bool {
+        !self.unsent.is_empty()
+    }
+}

@@ -1,0 +1,85 @@
+//! Inspects and creates links, and says exactly what is missing when that fails.
+
+use std::{fs, io};
+
+use neli::consts::nl::NlmF;
+use neli::consts::rtnl::{Iff, Ifla, IflaInfo, RtAddrFamily, Rtm};
+use neli::consts::socket::NlFamily;
+use neli::nl::{NlPayload, NlmsghdrBuilder};
+use neli::rtnl::{Ifinfomsg, IfinfomsgBuilder};
+use neli::socket::synchronous::NlSocketHandle;
+use neli::utils::Groups;
+use socketcan::{CanAddr, CanInterface, CanSocket, Socket};
+
+use crate::Error;
+
+/// Names this network namespace, apart from any other on any machine.
+pub(crate) fn namespace() -> Option<String> {
+    let boot = fs::read_to_string("/proc/sys/kernel/random/boot_id").ok()?;
+    Some(format!("{}/{}", boot.trim(), fs::read_link("/proc/self/ns/net").ok()?.display()))
+}
+
+pub(crate) fn are_up(links: &[String]) -> bool {
+    links.iter().all(|link| check(link, true).is_ok())
+}
+
+/// Makes `link` usable, creating it if need be. One that is down stays so: someone meant that.
+pub(crate) fn prepare(link: &str, allow_hardware: bool) -> Result<(), Error> {
+    match check(link, allow_hardware) {
+        Err(Error::NoLink(_)) => create(link),
+        other => other.map(drop),
+    }
+}
+
+fn create(link: &str) -> Result<(), Error> {
+    let Err(error) = CanInterface::create_vcan(link, None).and_then(|created| created.bring_up()) else {
+        return Ok(());
+    };
+    let errno = if let socketcan::Error::Nl(netlink) = &error { netlink.errno() } else { None };
+    Err(match errno {
+        Some(libc::EPERM | libc::EACCES) => Error::NoPermission(link.to_owned()),
+        Some(libc::EOPNOTSUPP) => Error::NoVcanModule,
+        _ => failure(link, io::Error::other(error)),
+    })
+}
+
+/// The index of `link`, if it may be opened.
+pub(super) fn check(link: &str, allow_hardware: bool) -> Result<u32, Error> {
+    // Index 0 stands for every link, so this asks only whether the kernel has raw CAN sockets.
+    CanSocket::open_iface(0).map_err(|error| match error.raw_os_error() {
+        Some(libc::EAFNOSUPPORT | libc::EPROTONOSUPPORT) => Error::NoKernelCan,
+        _ => failure(link, error),
+    })?;
+    let index = CanAddr::from_iface(link).map_err(|_| Error::NoLink(link.to_owned()))?.ifindex();
+    let info = query(index).map_err(|error| failure(link, io::Error::other(error.to_string())))?;
+    if u16::from(info.ifi_type()) != libc::ARPHRD_CAN {
+        Err(Error::NotCan(link.to_owned()))
+    } else if !allow_hardware && !matches!(driver(&info).as_deref(), Some("vcan" | "vxcan")) {
+        Err(Error::Hardware(link.to_owned()))
+    } else if !info.ifi_flags().contains(Iff::UP) {
+        Err(Error::LinkDown(link.to_owned()))
+    } else {
+        Ok(index)
+    }
+}
+
+pub(super) fn failure(link: &str, cause: io::Error) -> Error {
+    Error::Link { link: link.to_owned(), cause }
+}
+
+/// The socketcan crate does not tell a link's driver, and sysfs files serial adapters under "virtual".
+fn query(index: u32) -> Result<Ifinfomsg, Box<dyn std::error::Error>> {
+    let link =
+        IfinfomsgBuilder::default().ifi_family(RtAddrFamily::Unspecified).ifi_index(index as i32).build()?;
+    let request = NlmsghdrBuilder::default().nl_type(Rtm::Getlink).nl_flags(NlmF::REQUEST);
+    let socket = NlSocketHandle::connect(NlFamily::Route, None, Groups::empty())?;
+    socket.send(&request.nl_payload(NlPayload::Payload(link)).build()?)?;
+    let reply = socket.recv::<Rtm, Ifinfomsg>()?.0.next().transpose()?;
+    Ok(reply.and_then(|reply| reply.get_payload().cloned()).ok_or("it has just been deleted")?)
+}
+
+fn driver(info: &Ifinfomsg) -> Option<String> {
+    let attributes = info.rtattrs().get_attr_handle();
+    let details = attributes.get_attribute(Ifla::Linkinfo)?.get_attr_handle::<IflaInfo>().ok()?;
+    details.get_attr_payload_as_with_len(IflaInfo::Kind).ok()
+}

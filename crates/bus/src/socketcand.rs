@@ -1,0 +1,157 @@
+//! The socketcand protocol's records, without I/O.
+//!
+//! Our own clients add two commands before `open`. `< acnet BUS >` asks where the bus really is, and is
+//! answered by `< acnet hub >` or `< acnet bridge LINK NAMESPACE >`. Such a client then gets frames without
+//! delay, and only those that it asks for, with one `< want ID:MASK >` for each filter.
+
+use std::io::Write;
+use std::time::Duration;
+
+use acnet_can::{Frame, Id};
+
+use crate::filter::EXTENDED_FLAG;
+use crate::{Filter, Received};
+
+pub(crate) const MAX_RECORD_BYTES: usize = 256;
+const BUFFER_BYTES: usize = 16 * 1024;
+
+/// The peer does not speak the protocol, and no later record can be trusted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+pub enum Garbage {
+    #[error("it sent bytes that are not a socketcand record")]
+    NotARecord,
+    #[error("it sent a record of over {MAX_RECORD_BYTES} bytes")]
+    TooLong,
+}
+
+/// Cuts a byte stream into records, however it was split on the way.
+#[derive(Debug)]
+pub struct Records {
+    buffer: Box<[u8]>,
+    start: usize,
+    end: usize,
+}
+
+impl Default for Records {
+    fn default() -> Self {
+        Records { buffer: vec![0; BUFFER_BYTES].into(), start: 0, end: 0 }
+    }
+}
+
+impl Records {
+    /// Room to read into. There always is some once [`Records::pop`] has returned `None`.
+    pub fn space(&mut self) -> &mut [u8] {
+        self.buffer.copy_within(self.start..self.end, 0);
+        (self.start, self.end) = (0, self.end - self.start);
+        &mut self.buffer[self.end..]
+    }
+
+    /// Notes that `count` bytes were read into [`Records::space`].
+    pub fn filled(&mut self, count: usize) {
+        self.end += count;
+    }
+
+    pub(crate) fn is_full(&self) -> bool {
+        self.end == self.buffer.len()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.start == self.end
+    }
+
+    /// The text between the brackets of the next whole record.
+    pub fn pop(&mut self) -> Result<Option<&str>, Garbage> {
+        let unread = self.buffer[self.start..self.end].trim_ascii_start();
+        self.start = self.end - unread.len();
+        if unread.first().is_some_and(|&first| first != b'<') {
+            return Err(Garbage::NotARecord);
+        }
+        match unread.iter().take(MAX_RECORD_BYTES).position(|&byte| byte == b'>') {
+            Some(close) => {
+                self.start += close + 1;
+                str::from_utf8(unread[1..close].trim_ascii()).map(Some).map_err(|_| Garbage::NotARecord)
+            }
+            None if unread.len() >= MAX_RECORD_BYTES => Err(Garbage::TooLong),
+            None => Ok(None),
+        }
+    }
+}
+
+/// What a client may say.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Command<'a> {
+    Locate(&'a str),
+    Want(Filter),
+    Open(&'a str),
+    RawMode,
+    Echo,
+    Send(Frame),
+}
+
+impl<'a> Command<'a> {
+    pub fn parse(record: &'a str) -> Option<Self> {
+        let mut words = record.split_ascii_whitespace();
+        let command = match words.next()? {
+            "send" => {
+                let id = parse_id(words.next()?)?;
+                let mut bytes = [0; 8];
+                let data = bytes.get_mut(..words.next()?.parse().ok()?)?;
+                for byte in data.iter_mut() {
+                    *byte = u8::from_str_radix(words.next()?, 16).ok()?;
+                }
+                Command::Send(Frame::new(id, data)?)
+            }
+            "acnet" => Command::Locate(words.next()?),
+            "want" => Command::Want(words.next()?.parse().ok()?),
+            "open" => Command::Open(words.next()?),
+            "rawmode" => Command::RawMode,
+            "echo" => Command::Echo,
+            _ => return None,
+        };
+        words.next().is_none().then_some(command)
+    }
+}
+
+/// Eight digits mark an extended identifier. SavvyCAN pads nothing, and sets bit 31 instead.
+fn parse_id(text: &str) -> Option<Id> {
+    let word = u32::from_str_radix(text, 16).ok()?;
+    Id::standard(word).filter(|_| text.len() != 8).or(Id::extended(word & !EXTENDED_FLAG))
+}
+
+/// Reads a server's `frame 123 23.424242 1A22`.
+pub fn parse_frame(record: &str) -> Option<Received> {
+    let mut words = record.strip_prefix("frame ")?.split_ascii_whitespace();
+    let id = parse_id(words.next()?)?;
+    let (seconds, micros) = words.next()?.split_once('.').filter(|(_, micros)| micros.len() == 6)?;
+    let time = Duration::new(seconds.parse().ok()?, micros.parse::<u32>().ok()? * 1000);
+    let frame = match words.next() {
+        None => Frame::new(id, &[])?,
+        Some(hex) if hex.len() <= 16 && hex.len() % 2 == 0 => {
+            Frame::from_payload(id, hex.len() / 2, u64::from_str_radix(hex, 16).ok()? << (64 - 4 * hex.len()))
+        }
+        Some(_) => return None,
+    };
+    words.next().is_none().then_some(Received { frame, time })
+}
+
+/// Appends `< frame 123 23.424242 1A22 >`. With no data, python-can needs both spaces.
+pub fn write_frame(out: &mut Vec<u8>, Received { frame, time }: &Received) {
+    // Writing to a Vec cannot fail.
+    let _ = write!(out, "< frame {} {}.{:06} ", frame.id(), time.as_secs(), time.subsec_micros());
+    frame.data().iter().for_each(|&byte| out.extend_from_slice(&hex(byte)));
+    out.extend_from_slice(b" >");
+}
+
+/// Appends `< send 123 2 1A 22 >`.
+pub fn write_send(out: &mut Vec<u8>, frame: &Frame) {
+    let _ = write!(out, "< send {} {} ", frame.id(), frame.data().len());
+    for &byte in frame.data() {
+        out.extend_from_slice(&hex(byte));
+        out.push(b' ');
+    }
+    out.push(b'>');
+}
+
+fn hex(byte: u8) -> [u8; 2] {
+    [byte >> 4, byte & 0xF].map(|digit| b"0123456789ABCDEF"[usize::from(digit)])
+}
