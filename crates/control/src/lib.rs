@@ -1,1 +1,9 @@
 //! Time and the small building blocks of control logic.
+
+mod blocks;
+mod names;
+mod time;
+
+pub use blocks::{Held, interpolate, lag, latch, rounded, slew, stage};
+pub use names::{did_you_mean, nearest};
+pub use time::{Millis, Periodic};

@@ -1,0 +1,135 @@
+//! Simulated time.
+
+use std::fmt;
+use std::ops::{Add, AddAssign, Sub};
+use std::str::FromStr;
+use std::time::Duration;
+
+/// A moment or a span of simulated time, in milliseconds.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Millis(pub u64);
+
+impl Millis {
+    pub const ZERO: Millis = Millis(0);
+    /// A deadline that does not come.
+    pub const NEVER: Millis = Millis(u64::MAX);
+
+    #[inline]
+    pub fn from_seconds(seconds: f64) -> Millis {
+        Millis((seconds * 1000.0 + 0.5) as u64)
+    }
+
+    #[inline]
+    pub fn seconds(self) -> f64 {
+        self.0 as f64 / 1000.0
+    }
+}
+
+/// Stops at [`Millis::NEVER`].
+impl Add for Millis {
+    type Output = Millis;
+
+    #[inline]
+    fn add(self, span: Millis) -> Millis {
+        Millis(self.0.saturating_add(span.0))
+    }
+}
+
+impl AddAssign for Millis {
+    #[inline]
+    fn add_assign(&mut self, span: Millis) {
+        *self = *self + span;
+    }
+}
+
+/// Stops at zero.
+impl Sub for Millis {
+    type Output = Millis;
+
+    #[inline]
+    fn sub(self, earlier: Millis) -> Millis {
+        Millis(self.0.saturating_sub(earlier.0))
+    }
+}
+
+impl From<Millis> for Duration {
+    fn from(span: Millis) -> Duration {
+        Duration::from_millis(span.0)
+    }
+}
+
+impl fmt::Display for Millis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        humantime::format_duration((*self).into()).fmt(f)
+    }
+}
+
+/// Reads `200ms`, `1.5s` or `1m 30s`.
+impl FromStr for Millis {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Millis, String> {
+        let span = humantime::parse_duration(text.trim())
+            .map_err(|cause| format!("`{text}` is not a time such as `200ms`, `5s` or `1m 30s`: {cause}"))?;
+        if span.subsec_nanos() % 1_000_000 != 0 {
+            return Err(format!("`{text}` is finer than the clock's step of 1ms"));
+        }
+        u64::try_from(span.as_millis()).map(Millis).map_err(|_| format!("`{text}` is too long"))
+    }
+}
+
+/// A fixed grid of deadlines. It does not drift, and skips the ones that it missed.
+#[derive(Debug, Clone, Copy)]
+pub struct Periodic {
+    period: Millis,
+    next: Millis,
+}
+
+impl Periodic {
+    pub fn starting(first: Millis, period: Millis) -> Periodic {
+        Periodic { period: period.max(Millis(1)), next: first }
+    }
+
+    #[inline]
+    pub fn deadline(&self) -> Millis {
+        self.next
+    }
+
+    /// Whether a deadline has come; if so the next one is the first after `now`.
+    #[inline]
+    pub fn fire(&mut self, now: Millis) -> bool {
+        if now < self.next {
+            return false;
+        }
+        self.next += self.period;
+        if self.next <= now {
+            self.next = now + Millis(self.period.0 - (now - self.next).0 % self.period.0);
+        }
+        true
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn times_read_as_people_write_them() {
+        for (text, ms) in [("1m 30s", 90_000), ("1.5s", 1500), (" 200ms ", 200), ("0s", 0)] {
+            assert_eq!(text.parse(), Ok(Millis(ms)));
+        }
+        for text in ["5", "soon", "-1s", "10us"] {
+            assert!(text.parse::<Millis>().unwrap_err().contains(text));
+        }
+    }
+
+    #[test]
+    fn a_late_poll_keeps_the_grid_and_makes_no_burst() {
+        let mut every_10 = Periodic::starting(Millis(0), Millis(10));
+        assert!(every_10.fire(Millis(3)));
+        assert_eq!(every_10.deadline(), Millis(10));
+        assert!(every_10.fire(Millis(1000)));
+        assert!(!every_10.fire(Millis(1009)));
+        assert_eq!(every_10.deadline(), Millis(1010));
+    }
+}
