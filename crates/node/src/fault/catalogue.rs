@@ -1,0 +1,172 @@
+//! The faults of each node's own sensors, wires and parts.
+
+use acnet_signals::Door;
+use acnet_vehicle::{CompressorKind, DoorMotors, RequestPath};
+
+use super::Failure::{Offset, Open, Reads, Short};
+use super::Sensor::{Ambient, Coolant, InVehicle, Intake, Pedal, Pressure, Speed, Sun};
+use super::params::Given;
+use super::{Effect, Failure, FaultError, FaultSpec, Param, ParamKind, Part, Physical, Sensor};
+use crate::NodeId;
+
+const CELSIUS: Param = Param::number("celsius", [-60.0, 60.0], "10", "The °C added to the reading.");
+const WM2: Param = Param::number("wm2", [-1400.0, 1400.0], "500", "The W/m² added to the reading.");
+const KPH: Param = Param::number("kph", [-250.0, 250.0], "20", "The km/h added to the reading.");
+const HIGH_MPA: Param = Param::number("mpa", [-0.1, 4.3], "3.3", "The gauge pressure that it reports.");
+const LOW_MPA: Param = Param { default: Some("0.1"), ..HIGH_MPA };
+const SEVERITY: Param = Param::number("severity", [0.0, 1.0], "1", "From 0, sound, to 1, the textbook case.");
+const SIDE: Param =
+    Param { name: "side", doc: "Which sun sensor.", kind: ParamKind::Side, default: Some("driver") };
+const DOOR: Param =
+    Param { name: "door", doc: "Which door.", kind: ParamKind::Door, default: Some("air-mix") };
+
+/// Rows of `name [parameters] "doc" => |given| effect;`
+macro_rules! faults {
+    ($($name:literal $params:tt $doc:literal => $build:expr;)*) => {
+        &[$(FaultSpec { name: $name, doc: $doc, params: &$params, build: $build }),*]
+    };
+}
+
+pub(super) fn of(node: NodeId) -> &'static [FaultSpec] {
+    match node {
+        NodeId::Plant => PLANT,
+        NodeId::Acamp => ACAMP,
+        NodeId::Ecm => ECM,
+        NodeId::Bcm => BCM,
+        NodeId::Ipdm => IPDM,
+        NodeId::Meter => METER,
+    }
+}
+
+const ACAMP: &[FaultSpec] = faults! {
+    "ambient-sensor-open" [] "The ambient sensor's circuit is open." => |it| sensor(it, Ambient, Open);
+    "ambient-sensor-short" [] "The ambient sensor is shorted to ground." => |it| sensor(it, Ambient, Short);
+    "ambient-sensor-offset" [CELSIUS] "The ambient sensor reads wrong, but in range."
+        => |it| sensor(it, Ambient, Offset(it.number(&CELSIUS)?));
+    "in-vehicle-sensor-open" [] "The in-vehicle sensor's circuit is open." => |it| sensor(it, InVehicle, Open);
+    "in-vehicle-sensor-short" [] "The in-vehicle sensor is shorted to ground."
+        => |it| sensor(it, InVehicle, Short);
+    "in-vehicle-sensor-offset" [CELSIUS] "The in-vehicle sensor reads wrong, but in range."
+        => |it| sensor(it, InVehicle, Offset(it.number(&CELSIUS)?));
+    "intake-sensor-open" [] "The circuit of the sensor on the evaporator is open."
+        => |it| sensor(it, Intake, Open);
+    "intake-sensor-short" [] "The sensor on the evaporator is shorted to ground."
+        => |it| sensor(it, Intake, Short);
+    "intake-sensor-offset" [CELSIUS] "The sensor on the evaporator reads wrong, but in range."
+        => |it| sensor(it, Intake, Offset(it.number(&CELSIUS)?));
+    "sunload-sensor-open" [SIDE] "A sun sensor's circuit is open." => |it| sensor(it, Sun, Open);
+    "sunload-sensor-short" [SIDE] "A sun sensor is shorted to ground." => |it| sensor(it, Sun, Short);
+    "sunload-sensor-offset" [SIDE, WM2] "A sun sensor reads wrong, but in range."
+        => |it| sensor(it, Sun, Offset(it.number(&WM2)?));
+    "door-stuck" [DOOR] "A door is jammed where it stands. A step motor loses its steps." => door_stuck;
+    "door-line-open" [] "The line that the doors' LCUs share is broken." => |it| part(it, Part::DoorLineOpen);
+    "blower-open" [] "The blower motor's circuit is open." => |it| part(it, Part::BlowerOpen);
+    "ac-output-open" [] "The amp's output cannot ground the A/C ON wire." => |it| part(it, Part::AcOutputOpen);
+    "panel-link-lost" [] "The amp hears nothing from its panel." => |it| part(it, Part::PanelLinkLost);
+};
+
+const ECM: &[FaultSpec] = faults! {
+    "high-pressure" [HIGH_MPA] "The pressure sensor reports too high a pressure."
+        => |it| sensor(it, Pressure, Reads(it.number(&HIGH_MPA)?));
+    "low-pressure" [LOW_MPA] "The pressure sensor reports too low a pressure."
+        => |it| sensor(it, Pressure, Reads(it.number(&LOW_MPA)?));
+    "pressure-sensor-open" [] "The pressure sensor's circuit is open." => |it| sensor(it, Pressure, Open);
+    "pressure-sensor-short" [] "The pressure sensor is shorted to ground." => |it| sensor(it, Pressure, Short);
+    "coolant-sensor-open" [] "The coolant sensor's circuit is open." => |it| sensor(it, Coolant, Open);
+    "coolant-sensor-short" [] "The coolant sensor is shorted to ground." => |it| sensor(it, Coolant, Short);
+    "high-load" [] "The pedal sensor reports a floored pedal." => |it| sensor(it, Pedal, Reads(100.0));
+};
+
+const BCM: &[FaultSpec] = faults! {
+    "ac-wire-open" [] "The A/C ON wire from the amp is broken." => |it| part(it, Part::AcWireOpen);
+    "ac-wire-grounded" [] "The A/C ON wire is shorted to ground." => |it| part(it, Part::AcWireGrounded);
+    "ac-input-failed" [] "The BCM's input holds the A/C ON wire at 0 V, and reads it as idle."
+        => |it| part(it, Part::AcInputFailed);
+    "blower-wire-open" [] "The blower ON wire from the amp is broken." => |it| part(it, Part::BlowerWireOpen);
+};
+
+const IPDM: &[FaultSpec] = faults! {
+    "ac-relay-open" [] "The A/C relay's contacts do not close." => |it| part(it, Part::AcRelayOpen);
+    "ac-relay-welded" [] "The A/C relay's contacts do not open." => |it| part(it, Part::AcRelayWelded);
+    "ac-fuse-blown" [] "The clutch's 10 A fuse has blown." => |it| part(it, Part::AcFuseBlown);
+    "clutch-wire-open" [] "The wire to the compressor's clutch is broken."
+        => |it| part(it, Part::ClutchWireOpen);
+    "ecv-open" [] "The circuit of the compressor's control valve is open." => |it| part(it, Part::EcvOpen);
+    "fan-relay-open" [] "The cooling fan's relay does not close." => |it| part(it, Part::FanRelayOpen);
+};
+
+const METER: &[FaultSpec] = faults! {
+    "speed-input-lost" [] "The speed sensor's line is open." => |it| sensor(it, Speed, Open);
+    "speed-offset" [KPH] "The speed sensor reads wrong." => |it| sensor(it, Speed, Offset(it.number(&KPH)?));
+};
+
+/// Rows of `name parameter "doc";`
+macro_rules! physical {
+    ($($name:literal $which:ident $doc:literal;)*) => {
+        faults! {
+            $($name [SEVERITY] $doc => |it| Ok(Effect::Physical(Physical::$which, it.number(&SEVERITY)?));)*
+        }
+    };
+}
+
+const PLANT: &[FaultSpec] = physical! {
+    "refrigerant-leak" RefrigerantLeak "A hole in the high side. What leaks stays gone.";
+    "low-charge" LowCharge "Too little refrigerant; clearing the fault puts it back.";
+    "overcharge" Overcharge "Too much refrigerant; clearing the fault takes it out.";
+    "air-in-circuit" AirInCircuit "Air, which does not condense, collects in the condenser.";
+    "condenser-blocked" CondenserBlocked "Dirt in the condenser's fins.";
+    "fan-seized" FanSeized "The cooling fan drags, or stands still.";
+    "drier-blocked" DrierBlocked "A restriction in the liquid line.";
+    "expansion-valve-open" ExpansionValveOpen "The expansion valve cannot close.";
+    "expansion-valve-shut" ExpansionValveShut "The expansion valve cannot open.";
+    "compressor-worn" CompressorWorn "Gas leaks back past the compressor's pistons and valves.";
+    "clutch-failed" ClutchFailed "The clutch slips, or does not engage.";
+    "cabin-filter-blocked" CabinFilterBlocked "Dirt in the cabin filter.";
+    "thermostat-open" ThermostatOpen "The engine's thermostat cannot close.";
+    "low-battery" LowBattery "A flat battery and a weak alternator.";
+};
+
+fn sensor(given: &Given, mut sensor: Sensor, failure: Failure) -> Result<Effect, FaultError> {
+    let vehicle = given.vehicle;
+    match sensor {
+        InVehicle => given.require(vehicle.amp.automatic.is_some(), "it has no in-vehicle sensor")?,
+        Pressure => given.require(vehicle.ecm.pressure_cut.is_some(), "it has no pressure sensor")?,
+        Sun => {
+            given.require(vehicle.wiring.sun_sensors > 0, "it has no sun sensor")?;
+            if given.choice(&SIDE)? == Some(1) {
+                sensor = Sensor::PassengerSun;
+            }
+        }
+        _ => {}
+    }
+    Ok(Effect::Sensor(sensor, failure))
+}
+
+fn door_stuck(given: &Given) -> Result<Effect, FaultError> {
+    let door = given.choice(&DOOR)?.and_then(|place| given.vehicle.wiring.doors().nth(place));
+    Ok(Effect::DoorStuck(door.unwrap_or(Door::AirMix)))
+}
+
+fn part(given: &Given, part: Part) -> Result<Effect, FaultError> {
+    let vehicle = given.vehicle;
+    let path = vehicle.wiring.request_path;
+    match part {
+        Part::DoorLineOpen => {
+            given.require(vehicle.wiring.door_motors == DoorMotors::Lcu, "its door motors share no line")?;
+        }
+        Part::AcOutputOpen => given.require(path != RequestPath::AmpCan, "its amp sends A/C ON on CAN")?,
+        Part::PanelLinkLost => {
+            given
+                .require(vehicle.amp.panel_fail_safe.is_some(), "its amp has no link to a separate panel")?;
+        }
+        Part::AcWireOpen | Part::AcWireGrounded | Part::AcInputFailed | Part::BlowerWireOpen => {
+            given.require(path == RequestPath::BcmWires, "no request wire goes to its BCM")?;
+        }
+        Part::EcvOpen => {
+            let has_valve = vehicle.plant.compressor.kind == CompressorKind::Ecv;
+            given.require(has_valve, "its compressor has no control valve")?;
+        }
+        _ => {}
+    }
+    Ok(Effect::Part(part))
+}
