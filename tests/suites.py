@@ -1,0 +1,44 @@
+"""A pytest plugin: picks the tests of one suite, and lets none be skipped in silence."""
+
+import os
+
+import pytest
+
+ON_KERNEL = os.environ.get("ACNET_TEST_BUS") == "socketcan"
+SPECIAL = {"vcan", "vm", "install", "compose"}
+
+
+def pytest_configure(config):
+    # Every skip is listed by name, with its reason.
+    config.option.reportchars += "s"
+    config.option.fold_skipped = False
+
+
+def pytest_collection_modifyitems(config, items):
+    """Without -m, runs what suits the transport that ACNET_TEST_BUS names."""
+    if config.option.markexpr:
+        return
+
+    def suits(item):
+        marks = {mark.name for mark in item.iter_markers()}
+        return bool(marks & {"vcan", "both_buses"}) if ON_KERNEL else not marks & SPECIAL
+
+    config.hook.pytest_deselected(items=[item for item in items if not suits(item)])
+    items[:] = filter(suits, items)
+
+
+def fail_if_skipped_in_ci(report):
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CI") == "true":
+        report.outcome = "failed"
+        report.longrepr = f"In CI every test must run. {report.longrepr[-1]}"
+    return report
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_if_skipped_in_ci((yield))
