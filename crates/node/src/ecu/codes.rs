@@ -124,6 +124,12 @@ impl CodeMemory {
         self.stored.clear();
     }
 
+    /// Clears the codes that are chosen.
+    pub(crate) fn forget(&mut self, is_chosen: impl Fn(&Code) -> bool) {
+        self.suspects.retain(|(code, _)| !is_chosen(code));
+        self.stored.retain(|dtc| !is_chosen(dtc.code));
+    }
+
     pub(crate) fn stored(&self) -> impl Iterator<Item = &Dtc> {
         self.stored.iter()
     }

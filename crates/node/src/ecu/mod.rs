@@ -16,6 +16,7 @@ use self::core::Core;
 use codes::CodeMemory;
 pub use codes::{Code, LOST_MESSAGE};
 use diagnostics::Diagnostics;
+pub use diagnostics::{Address, Encoding, Identifier, RoutineSpec, Tables};
 pub use logic::{ActiveTest, Cycle, Logic, Reading, Routine, Setting};
 use transmitter::Transmitter;
 pub use values::{codes, values};
