@@ -1,0 +1,25 @@
+//! Standard output, without the panic of `println!` when its reader has gone or its disk is full.
+
+use std::fs;
+use std::io::{self, ErrorKind, Write};
+
+use anyhow::{Context, Result};
+
+use crate::exit::ClosedPipe;
+
+/// Writes and flushes. Pass its error up: a reader that has gone, as `head` does, ends the command quietly.
+pub(crate) fn print(text: impl AsRef<[u8]>) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(ClosedPipe.into()),
+        written => written.with_context(|| {
+            let file = fs::read_link("/proc/self/fd/1").unwrap_or_else(|_| "standard output".into());
+            format!("cannot write to {}", file.display())
+        }),
+    }
+}
+
+/// As [`print`], with a newline.
+pub(crate) fn line(text: impl AsRef<str>) -> Result<()> {
+    print(format!("{}\n", text.as_ref()))
+}

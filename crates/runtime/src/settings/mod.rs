@@ -1,0 +1,252 @@
+//! The settings that every process shares: flags, then `ACNET_*` variables, then a TOML file.
+
+mod sources;
+
+use std::fs::File;
+use std::io::Read;
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::path::{Path, PathBuf};
+
+use acnet_bus::BusConfig;
+use acnet_node::NodeId;
+use acnet_vehicle::{MAX_FILE_BYTES, Vehicle};
+use anyhow::{Context, Result, bail, ensure};
+
+use self::sources::Sources;
+use crate::LogFormat;
+
+const PLANT_PORT: u16 = 17050;
+const DASHBOARD_PORT: u16 = 8080;
+const MAX_PORT_OFFSET: u16 = u16::MAX - BusConfig::PORT;
+const MAX_SETTINGS_BYTES: u64 = 64 * 1024;
+
+/// Each is text here, so that a flag, a variable and a file are all checked by the same code.
+#[derive(Debug, Clone, Default, clap::Args)]
+#[command(next_help_heading = "Settings (also as ACNET_* variables, or keys in the --config file)")]
+pub struct Flags {
+    /// A TOML file of settings
+    #[arg(long, global = true, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// A built-in vehicle, or a vehicle file [default: reference]
+    #[arg(long, global = true, value_name = "ID|FILE")]
+    vehicle: Option<String>,
+    /// auto, socketcan or tcp://HOST:PORT [default: auto]
+    #[arg(long, global = true, value_name = "KIND")]
+    bus: Option<String>,
+    /// The kernel's link for the vehicle bus [default: vcan0]
+    #[arg(long, global = true, value_name = "LINK")]
+    can_interface: Option<String>,
+    /// The kernel's link for the harness [default: vcan1]
+    #[arg(long, global = true, value_name = "LINK")]
+    harness_interface: Option<String>,
+    /// Send on a link that is not virtual: for a bench, never a vehicle
+    #[arg(long, global = true)]
+    allow_hardware: bool,
+    /// Simulated seconds per second [default: 1]
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
+    speed: Option<String>,
+    /// Leave an ECU's seat to your own program
+    #[arg(long, global = true, value_name = "NODE")]
+    without: Vec<String>,
+    /// Added to every port and to the links' numbers; keep networks 10 apart [default: 0]
+    #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
+    port_offset: Option<String>,
+    /// The address that servers listen on [default: 127.0.0.1]
+    #[arg(long, global = true, value_name = "ADDRESS")]
+    listen: Option<String>,
+    /// Where clients find the network [default: 127.0.0.1]
+    #[arg(long, global = true, value_name = "HOST")]
+    host: Option<String>,
+    /// text or json [default: text]
+    #[arg(long, global = true, value_name = "FORMAT")]
+    log_format: Option<String>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Settings {
+    /// A built-in id or a file, if the user named one.
+    vehicle: Option<String>,
+    pub bus: BusConfig,
+    pub speed: f64,
+    /// The ECUs whose seats are left empty.
+    pub without: Vec<NodeId>,
+    pub port_offset: u16,
+    pub listen: IpAddr,
+    /// As it stands before `:PORT`, so an IPv6 address is in brackets.
+    pub host: String,
+    pub log_format: LogFormat,
+}
+
+impl Settings {
+    pub fn load(flags: &Flags) -> Result<Settings> {
+        let mut sources = Sources::open(flags.config.as_deref())?;
+        let port_offset = sources.read("port_offset", &flags.port_offset, port_offset)?.unwrap_or(0);
+        let listen = sources.read("listen", &flags.listen, address)?.unwrap_or(Ipv4Addr::LOCALHOST.into());
+        let host = sources.read("host", &flags.host, host)?.unwrap_or_else(|| host_beside(listen));
+        let mut link = |key, flag, number: u16| -> Result<String> {
+            Ok(sources.read(key, flag, link)?.unwrap_or_else(|| format!("vcan{}", port_offset + number)))
+        };
+        let links = [
+            link("can_interface", &flags.can_interface, 0)?,
+            link("harness_interface", &flags.harness_interface, 1)?,
+        ];
+        ensure!(links[0] != links[1], "the vehicle bus and the harness cannot both be on {}", links[0]);
+        let allow_hardware = flags.allow_hardware.then(|| true.to_string());
+        let without = (!flags.without.is_empty()).then(|| flags.without.join(","));
+        let settings = Settings {
+            vehicle: sources.read("vehicle", &flags.vehicle, |text| Ok(text.to_owned()))?,
+            bus: BusConfig {
+                transport: sources.read("bus", &flags.bus, |text| Ok(text.parse()?))?.unwrap_or_default(),
+                server: format!("{host}:{}", BusConfig::PORT + port_offset),
+                links,
+                allow_hardware: sources.read("allow_hardware", &allow_hardware, switch)?.unwrap_or(false),
+            },
+            speed: sources.read("speed", &flags.speed, speed)?.unwrap_or(1.0),
+            without: sources.read("without", &without, ecus)?.unwrap_or_default(),
+            log_format: sources
+                .read("log_format", &flags.log_format, |text| text.parse().map_err(anyhow::Error::msg))?
+                .unwrap_or_default(),
+            port_offset,
+            listen,
+            host,
+        };
+        sources.refuse_unknown_keys()?;
+        Ok(settings)
+    }
+
+    /// The vehicle that the user named, if any.
+    pub fn chosen_vehicle(&self) -> Result<Option<Vehicle>> {
+        self.vehicle.as_deref().map(load_vehicle).transpose()
+    }
+
+    /// The vehicle that the user named, or else `reference`.
+    pub fn vehicle(&self) -> Result<Vehicle> {
+        load_vehicle(self.vehicle.as_deref().unwrap_or("reference"))
+    }
+
+    pub fn port(&self, node: NodeId) -> u16 {
+        PLANT_PORT + self.port_offset + node as u16
+    }
+
+    /// Where the node's gRPC server listens.
+    pub fn node_address(&self, node: NodeId) -> SocketAddr {
+        (self.listen, self.port(node)).into()
+    }
+
+    /// Where `acnet bus` listens.
+    pub fn bus_address(&self) -> SocketAddr {
+        (self.listen, BusConfig::PORT + self.port_offset).into()
+    }
+
+    /// Where `acnet dashboard` listens.
+    pub fn dashboard_address(&self) -> SocketAddr {
+        (self.listen, DASHBOARD_PORT + self.port_offset).into()
+    }
+
+    /// The variables that give another process these same settings.
+    pub fn variables(&self) -> Vec<(String, String)> {
+        let without: Vec<_> = self.without.iter().map(|node| node.name()).collect();
+        let [can_interface, harness_interface] = self.bus.links.clone();
+        let values = [
+            ("config", String::new()),
+            ("vehicle", self.vehicle.clone().unwrap_or_default()),
+            ("bus", self.bus.transport.to_string()),
+            ("can_interface", can_interface),
+            ("harness_interface", harness_interface),
+            ("allow_hardware", self.bus.allow_hardware.to_string()),
+            ("speed", self.speed.to_string()),
+            ("without", without.join(",")),
+            ("port_offset", self.port_offset.to_string()),
+            ("listen", self.listen.to_string()),
+            ("host", self.host.clone()),
+            ("log_format", self.log_format.to_string()),
+        ];
+        values.map(|(key, value)| (sources::variable(key), value)).into()
+    }
+}
+
+/// A built-in vehicle by its id, or a vehicle file by its path.
+pub fn load_vehicle(id_or_path: &str) -> Result<Vehicle> {
+    let path = Path::new(id_or_path);
+    match Vehicle::builtin(id_or_path) {
+        Err(_) if names_a_file(id_or_path) || path.is_file() => {
+            Ok(Vehicle::parse(id_or_path, &read_text(path, MAX_FILE_BYTES)?)?)
+        }
+        builtin => Ok(builtin?),
+    }
+}
+
+fn names_a_file(text: &str) -> bool {
+    text.contains(['/', '.'])
+}
+
+/// A UTF-8 file of at most `max_bytes`, without its byte order mark.
+fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
+    let (name, mut bytes) = (path.display(), Vec::new());
+    let read = File::open(path).and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes));
+    read.with_context(|| format!("cannot read {name}"))?;
+    ensure!(bytes.len() as u64 <= max_bytes, "{name} is over the limit of {} KiB", max_bytes / 1024);
+    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
+    let text = text.with_context(|| format!("{name} is not UTF-8 text; save it as UTF-8"))?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+fn port_offset(text: &str) -> Result<u16> {
+    let offset = text.parse().ok().filter(|offset| *offset <= MAX_PORT_OFFSET);
+    offset.with_context(|| format!("`{text}` is not a whole number from 0 to {MAX_PORT_OFFSET}"))
+}
+
+/// Hundredths, up to 100, are what the plant's `SimSpeed` signal carries to the other nodes.
+fn speed(text: &str) -> Result<f64> {
+    let speed = text.parse().ok().filter(|speed: &f64| (0.01..=100.0).contains(speed));
+    let speed = speed.filter(|speed| acnet_control::rounded(*speed, 2) == *speed);
+    speed.with_context(|| format!("`{text}` is not a number from 0.01 to 100, in steps of 0.01"))
+}
+
+fn switch(text: &str) -> Result<bool> {
+    match text.to_ascii_lowercase().as_str() {
+        "true" | "1" | "yes" | "on" => Ok(true),
+        "false" | "0" | "no" | "off" => Ok(false),
+        _ => bail!("`{text}` is neither true nor false"),
+    }
+}
+
+fn address(text: &str) -> Result<IpAddr> {
+    if text.eq_ignore_ascii_case("localhost") {
+        return Ok(Ipv4Addr::LOCALHOST.into());
+    }
+    let address = text.trim_matches(['[', ']']).parse().ok();
+    address.with_context(|| format!("`{text}` is not an IP address, such as 127.0.0.1 or 0.0.0.0"))
+}
+
+fn host(text: &str) -> Result<String> {
+    if let Ok(address) = address(text) {
+        return Ok(host_beside(address));
+    }
+    let is_name = text.chars().all(|it| it.is_ascii_alphanumeric() || "-._".contains(it));
+    ensure!(is_name, "`{text}` is not a host's name or address; ports are moved with --port-offset");
+    Ok(text.to_owned())
+}
+
+/// How a client on the same machine reaches servers that listen on `address`.
+fn host_beside(address: IpAddr) -> String {
+    match address {
+        IpAddr::V4(any) if any.is_unspecified() => Ipv4Addr::LOCALHOST.to_string(),
+        IpAddr::V6(any) if any.is_unspecified() => "[::1]".to_owned(),
+        IpAddr::V4(address) => address.to_string(),
+        IpAddr::V6(address) => format!("[{address}]"),
+    }
+}
+
+fn link(text: &str) -> Result<String> {
+    let fits = text.len() <= 15 && !text.contains(|it: char| it.is_whitespace() || it == '/');
+    ensure!(fits, "`{text}` is not a link's name, which has at most 15 characters, and no space or slash");
+    Ok(text.to_owned())
+}
+
+fn ecus(text: &str) -> Result<Vec<NodeId>> {
+    let names = text.split([',', ' ']).filter(|name| !name.is_empty());
+    let named = names.map(str::parse).collect::<Result<Vec<NodeId>, _>>()?;
+    ensure!(!named.contains(&NodeId::Plant), "only an ECU's seat can be left empty, not the plant's");
+    Ok(NodeId::ECUS.into_iter().filter(|ecu| named.contains(ecu)).collect())
+}
