@@ -1,6 +1,7 @@
 """A pytest plugin: picks the tests of one suite, and lets none be skipped in silence."""
 
 import os
+import subprocess
 
 import pytest
 
@@ -25,6 +26,14 @@ def pytest_collection_modifyitems(config, items):
 
     config.hook.pytest_deselected(items=[item for item in items if not suits(item)])
     items[:] = filter(suits, items)
+    if ON_KERNEL and not can_create_links():
+        for item in items:
+            item.add_marker(pytest.mark.skip("needs a kernel with vcan, and the right to create links"))
+
+
+def can_create_links():
+    probe = f"ip link add probe{os.getpid()} type vcan && ip link delete probe{os.getpid()}"
+    return subprocess.run(probe, shell=True, capture_output=True).returncode == 0
 
 
 def fail_if_skipped_in_ci(report):

@@ -1,0 +1,48 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+env:
+  CARGO_INCREMENTAL: "0"
+  RUSTUP_TOOLCHAIN: "1.95"
+
+jobs:
+  linux:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+      - uses: mamba-org/setup-micromamba@v2
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --component clippy,rustfmt
+      - name: Load vcan, and let the tests create links in a namespace of their own
+        run: |
+          sudo apt-get update
+          sudo apt-get install -y can-utils "linux-modules-extra-$(uname -r)"
+          sudo modprobe -a vcan can-raw can-isotp sch_tbf
+          sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - run: scripts/lint
+      # The vm suite boots Debian's kernel, which needs a Debian host.
+      - run: scripts/test rust hub vcan compose install
+
+  macos:
+    runs-on: macos-15
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal
+      - run: scripts/package
+      - name: Start the network on the hub, and run the shipped scenarios
+        run: |
+          scripts/up &
+          target/release/acnet wait --timeout 60s
+          target/release/acnet run scenarios
+          kill $!
