@@ -163,6 +163,16 @@ impl ValueSpec {
         }
     }
 
+    /// What it can be, for people: `0 to 100 %`, or its names.
+    pub fn range(&self) -> String {
+        match self.kind {
+            Kind::Flag => "true, false".to_owned(),
+            Kind::Number { min, max, .. } => format!("{min} to {max} {}", self.unit).trim_end().to_owned(),
+            Kind::Name(names) => names.join(", "),
+            Kind::List(names) => format!("any of {}", names.join(", ")),
+        }
+    }
+
     /// Reads what a user typed, in any letter case. The error names this value and what it takes.
     pub fn parse(&self, text: &str) -> Result<Value, String> {
         let (name, text) = (self.name, text.trim());
@@ -173,8 +183,7 @@ impl ValueSpec {
                 _ => Err(format!("{name} is true or false, not `{text}`")),
             },
             Kind::Number { min, max, decimals } => {
-                let range = format!("{min} to {max} {}", self.unit);
-                let range = range.trim_end();
+                let range = self.range();
                 match text.parse::<f64>() {
                     Ok(number) if !(min..=max).contains(&number) => {
                         Err(format!("{name} goes from {range}, and {text} is outside that"))
