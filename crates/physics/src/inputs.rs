@@ -1,5 +1,7 @@
 //! What acts on the car from outside: weather, driver, actuators and faults.
 
+use crate::math::within;
+
 /// The ignition key, as the engine sees it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Key {
@@ -15,11 +17,11 @@ pub enum Key {
 /// Everything that the model is told. Values outside their range count as the nearest end of it.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Inputs {
-    /// Outside air temperature.
+    /// Outside air temperature, -60 to 70.
     pub ambient_c: f64,
     /// Relative humidity of the outside air.
     pub humidity_pct: f64,
-    /// Sun on the driver's side and on the passenger's.
+    /// Sun on the driver's side and on the passenger's, 0 to 2,000.
     pub sun_wm2: [f64; 2],
     /// Road speed, 0 to 250.
     pub speed_kph: f64,
@@ -55,6 +57,29 @@ pub struct Inputs {
     pub faults: Faults,
 }
 
+impl Inputs {
+    pub(crate) fn in_range(&self) -> Self {
+        let percent = |value| within(value, [0.0, 100.0]);
+        Self {
+            ambient_c: within(self.ambient_c, [-60.0, 70.0]),
+            humidity_pct: percent(self.humidity_pct),
+            sun_wm2: self.sun_wm2.map(|sun| within(sun, [0.0, 2000.0])),
+            speed_kph: within(self.speed_kph, [0.0, 250.0]),
+            pedal_pct: percent(self.pedal_pct),
+            ecv_duty_pct: percent(self.ecv_duty_pct),
+            cooling_fan_pct: percent(self.cooling_fan_pct),
+            blower_pct: percent(self.blower_pct),
+            fresh_share: share(self.fresh_share),
+            air_mix: self.air_mix.map(share),
+            vent_share: share(self.vent_share),
+            foot_share: share(self.foot_share),
+            defrost_share: share(self.defrost_share),
+            faults: self.faults.in_range(),
+            ..*self
+        }
+    }
+}
+
 /// The severity of each fault, from 0 (sound) to 1 (the textbook case).
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Faults {
@@ -86,4 +111,29 @@ pub struct Faults {
     pub thermostat_open: f64,
     /// A flat battery and a weak alternator.
     pub low_battery: f64,
+}
+
+impl Faults {
+    fn in_range(&self) -> Self {
+        Self {
+            refrigerant_leak: share(self.refrigerant_leak),
+            low_charge: share(self.low_charge),
+            overcharge: share(self.overcharge),
+            air_in_circuit: share(self.air_in_circuit),
+            condenser_blocked: share(self.condenser_blocked),
+            fan_seized: share(self.fan_seized),
+            drier_blocked: share(self.drier_blocked),
+            expansion_valve_open: share(self.expansion_valve_open),
+            expansion_valve_shut: share(self.expansion_valve_shut),
+            compressor_worn: share(self.compressor_worn),
+            clutch_failed: share(self.clutch_failed),
+            cabin_filter_blocked: share(self.cabin_filter_blocked),
+            thermostat_open: share(self.thermostat_open),
+            low_battery: share(self.low_battery),
+        }
+    }
+}
+
+fn share(value: f64) -> f64 {
+    within(value, [0.0, 1.0])
 }

@@ -1,5 +1,7 @@
 //! What can be measured on the car, and what can be moved or held by hand.
 
+use std::ops::{Index, IndexMut};
+
 /// The state of the car, as instruments would show it. Pressures are gauge.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Readings {
@@ -82,4 +84,80 @@ pub enum Quantity {
     CompressorKw,
     /// [`Readings::battery_v`]
     BatteryV,
+}
+
+impl Quantity {
+    /// Every one of them.
+    pub const ALL: [Quantity; 12] = [
+        Self::HighSideMpa,
+        Self::LowSideMpa,
+        Self::EvaporatorC,
+        Self::VentC,
+        Self::CabinC,
+        Self::CabinHumidityPct,
+        Self::CoolantC,
+        Self::EngineRpm,
+        Self::Clutch,
+        Self::ChargePct,
+        Self::CompressorKw,
+        Self::BatteryV,
+    ];
+
+    /// The least and the most that it can be moved to. A value outside counts as the nearest end.
+    pub const fn range(self) -> [f64; 2] {
+        match self {
+            Self::HighSideMpa | Self::LowSideMpa => [-0.1, 6.0],
+            Self::EvaporatorC | Self::VentC | Self::CabinC => [-60.0, 120.0],
+            Self::CabinHumidityPct => [0.0, 100.0],
+            Self::CoolantC => [-60.0, 215.0],
+            Self::EngineRpm => [0.0, 10_000.0],
+            Self::Clutch => [0.0, 1.0],
+            Self::ChargePct => [0.0, 300.0],
+            Self::CompressorKw => [0.0, 20.0],
+            Self::BatteryV => [0.0, 30.0],
+        }
+    }
+}
+
+impl Readings {
+    pub(crate) fn show(&mut self, quantity: Quantity, value: f64) {
+        match quantity {
+            Quantity::HighSideMpa => self.high_side_mpa = value,
+            Quantity::LowSideMpa => self.low_side_mpa = value,
+            Quantity::EvaporatorC => self.evaporator_c = value,
+            Quantity::VentC => self.vent_c = value,
+            Quantity::CabinC => self.cabin_c = value,
+            Quantity::CabinHumidityPct => self.cabin_humidity_pct = value,
+            Quantity::CoolantC => self.coolant_c = value,
+            Quantity::EngineRpm => self.engine_rpm = value,
+            Quantity::Clutch => self.clutch = value > 0.0,
+            Quantity::ChargePct => self.charge_pct = value,
+            Quantity::CompressorKw => self.compressor_kw = value,
+            Quantity::BatteryV => self.battery_v = value,
+        }
+    }
+}
+
+/// A value for some of the quantities.
+#[derive(Debug, Clone, Copy, Default)]
+pub(crate) struct Overrides([Option<f64>; Quantity::ALL.len()]);
+
+impl Overrides {
+    pub(crate) fn each(self) -> impl Iterator<Item = (Quantity, f64)> {
+        Quantity::ALL.into_iter().filter_map(move |quantity| Some((quantity, self[quantity]?)))
+    }
+}
+
+impl Index<Quantity> for Overrides {
+    type Output = Option<f64>;
+
+    fn index(&self, quantity: Quantity) -> &Option<f64> {
+        &self.0[quantity as usize]
+    }
+}
+
+impl IndexMut<Quantity> for Overrides {
+    fn index_mut(&mut self, quantity: Quantity) -> &mut Option<f64> {
+        &mut self.0[quantity as usize]
+    }
 }

@@ -1,0 +1,135 @@
+//! The clutch, the compressor, its stroke control and the suction line.
+
+use super::r134a::{isentropic_j_m3, suction_kg_m3};
+use crate::Quantity;
+use crate::air::ATMOSPHERE_PA;
+use crate::math::{follow, ramp, square};
+use crate::parameters::{self, CompressorKind};
+use crate::surroundings::Surroundings;
+
+/// Bearings, seals and pistons.
+const FRICTION_NM: f64 = 1.2;
+/// The shaft speed at which the reed valves let only half of the swept volume in.
+const HALF_FILLED_RPM: f64 = 7000.0;
+/// Velocity heads lost between the evaporator and the service port.
+const SUCTION_LINE_HEADS: f64 = 12.0;
+/// Across these discharge pressures the torque becomes more than the belt can carry.
+const BELT_SLIPS_PA: [f64; 2] = [4.2e6, 5.0e6];
+/// The share of the gas that leaks back in a worn compressor.
+const WORN_LEAK: f64 = 0.7;
+
+const LEAST_STROKE: f64 = 0.01;
+/// Where its spring leaves the swash plate.
+const RESTING_STROKE: f64 = 0.3;
+/// Relative change of stroke each second, for a relative error in suction pressure.
+const STROKE_GAIN_PER_S: f64 = 4.0;
+/// The discharge pressure at which the control valve holds `held_suction_mpa`.
+const RATED_DISCHARGE_PA: f64 = 1.3e6;
+/// Below that, the valve holds a higher suction pressure: a light load would ice the evaporator otherwise.
+const SUCTION_DROOP: f64 = 0.045;
+/// How much higher the ECV holds the suction pressure at half duty.
+const HALF_DUTY_PA: f64 = 0.08e6;
+
+/// What the compressor has on either side.
+pub(super) struct Load {
+    pub(super) engine_rpm: f64,
+    pub(super) evaporator_pa: f64,
+    pub(super) suction_c: f64,
+    pub(super) discharge_pa: f64,
+    /// Liquid that comes with each kilogram of gas.
+    pub(super) liquid_kg_kg: f64,
+    /// 1 when the evaporator is dry and warm for lack of refrigerant.
+    pub(super) starved: f64,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Compressor {
+    spec: parameters::Compressor,
+    stroke: f64,
+    shaft_rpm: f64,
+    pub(super) engaged: bool,
+    /// Pressure at the service port, against that in the evaporator.
+    pub(super) port_share: f64,
+    pub(super) shaft_w: f64,
+}
+
+impl Compressor {
+    pub(super) fn new(spec: &parameters::Compressor) -> Self {
+        let stroke = if spec.kind == CompressorKind::Fixed { 1.0 } else { RESTING_STROKE };
+        Self { spec: spec.clone(), stroke, shaft_rpm: 0.0, engaged: false, port_share: 1.0, shaft_w: 0.0 }
+    }
+
+    pub(super) fn stroke_pct(&self) -> f64 {
+        if self.shaft_rpm > 0.0 { 100.0 * self.stroke } else { 0.0 }
+    }
+
+    /// Returns the gas pumped, in kg/s.
+    pub(super) fn step(&mut self, load: &Load, around: &Surroundings) -> f64 {
+        let (faults, forced) = (&around.inputs.faults, around.forced);
+        let grip = if around.inputs.clutch_powered { 1.0 - faults.clutch_failed } else { 0.0 };
+        let grip = forced[Quantity::Clutch].unwrap_or(grip);
+        let belt_grip = 1.0 - ramp(load.discharge_pa, BELT_SLIPS_PA[0], BELT_SLIPS_PA[1]);
+        self.engaged = grip > 0.0;
+        self.shaft_rpm = load.engine_rpm * self.spec.pulley_ratio * grip * belt_grip;
+
+        let mut gas_kg_s = 0.0;
+        (self.port_share, self.shaft_w) = (1.0, 0.0);
+        if self.shaft_rpm > 0.0 {
+            gas_kg_s = self.pump(load, around);
+        } else if self.spec.kind != CompressorKind::Fixed {
+            follow(&mut self.stroke, RESTING_STROKE, 3.0, around.dt_s);
+        }
+        if let Some(kw) = forced[Quantity::CompressorKw] {
+            self.shaft_w = 1000.0 * kw;
+        }
+        gas_kg_s
+    }
+
+    fn pump(&mut self, load: &Load, around: &Surroundings) -> f64 {
+        let spec = &self.spec;
+        let turns_per_s = self.shaft_rpm / 60.0;
+        let filled = 1.0 / (1.0 + square(self.shaft_rpm / HALF_FILLED_RPM));
+        let swept_m3_s = 1e-6 * spec.displacement_cm3 * self.stroke * turns_per_s * filled;
+        let kept = 1.0 - WORN_LEAK * around.inputs.faults.compressor_worn;
+        // Gas left in the clearance volume expands again, and keeps fresh gas out.
+        let drawn_m3_s = |port_pa: f64| {
+            let excess_ratio = (load.discharge_pa / port_pa - 1.0).max(0.0);
+            swept_m3_s * (1.0 - spec.clearance_pct / 100.0 * excess_ratio).max(0.0)
+        };
+        // Isothermal flow along the line. Flow and pressure set each other, and two rounds settle them.
+        let bore_m2 = std::f64::consts::FRAC_PI_4 * square(1e-3 * spec.suction_bore_mm);
+        let kg_m3_pa = suction_kg_m3(load.evaporator_pa, load.suction_c) / load.evaporator_pa;
+        let port_share = |drawn_m3_s: f64| {
+            1.0 / (1.0 + SUCTION_LINE_HEADS * kg_m3_pa * square(kept * drawn_m3_s / bore_m2)).sqrt()
+        };
+        if around.forced[Quantity::LowSideMpa].is_none() {
+            let first = port_share(drawn_m3_s(load.evaporator_pa));
+            self.port_share = 0.5 * (first + port_share(drawn_m3_s(first * load.evaporator_pa)));
+        }
+        let port_pa = self.port_share * load.evaporator_pa;
+        let drawn_m3_s = drawn_m3_s(port_pa);
+
+        let ideal_w = drawn_m3_s * isentropic_j_m3(port_pa, load.discharge_pa) * (1.0 + load.liquid_kg_kg);
+        self.shaft_w =
+            ideal_w * 100.0 / spec.efficiency_pct + FRICTION_NM * std::f64::consts::TAU * turns_per_s;
+        self.regulate(port_pa, load, around);
+        kept * drawn_m3_s * suction_kg_m3(port_pa, load.suction_c)
+    }
+
+    /// Tilts the swash plate until the suction pressure is the one that the control valve asks for.
+    fn regulate(&mut self, port_pa: f64, load: &Load, around: &Surroundings) {
+        let drive = match self.spec.kind {
+            CompressorKind::Fixed => return,
+            CompressorKind::Ecv => (around.inputs.ecv_duty_pct / 100.0).max(0.01),
+            CompressorKind::SelfRegulating => 1.0,
+        };
+        let held_pa = ATMOSPHERE_PA
+            + 1e6 * self.spec.held_suction_mpa
+            + SUCTION_DROOP * (RATED_DISCHARGE_PA - load.discharge_pa).max(0.0);
+        // An ideal valve would hide every starved circuit behind a normal low side. Workshop charts show
+        // a low one, so this valve gives way.
+        let wanted_pa = held_pa * (1.0 - 0.95 * load.starved) + HALF_DUTY_PA * (1.0 / drive - 1.0);
+        let change = (STROKE_GAIN_PER_S * (port_pa / wanted_pa - 1.0)).clamp(-1.0, 1.0) * around.dt_s;
+        self.stroke = (self.stroke * (2.0 + change) / (2.0 - change)).clamp(LEAST_STROKE, 1.0);
+    }
+}

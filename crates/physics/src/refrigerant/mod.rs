@@ -1,0 +1,302 @@
+//! The R-134a loop: a high side and a low side, joined by the compressor and the expansion valve.
+
+mod compressor;
+mod openings;
+mod r134a;
+mod vessel;
+
+use self::compressor::{Compressor, Load};
+use self::r134a::{GAS_J_KG_K, LIQUID_J_KG_K, LIQUID_KG_M3, boiling_c};
+use self::vessel::{VACUUM_PA, Vessel};
+use crate::air::{AIR_J_KG_K, ATMOSPHERE_PA, effectiveness};
+use crate::evaporator::Evaporator;
+use crate::front_end::{FrontEnd, RATED_AIR_KG_S};
+use crate::math::{blend, follow, ramp, square};
+use crate::parameters::{self, Parameters, ReliefValve};
+use crate::readings::Overrides;
+use crate::surroundings::Surroundings;
+use crate::{Quantity, Readings};
+
+// The circuit is sized for its charge, so these are for each kilogram of that.
+const HIGH_SIDE_M3_KG: f64 = 1.6e-3;
+const LOW_SIDE_M3_KG: f64 = 2.6e-3;
+/// The liquid that wets the whole evaporator.
+const EVAPORATOR_HOLDS: f64 = 0.27;
+/// With less liquid than this on the high side, bubbles reach the expansion valve.
+const LIQUID_SEAL: f64 = 0.55;
+/// Across these amounts, liquid backs up from the tank until it fills the condenser.
+const CONDENSER_FLOODS: [f64; 2] = [0.8, 1.7];
+
+/// The evaporator's tubes and the suction line.
+const LOW_SIDE_METAL_J_K: f64 = 600.0;
+/// What a dry tube conducts, against a wet one.
+const DRY_TUBE: f64 = 0.05;
+/// How far dry gas comes towards the engine bay's temperature on its way to the compressor.
+const SUCTION_LINE_WARMING: f64 = 0.1;
+/// The suction line and the compressor's body, once liquid boils in them.
+const WET_LINE_W_K_PER_KG_S: f64 = 1000.0;
+
+// The textbook case of each fault.
+const LOW_CHARGE_MISSING: f64 = 0.65;
+const OVERCHARGE_EXTRA: f64 = 0.6;
+const TRAPPED_AIR_PA: f64 = 0.45e6;
+/// The share of the condenser that trapped air blankets.
+const AIR_BLANKET: f64 = 0.25;
+/// The share of the condenser that dirt covers.
+const DIRT_COVER: f64 = 0.55;
+
+/// Refrigerant on its way from one place to another.
+#[derive(Clone, Copy)]
+struct Stream {
+    kg_s: f64,
+    j_kg: f64,
+}
+
+impl Stream {
+    fn watts(self) -> f64 {
+        self.kg_s * self.j_kg
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Circuit {
+    spec: parameters::Circuit,
+    condenser_w_k: f64,
+    boiling_w_k: f64,
+    relief_valve: Option<ReliefValve>,
+    compressor: Compressor,
+    high: Vessel,
+    low: Vessel,
+    /// What the charge faults have multiplied the charge by.
+    charge_factor: f64,
+    /// The pressure of trapped air, were it all on the high side.
+    air_pa: f64,
+    /// 1 when the flow has swept that air into the condenser, 0 when it has spread again.
+    air_swept: f64,
+    superheat_k: f64,
+    venting: bool,
+}
+
+impl Circuit {
+    pub(crate) fn soaked(parameters: &Parameters, celsius: f64) -> Self {
+        let kg = parameters.circuit.charge_g / 1000.0;
+        let condenser_j_k = 1000.0 * parameters.condenser.heat_capacity_kj_k;
+        Self {
+            spec: parameters.circuit.clone(),
+            condenser_w_k: parameters.condenser.air_side_w_k,
+            boiling_w_k: parameters.evaporator.refrigerant_side_w_k,
+            relief_valve: parameters.relief_valve.clone(),
+            compressor: Compressor::new(&parameters.compressor),
+            high: Vessel::new(HIGH_SIDE_M3_KG * kg, condenser_j_k, 0.65 * kg, celsius),
+            low: Vessel::new(LOW_SIDE_M3_KG * kg, LOW_SIDE_METAL_J_K, 0.35 * kg, celsius),
+            charge_factor: 1.0,
+            air_pa: 0.0,
+            air_swept: 0.0,
+            superheat_k: 0.0,
+            venting: false,
+        }
+    }
+
+    /// Draws heat from `evaporator` and gives it to the air of `front`.
+    pub(crate) fn step(
+        &mut self,
+        engine_rpm: f64,
+        evaporator: &mut Evaporator,
+        front: &mut FrontEnd,
+        around: &mut Surroundings,
+    ) {
+        self.apply_charge_faults(around);
+        let (dt_s, [high_pa, low_pa]) = (around.dt_s, self.pressures_pa(around.forced));
+
+        // The last, dry part of the evaporator superheats the gas.
+        let fill = self.low.liquid_kg() / (EVAPORATOR_HOLDS * self.specified_kg());
+        let (wet, low_c) = (fill.min(1.0), self.low.celsius());
+        let gas_c = blend(low_c, evaporator.warm_face_c().max(low_c), (1.5 * (1.0 - wet)).min(1.0));
+        let dew_c = if fill > 0.0 { low_c } else { boiling_c(low_pa).min(low_c) };
+        self.superheat_k = gas_c - dew_c;
+        let boiling_w = self.boiling_w_k * blend(DRY_TUBE, 1.0, wet) * (evaporator.fins_c() - low_c);
+
+        // An overfull evaporator spills liquid into the suction line.
+        let spill = ramp(fill, 1.0, 2.0);
+        let suction_c = blend(gas_c, front.bay_c(), SUCTION_LINE_WARMING);
+        let starved = ramp(self.superheat_k, 14.0, 22.0) * ramp(evaporator.fins_c(), 4.0, 8.0);
+        let load = Load {
+            engine_rpm,
+            evaporator_pa: low_pa,
+            suction_c,
+            discharge_pa: high_pa,
+            liquid_kg_kg: spill,
+            starved,
+        };
+        let drawn_kg_s = self.compressor.step(&load, around) * (1.0 + spill);
+        let drawn = Stream {
+            kg_s: self.low.available_kg_s(drawn_kg_s, dt_s),
+            j_kg: blend(
+                self.low.saturation().vapour_j_kg,
+                self.low.saturation().liquid_j_kg,
+                spill / (1.0 + spill),
+            ),
+        };
+        let gas_kg_s = drawn.kg_s / (1.0 + spill);
+        let superheating_w = gas_kg_s * GAS_J_KG_K * (gas_c - low_c);
+        let dry_line_w = around.boundary_w(gas_kg_s * GAS_J_KG_K * (suction_c - gas_c));
+        let wet_line_w_k = WET_LINE_W_K_PER_KG_S * gas_kg_s * ramp(spill, 0.0, 0.3);
+        let wet_line_w = around.boundary_w(wet_line_w_k * (front.bay_c() - low_c));
+        let discharge_w =
+            drawn.watts() + superheating_w + dry_line_w + around.boundary_w(self.compressor.shaft_w);
+
+        let condensing_w = self.condensing_w(front, around);
+        let expanded = self.expansion(high_pa - low_pa, front.inlet_c(), around);
+        let lost = self.losses(high_pa, around);
+        let moved_kg = (drawn.kg_s - expanded.kg_s) * dt_s;
+        self.high.receive(
+            moved_kg - lost.kg_s * dt_s,
+            (discharge_w - expanded.watts() - condensing_w - lost.watts()) * dt_s,
+        );
+        self.low.receive(-moved_kg, (expanded.watts() - drawn.watts() + boiling_w + wet_line_w) * dt_s);
+        evaporator.give_up((boiling_w + superheating_w) * dt_s);
+        front.warm_by(condensing_w);
+        follow(&mut self.air_swept, ramp(gas_kg_s, 0.0, 0.005), 10.0, dt_s);
+    }
+
+    fn apply_charge_faults(&mut self, around: &mut Surroundings) {
+        let faults = &around.inputs.faults;
+        let factor =
+            (1.0 - LOW_CHARGE_MISSING * faults.low_charge) * (1.0 + OVERCHARGE_EXTRA * faults.overcharge);
+        if factor != self.charge_factor {
+            let (kg, joules) = (self.kg(), self.stored_j());
+            self.set_charge_pct(self.charge_pct() * factor / self.charge_factor);
+            self.charge_factor = factor;
+            around.balance.refrigerant_lost_kg += kg - self.kg();
+            around.balance.gain(self.stored_j() - joules);
+        }
+        // Air leaves with the last of the refrigerant.
+        self.air_pa = TRAPPED_AIR_PA * faults.air_in_circuit * ramp(self.charge_pct(), 0.0, 50.0);
+    }
+
+    /// Absolute pressure in the condenser and in the evaporator.
+    fn pressures_pa(&self, forced: &Overrides) -> [f64; 2] {
+        let [high_air_pa, low_air_pa] = self.air_shares_pa();
+        [
+            forced[Quantity::HighSideMpa].map_or(self.high.pa() + high_air_pa, absolute_pa),
+            forced[Quantity::LowSideMpa].map_or(self.low.pa() + low_air_pa, absolute_pa),
+        ]
+    }
+
+    fn air_shares_pa(&self) -> [f64; 2] {
+        let spread_pa = self.air_pa * HIGH_SIDE_M3_KG / (HIGH_SIDE_M3_KG + LOW_SIDE_M3_KG);
+        [self.air_pa, 0.0].map(|swept_pa| blend(spread_pa, swept_pa, self.air_swept))
+    }
+
+    fn condensing_w(&self, front: &FrontEnd, around: &mut Surroundings) -> f64 {
+        let faults = &around.inputs.faults;
+        let flooded = ramp(self.high_side_liquid(), CONDENSER_FLOODS[0], CONDENSER_FLOODS[1]);
+        let working = (1.0 - 0.9 * flooded)
+            * (1.0 - AIR_BLANKET * faults.air_in_circuit)
+            * (1.0 - DIRT_COVER * faults.condenser_blocked);
+        let air_w_k = front.air_kg_s() * AIR_J_KG_K;
+        let w_k = working * air_w_k * effectiveness(self.condenser_w_k, RATED_AIR_KG_S, front.air_kg_s());
+        -around.boundary_w(w_k * (front.inlet_c() - self.high.celsius()))
+    }
+
+    /// The flow from the high side to the low; at rest it may be gas that goes the other way.
+    fn expansion(&self, drop_pa: f64, cooling_air_c: f64, around: &Surroundings) -> Stream {
+        let rated_kg_s = self.spec.expansion_valve_g_s / 1000.0;
+        if drop_pa < 0.0 {
+            // The compressor's reed valves let it through.
+            let kg_s = 0.5 * rated_kg_s * openings::orifice(-drop_pa, self.low.gas_kg_m3());
+            let kg_s = -self.low.available_kg_s(kg_s, around.dt_s);
+            return Stream { kg_s, j_kg: self.low.saturation().vapour_j_kg };
+        }
+        let seal = self.high_side_liquid() / LIQUID_SEAL;
+        let bubbles = square((1.0 - seal).max(0.0));
+        let subcooling_k = 0.5 * ramp(seal, 1.0, 1.6) * (self.high.celsius() - cooling_air_c).max(0.0);
+        let kg_m3 = 1.0 / blend(1.0 / LIQUID_KG_M3, 1.0 / self.high.gas_kg_m3(), bubbles);
+        let opening = openings::liquid_line(self.superheat_k, &around.inputs.faults);
+        let high = self.high.saturation();
+        Stream {
+            kg_s: self
+                .high
+                .available_kg_s(rated_kg_s * opening * openings::orifice(drop_pa, kg_m3), around.dt_s),
+            j_kg: blend(high.liquid_j_kg, high.vapour_j_kg, bubbles) - LIQUID_J_KG_K * subcooling_k,
+        }
+    }
+
+    /// The gas that leaves for good, by a leak or by the relief valve.
+    fn losses(&mut self, high_pa: f64, around: &mut Surroundings) -> Stream {
+        let relief_kg_s =
+            self.relief_valve.as_ref().map_or(0.0, |valve| openings::relief_kg_s(high_pa, valve));
+        self.venting = relief_kg_s > 0.0;
+        let kg_s = relief_kg_s + openings::leak_kg_s(high_pa, &around.inputs.faults);
+        let lost = Stream {
+            kg_s: self.high.available_kg_s(kg_s, around.dt_s),
+            j_kg: self.high.saturation().vapour_j_kg,
+        };
+        around.boundary_w(-lost.watts());
+        around.balance.refrigerant_lost_kg += lost.kg_s * around.dt_s;
+        lost
+    }
+
+    /// Liquid on the high side, against the specified charge.
+    fn high_side_liquid(&self) -> f64 {
+        self.high.liquid_kg() / self.specified_kg()
+    }
+
+    fn specified_kg(&self) -> f64 {
+        self.spec.charge_g / 1000.0
+    }
+
+    fn charge_pct(&self) -> f64 {
+        100.0 * self.kg() / self.specified_kg()
+    }
+
+    pub(crate) fn kg(&self) -> f64 {
+        self.high.kg() + self.low.kg()
+    }
+
+    pub(crate) fn stored_j(&self) -> f64 {
+        self.high.stored_j() + self.low.stored_j()
+    }
+
+    pub(crate) fn shaft_w(&self) -> f64 {
+        self.compressor.shaft_w
+    }
+
+    /// Refrigerant goes in on the high side, and comes out of both.
+    pub(crate) fn set_charge_pct(&mut self, pct: f64) {
+        let kg = self.specified_kg() * pct / 100.0;
+        if kg < self.kg() {
+            self.low.set_kg(self.low.kg() * kg / self.kg());
+        }
+        self.high.set_kg((kg - self.low.kg()).max(0.0));
+    }
+
+    /// Heats or chills the high side to the temperature that gives this pressure.
+    pub(crate) fn set_high_side_mpa(&mut self, mpa: f64) {
+        self.high.set_celsius(boiling_c(absolute_pa(mpa) - self.air_shares_pa()[0]));
+    }
+
+    pub(crate) fn set_low_side_mpa(&mut self, mpa: f64) {
+        self.low.set_celsius(boiling_c(absolute_pa(mpa) - self.air_shares_pa()[1]));
+    }
+
+    pub(crate) fn read(&self, forced: &Overrides, readings: &mut Readings) {
+        let [high_pa, low_pa] = self.pressures_pa(forced);
+        readings.high_side_mpa = gauge_mpa(high_pa);
+        readings.low_side_mpa = gauge_mpa(low_pa * self.compressor.port_share);
+        readings.clutch = self.compressor.engaged;
+        readings.charge_pct = self.charge_pct();
+        readings.compressor_kw = self.compressor.shaft_w / 1000.0;
+        readings.relief_valve_open = self.venting;
+        readings.superheat_k = self.superheat_k;
+        readings.stroke_pct = self.compressor.stroke_pct();
+    }
+}
+
+fn absolute_pa(gauge_mpa: f64) -> f64 {
+    (ATMOSPHERE_PA + 1e6 * gauge_mpa).max(VACUUM_PA)
+}
+
+fn gauge_mpa(absolute_pa: f64) -> f64 {
+    (absolute_pa.max(VACUUM_PA) - ATMOSPHERE_PA) / 1e6
+}
