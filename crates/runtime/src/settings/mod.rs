@@ -8,6 +8,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
 use acnet_bus::BusConfig;
+use acnet_client::Network;
 use acnet_node::NodeId;
 use acnet_vehicle::{MAX_FILE_BYTES, Vehicle};
 use anyhow::{Context, Result, bail, ensure};
@@ -126,6 +127,16 @@ impl Settings {
 
     pub fn port(&self, node: NodeId) -> u16 {
         PLANT_PORT + self.port_offset + node as u16
+    }
+
+    /// The `HOST:PORT` at which clients find the node.
+    pub fn endpoint(&self, node: NodeId) -> String {
+        format!("{}:{}", self.host, self.port(node))
+    }
+
+    /// A client of all six nodes. It needs a tokio runtime.
+    pub fn network(&self) -> Network {
+        Network::new(|node| self.endpoint(node))
     }
 
     /// Where the node's gRPC server listens.

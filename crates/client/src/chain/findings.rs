@@ -1,0 +1,181 @@
+//! What a snapshot shows of each link. An ECU speaks for itself; an empty seat is judged by its frames and pins.
+
+use acnet_node::{NodeId, Value};
+use acnet_vehicle::{RequestPath, Vehicle};
+
+use crate::{Presence, Snapshot};
+
+/// A request wire is active near 0 V, and idles near 5 V.
+const WIRE_ACTIVE_BELOW_V: f64 = 2.5;
+/// The clutch terminal has the battery's voltage, or none.
+const CLUTCH_FED_ABOVE_V: f64 = 5.0;
+
+pub(super) struct Finding {
+    pub(super) label: &'static str,
+    pub(super) node: NodeId,
+    pub(super) on: Option<bool>,
+    pub(super) when_on: String,
+    pub(super) when_blocked: String,
+    pub(super) when_idle: String,
+}
+
+impl Finding {
+    fn new(label: &'static str, node: NodeId, on: Option<bool>, [when_on, when_off]: [&str; 2]) -> Finding {
+        let (when_on, when_off) = (when_on.to_owned(), when_off.to_owned());
+        Finding { label, node, on, when_on, when_blocked: when_off.clone(), when_idle: when_off }
+    }
+
+    fn because(self, cause: impl Into<String>) -> Finding {
+        Finding { when_blocked: cause.into(), ..self }
+    }
+
+    /// For a link inside an ECU, which does nothing while it is dead or unpowered.
+    fn inside_ecu(self, snapshot: &Snapshot) -> Finding {
+        let title = self.node.title();
+        let cause = match snapshot.presence(self.node) {
+            Presence::Running if flag(snapshot, &format!("{}.powered", self.node)) == Some(false) => {
+                format!("The {title} has no power.")
+            }
+            Presence::Running => return self,
+            Presence::EmptySeat if self.on.is_some() => {
+                let cause = format!("{} Its seat is left to another program.", self.when_idle);
+                return self.because(cause);
+            }
+            Presence::EmptySeat => format!("The {title}'s seat is empty, and no stand-in is heard."),
+            Presence::Dead => format!("The {title} is not running."),
+        };
+        Finding { on: Some(false), when_idle: cause.clone(), ..self.because(cause) }
+    }
+}
+
+fn flag(snapshot: &Snapshot, name: &str) -> Option<bool> {
+    snapshot.value(name).number().map(|number| number > 0.0)
+}
+
+fn name<'a>(snapshot: &'a Snapshot, name: &str) -> &'a str {
+    match snapshot.value(name) {
+        Value::Name(name) => name,
+        _ => "",
+    }
+}
+
+pub(super) fn along_the_path(vehicle: &Vehicle, snapshot: &Snapshot) -> Vec<Finding> {
+    let path = vehicle.wiring.request_path;
+    let mut findings = vec![ignition(snapshot), blower_on(snapshot, path), ac_on(snapshot, path)];
+    match path {
+        RequestPath::AmpCan => {}
+        RequestPath::EcmWires => findings.push(wires(vehicle, snapshot, NodeId::Ecm, "Ecm")),
+        RequestPath::BcmWires => findings.extend([
+            wires(vehicle, snapshot, NodeId::Bcm, "Bcm"),
+            gateway(snapshot, NodeId::Bcm, ["can.AcOn", "can.BlowerOn"]),
+        ]),
+        RequestPath::MeterWires => findings.extend([
+            wires(vehicle, snapshot, NodeId::Meter, "Meter"),
+            gateway(snapshot, NodeId::Meter, ["can.MeterAcOn", "can.MeterBlowerOn"]),
+        ]),
+    }
+    findings.extend([request(snapshot), relay(snapshot), feed(snapshot), clutch(snapshot)]);
+    findings
+}
+
+fn ignition(snapshot: &Snapshot) -> Finding {
+    let (on, text) = match name(snapshot, "driver.ignition") {
+        "" => (None, ""),
+        "run" => (Some(true), "The ignition is on, and the engine is started."),
+        "on" => (Some(true), "The ignition is on, but the engine is not started."),
+        "acc" => (Some(false), "The ignition is at ACC."),
+        _ => (Some(false), "The ignition is off."),
+    };
+    Finding::new("Ignition", NodeId::Plant, on, [text; 2])
+}
+
+/// The amp's own word, or else what its seat puts on CAN or on the wire.
+fn from_amp(snapshot: &Snapshot, path: RequestPath, [own, on_can, on_wire]: [&str; 3]) -> Option<bool> {
+    flag(snapshot, own).or(flag(snapshot, if path == RequestPath::AmpCan { on_can } else { on_wire }))
+}
+
+fn blower_on(snapshot: &Snapshot, path: RequestPath) -> Finding {
+    let on = from_amp(snapshot, path, ["acamp.blower_on", "can.AmpBlowerOn", "pin.BlowerWireGround"]);
+    let texts = ["A fan speed is selected.", "The A/C amp does not signal blower ON."];
+    Finding::new("Blower ON", NodeId::Acamp, on, texts)
+        .because("The fan is switched off.")
+        .inside_ecu(snapshot)
+}
+
+fn ac_on(snapshot: &Snapshot, path: RequestPath) -> Finding {
+    let on = from_amp(snapshot, path, ["acamp.ac_on", "can.AmpAcOn", "pin.AcWireGround"]);
+    let cause = match name(snapshot, "acamp.cut_reason") {
+        "freeze" => "The A/C amp holds it off, so that the evaporator does not freeze.".to_owned(),
+        "operating-rate" => {
+            "The A/C amp rests it: the evaporator is cold enough for this weather.".to_owned()
+        }
+        "" | "none" | "switched-off" => "The A/C is switched off.".to_owned(),
+        other => format!("The A/C amp holds it off ({other})."),
+    };
+    let texts = ["The A/C amp asks for cooling.", "The A/C amp does not ask for cooling."];
+    Finding::new("A/C ON", NodeId::Acamp, on, texts).because(cause).inside_ecu(snapshot)
+}
+
+fn wires(vehicle: &Vehicle, snapshot: &Snapshot, to: NodeId, pin_prefix: &str) -> Finding {
+    let volts = |wire| snapshot.value(&format!("pin.{pin_prefix}{wire}Wire")).number();
+    let (title, readings) = (to.title(), volts("Ac").zip(volts("Blower")));
+    let on = readings.map(|(ac_v, blower_v)| ac_v.max(blower_v) < WIRE_ACTIVE_BELOW_V);
+    let (ac_v, blower_v) = readings.unwrap_or_default();
+    let (wire, idle_v) =
+        if blower_v < WIRE_ACTIVE_BELOW_V { ("A/C ON", ac_v) } else { ("blower ON", blower_v) };
+    let idle = format!("The {wire} wire is idle at the {title}, at {idle_v:.1} V");
+    let suspect = match (&vehicle.pressure_switch, wire) {
+        (Some(_), "A/C ON") => "the dual-pressure switch is open, or the circuit is broken",
+        _ => "its circuit is broken",
+    };
+    let texts = [&format!("Both request wires are grounded at the {title}."), &format!("{idle}.")];
+    Finding::new("Request wires", to, on, texts.map(String::as_str)).because(format!("{idle}: {suspect}."))
+}
+
+fn gateway(snapshot: &Snapshot, node: NodeId, [ac, blower]: [&str; 2]) -> Finding {
+    let on = flag(snapshot, ac).zip(flag(snapshot, blower)).map(|(ac, blower)| ac && blower);
+    let texts =
+        ["sends", "does not send"].map(|verb| format!("The {} {verb} both requests on CAN.", node.title()));
+    // A silent sender is a break too, when the bus is heard at all.
+    let on = on.or((snapshot.presence(node) == Presence::Running && snapshot.state(NodeId::Plant).is_some())
+        .then_some(false));
+    Finding::new("Requests on CAN", node, on, [&texts[0], &texts[1]]).inside_ecu(snapshot)
+}
+
+fn request(snapshot: &Snapshot) -> Finding {
+    let on = flag(snapshot, "ecm.compressor_request").or(flag(snapshot, "can.CompressorRequest"));
+    let cause = match name(snapshot, "ecm.cut_reason") {
+        "" | "none" => "The ECM does not receive A/C ON and blower ON.".to_owned(),
+        reason @ ("high-pressure" | "low-pressure") => {
+            let mpa = snapshot.value("ecm.pressure_mpa");
+            format!("The ECM cuts it for {reason}: its sensor reads {mpa:.2} MPa.")
+        }
+        reason => format!("The ECM cuts it for {reason}."),
+    };
+    let texts = ["The ECM requests the compressor.", "The ECM does not request the compressor."];
+    Finding::new("Compressor request", NodeId::Ecm, on, texts).because(cause).inside_ecu(snapshot)
+}
+
+fn relay(snapshot: &Snapshot) -> Finding {
+    let on = flag(snapshot, "ipdm.ac_relay").or(flag(snapshot, "pin.AcRelayCoil"));
+    let cause = match flag(snapshot, "ipdm.compressor_request") {
+        Some(true) => "The IPDM E/R holds the A/C relay open for a test.",
+        _ => "The IPDM E/R does not receive the ECM's request.",
+    };
+    let texts = ["The IPDM E/R energises the A/C relay.", "The IPDM E/R does not energise the A/C relay."];
+    Finding::new("A/C relay", NodeId::Ipdm, on, texts).because(cause).inside_ecu(snapshot)
+}
+
+fn feed(snapshot: &Snapshot) -> Finding {
+    let volts = snapshot.value("pin.ClutchFeed").number();
+    let reading = format!("The clutch terminal has {:.1} V", volts.unwrap_or_default());
+    let on = volts.map(|volts| volts > CLUTCH_FED_ABOVE_V);
+    Finding::new("Contacts and fuse", NodeId::Ipdm, on, [&format!("{reading}."); 2].map(String::as_str))
+        .because(format!("{reading}: the relay's contacts or the fuse are open."))
+}
+
+fn clutch(snapshot: &Snapshot) -> Finding {
+    let texts = ["The clutch is engaged.", "The clutch is open."];
+    Finding::new("Clutch", NodeId::Plant, flag(snapshot, "plant.clutch"), texts)
+        .because("The clutch does not engage: its wire or its coil is open, or it slips.")
+}

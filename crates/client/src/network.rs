@@ -1,0 +1,293 @@
+//! The calls.
+
+use std::error::Error as _;
+use std::time::Duration;
+
+use acnet_control::Millis;
+use acnet_node::NodeId;
+use acnet_proto::v1;
+use acnet_proto::v1::control_client::ControlClient;
+use acnet_proto::v1::vehicle_client::VehicleClient;
+use acnet_vehicle::Vehicle;
+use tokio::time::timeout;
+use tonic::transport::{Channel, Endpoint};
+use tonic::{Code, ConnectError, Response, Status, Streaming};
+
+use crate::{ActiveFault, Catalogue, Dtc, Error, Snapshot, State, decode};
+
+/// How long a node has to answer. An ECU gives the plant less, so that its own answer can name the cause.
+const PATIENCE: Duration = Duration::from_secs(3);
+
+/// The six nodes' ports. Each connects when it is first used, and again after a loss.
+#[derive(Debug, Clone)]
+pub struct Network {
+    ports: Vec<Port>,
+}
+
+#[derive(Debug, Clone)]
+struct Port {
+    node: NodeId,
+    address: String,
+    channel: Channel,
+    patience: Duration,
+}
+
+impl Port {
+    fn control(&self) -> ControlClient<Channel> {
+        ControlClient::new(self.channel.clone())
+    }
+
+    fn vehicle(&self) -> VehicleClient<Channel> {
+        VehicleClient::new(self.channel.clone())
+    }
+
+    async fn call<T>(&self, call: impl Future<Output = Result<Response<T>, Status>>) -> Result<T, Error> {
+        self.within(self.patience, call).await.map(Response::into_inner)
+    }
+
+    async fn within<T>(
+        &self,
+        limit: Duration,
+        call: impl Future<Output = Result<T, Status>>,
+    ) -> Result<T, Error> {
+        timeout(limit, call).await.map_err(|_| self.no_answer())?.map_err(|status| self.error(&status))
+    }
+
+    fn no_answer(&self) -> Error {
+        Error::NoAnswer { node: self.node, address: self.address.clone() }
+    }
+
+    fn error(&self, status: &Status) -> Error {
+        // A status that came over the wire has no source.
+        let mut causes = std::iter::successors(status.source(), |&cause| cause.source());
+        match status.code() {
+            _ if causes.any(|cause| cause.is::<ConnectError>()) => {
+                Error::NotRunning { node: self.node, address: self.address.clone() }
+            }
+            _ if status.source().is_some() => self.no_answer(),
+            Code::NotFound | Code::InvalidArgument | Code::FailedPrecondition | Code::OutOfRange => {
+                Error::Refused(status.message().to_owned())
+            }
+            Code::Unavailable | Code::ResourceExhausted => Error::Failed(status.message().to_owned()),
+            _ => self.no_answer(),
+        }
+    }
+}
+
+/// A stream of one node's states.
+#[derive(Debug)]
+pub struct Watch {
+    port: Port,
+    interval: Duration,
+    states: Streaming<v1::State>,
+}
+
+impl Watch {
+    /// After an error the stream is over: call [`Network::watch`] again.
+    pub async fn next(&mut self) -> Result<State, Error> {
+        let state = self.port.within(self.interval + self.port.patience, self.states.message()).await?;
+        decode::state(self.port.node, state.ok_or_else(|| self.port.no_answer())?)
+    }
+}
+
+fn owned(names: &[impl AsRef<str>]) -> Vec<String> {
+    names.iter().map(|name| name.as_ref().to_owned()).collect()
+}
+
+fn fields(pairs: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<Option<prost_types::Struct>, Error> {
+    let mut object = prost_types::Struct::default();
+    for (key, text) in pairs {
+        if object.fields.insert(key.as_ref().to_owned(), text.as_ref().into()).is_some() {
+            return Err(Error::Refused(format!("{} is given twice", key.as_ref())));
+        }
+    }
+    Ok(Some(object))
+}
+
+impl Network {
+    /// `address` gives a node's `HOST:PORT`. It needs a tokio runtime.
+    ///
+    /// # Panics
+    /// If an address is not of that form.
+    pub fn new(address: impl Fn(NodeId) -> String) -> Network {
+        let port = |node| {
+            let address = address(node);
+            let endpoint = Endpoint::from_shared(format!("http://{address}")).expect("a HOST:PORT");
+            let channel = endpoint.connect_timeout(PATIENCE).connect_lazy();
+            Port { node, address, channel, patience: PATIENCE }
+        };
+        Network { ports: NodeId::ALL.map(port).into() }
+    }
+
+    /// The same network, with another limit on each call than 3 s.
+    pub fn with_patience(mut self, patience: Duration) -> Network {
+        self.ports.iter_mut().for_each(|port| port.patience = patience);
+        self
+    }
+
+    fn port(&self, node: NodeId) -> &Port {
+        &self.ports[node as usize]
+    }
+
+    /// The vehicle that the plant runs.
+    pub async fn vehicle(&self) -> Result<Vehicle, Error> {
+        let plant = self.port(NodeId::Plant);
+        let file = plant.call(plant.vehicle().get_vehicle(v1::GetVehicleRequest {})).await?;
+        Vehicle::parse(&file.source, &file.toml)
+            .map_err(|cause| Error::Failed(format!("this release cannot read the plant's vehicle: {cause}")))
+    }
+
+    /// All of a node's values, with its faults and codes.
+    pub async fn state(&self, node: NodeId) -> Result<State, Error> {
+        self.get_state(node, v1::GetStateRequest::default()).await
+    }
+
+    /// Those values, or all for no names, without faults and codes.
+    pub async fn values(&self, node: NodeId, names: &[impl AsRef<str>]) -> Result<State, Error> {
+        self.get_state(node, v1::GetStateRequest { names: owned(names), values_only: true }).await
+    }
+
+    async fn get_state(&self, node: NodeId, request: v1::GetStateRequest) -> Result<State, Error> {
+        let port = self.port(node);
+        decode::state(node, port.call(port.control().get_state(request)).await?)
+    }
+
+    /// Those values at an interval; for no names, the whole [`Network::state`].
+    pub async fn watch(&self, node: NodeId, names: &[&str], interval: Duration) -> Result<Watch, Error> {
+        let port = self.port(node);
+        let request = v1::WatchStateRequest {
+            names: owned(names),
+            values_only: !names.is_empty(),
+            interval: format!("{}ms", interval.as_millis()),
+        };
+        let states = port.call(port.control().watch_state(request)).await?;
+        Ok(Watch { port: port.clone(), interval, states })
+    }
+
+    /// Asks all six at once.
+    pub async fn snapshot(&self) -> Snapshot {
+        let ask = |node| {
+            let network = self.clone();
+            (node, tokio::spawn(async move { network.state(node).await }))
+        };
+        let mut snapshot = Snapshot::default();
+        for (node, answer) in NodeId::ALL.map(ask) {
+            snapshot.put(node, answer.await.ok().and_then(Result::ok));
+        }
+        snapshot
+    }
+
+    /// Each name with its value's text. All are checked first, and then applied in order.
+    pub async fn set(&self, values: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<(), Error> {
+        let in_order = values.iter().map(|(name, text)| v1::Assignment {
+            name: name.as_ref().to_owned(),
+            value: Some(text.as_ref().into()),
+        });
+        let request = v1::SetRequest { values: None, in_order: in_order.collect() };
+        let plant = self.port(NodeId::Plant);
+        plant.call(plant.vehicle().set(request)).await.map(drop)
+    }
+
+    pub async fn force(&self, values: &[(impl AsRef<str>, impl AsRef<str>)]) -> Result<(), Error> {
+        let plant = self.port(NodeId::Plant);
+        plant.call(plant.vehicle().force(v1::ForceRequest { values: fields(values)? })).await.map(drop)
+    }
+
+    /// For no names, all that are forced.
+    pub async fn release(&self, names: &[impl AsRef<str>]) -> Result<(), Error> {
+        let plant = self.port(NodeId::Plant);
+        plant.call(plant.vehicle().release(v1::ReleaseRequest { names: owned(names) })).await.map(drop)
+    }
+
+    /// The plant answers for an ECU that is not running.
+    pub async fn catalogue(&self, node: NodeId) -> Result<Catalogue, Error> {
+        let ask = |keeper| async move {
+            let port = self.port(keeper);
+            port.call(port.control().list_faults(v1::ListFaultsRequest { node: node.to_string() })).await
+        };
+        ask_or_ask_plant(node, ask).await.map(decode::catalogue)
+    }
+
+    /// The plant takes the sensor, wire and part faults of an ECU that is not running.
+    pub async fn inject(
+        &self,
+        node: NodeId,
+        name: &str,
+        params: &[(impl AsRef<str>, impl AsRef<str>)],
+    ) -> Result<(), Error> {
+        let request = &v1::InjectFaultRequest {
+            name: name.to_owned(),
+            params: fields(params)?,
+            duration: String::new(),
+            node: node.to_string(),
+        };
+        let ask = |keeper| async move {
+            let port = self.port(keeper);
+            port.call(port.control().inject_fault(request.clone())).await
+        };
+        ask_or_ask_plant(node, ask).await.map(drop)
+    }
+
+    /// Ends the faults of that node and name, where `None` matches all, and returns those that it ended.
+    pub async fn clear_faults(
+        &self,
+        node: Option<NodeId>,
+        name: Option<&str>,
+    ) -> Result<Vec<ActiveFault>, Error> {
+        let mut cleared = Vec::new();
+        for node in node.as_ref().map_or(&NodeId::ALL[..], std::slice::from_ref).iter().copied() {
+            let request =
+                &v1::ClearFaultsRequest { name: name.unwrap_or_default().to_owned(), node: node.to_string() };
+            let ask = |keeper| async move {
+                let port = self.port(keeper);
+                port.call(port.control().clear_faults(request.clone())).await
+            };
+            cleared.extend(decode::faults(ask_or_ask_plant(node, ask).await?.cleared));
+        }
+        Ok(cleared)
+    }
+
+    pub async fn dtcs(&self, node: NodeId) -> Result<Vec<Dtc>, Error> {
+        let port = self.port(node);
+        Ok(decode::dtcs(port.call(port.control().read_dtcs(v1::ReadDtcsRequest {})).await?.dtcs))
+    }
+
+    pub async fn clear_dtcs(&self, node: NodeId) -> Result<(), Error> {
+        let port = self.port(node);
+        port.call(port.control().clear_dtcs(v1::ClearDtcsRequest {})).await.map(drop)
+    }
+
+    /// One node back to power-on, with no faults or codes.
+    pub async fn reset(&self, node: NodeId) -> Result<(), Error> {
+        let port = self.port(node);
+        port.call(port.control().reset(v1::ResetRequest::default())).await.map(drop)
+    }
+
+    /// Resets the whole network to a scenario's starting state, and returns the plant's time at that moment.
+    /// Only an empty seat may be missing.
+    pub async fn park(&self, ambient_c: f64, humidity_pct: f64) -> Result<Millis, Error> {
+        let empty_seats = self.values(NodeId::Plant, &["driver.ignition"]).await?.empty_seats;
+        let parked = Some(v1::Parked { ambient_c, humidity_pct: Some(humidity_pct) });
+        let plant = self.port(NodeId::Plant);
+        let time_s = plant.call(plant.control().reset(v1::ResetRequest { parked })).await?.time_s;
+        for ecu in NodeId::ECUS {
+            match self.reset(ecu).await {
+                Err(error) if error.is_not_running() && empty_seats.contains(&ecu) => {}
+                done => done?,
+            }
+        }
+        Ok(Millis::from_seconds(time_s))
+    }
+}
+
+async fn ask_or_ask_plant<T, F>(node: NodeId, ask: impl Fn(NodeId) -> F) -> Result<T, Error>
+where
+    F: Future<Output = Result<T, Error>>,
+{
+    match ask(node).await {
+        Err(absent) if absent.is_not_running() && node != NodeId::Plant => {
+            ask(NodeId::Plant).await.map_err(|error| if error.is_not_running() { absent } else { error })
+        }
+        answer => answer,
+    }
+}
