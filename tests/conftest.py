@@ -1,0 +1,24 @@
+"""Fixtures for the tests that run real processes. Their methods are in rig.py."""
+
+import pytest
+
+pytest.register_assert_rewrite("rig")
+
+from rig import Rig  # noqa: E402
+
+
+@pytest.fixture
+def rig():
+    """Ports of its own, with nothing running yet. A test that fails shows what every process said."""
+    with Rig() as rig:
+        yield rig
+        for process in rig.processes:
+            print(f"--- {' '.join(process.args)}\n{process.output()}")
+
+
+@pytest.fixture
+def network(rig):
+    """`acnet up`, with the compressor running."""
+    rig.up()
+    rig.expect("plant.clutch", True)
+    return rig
