@@ -41,13 +41,12 @@ impl<L: Logic> Served<'_, L> {
         L::ROUTINES.iter().find(|it| it.id == id && (it.fitted)(&self.core.vehicle))
     }
 
-    /// What the output is held at, or else the reading of the same name.
-    fn output_state(&self, test: &ActiveTest) -> Vec<u8> {
-        let encoding = Encoding::of(&test.spec);
-        match self.core.tests.iter().find(|(did, _)| *did == test.did) {
-            Some(&(_, level)) => encoding.encode_level(level),
-            None => encoding.encode(&reading_named(test.spec.name).map(|it| self.value(it)).into()),
-        }
+    /// Sets or ends the hold on an output, and returns the state that the logic then gives it.
+    fn hold(&mut self, did: u16, level: Option<f64>) -> Result<Vec<u8>, Nrc> {
+        self.core.tests.retain(|(other, _)| *other != did);
+        self.core.tests.extend(level.map(|level| (did, level)));
+        self.core.step(self.now);
+        self.read(did).ok_or(Nrc::RequestOutOfRange)
     }
 
     fn require_ignition(&self) -> Result<(), Nrc> {
@@ -56,14 +55,14 @@ impl<L: Logic> Served<'_, L> {
 }
 
 impl<L: Logic> Application for Served<'_, L> {
+    /// An output has the identifier of its reading. One that the vehicle lacks cannot be read either.
     fn read(&self, did: u16) -> Option<Vec<u8>> {
-        if let Some(reading) = L::READINGS.iter().find(|it| it.did == Some(did)) {
-            Some(Encoding::of(&reading.spec).encode(&self.value(reading)))
-        } else if let Some(setting) = self.setting(did) {
-            Some(Encoding::of(&setting.spec).encode_level((setting.get)(&self.core.logic)))
-        } else {
-            self.test(did).map(|test| self.output_state(test))
+        if let Some(setting) = self.setting(did) {
+            return Some(Encoding::of(&setting.spec).encode_level((setting.get)(&self.core.logic)));
         }
+        let is_lacking = L::TESTS.iter().any(|it| it.did == did) && self.test(did).is_none();
+        let reading = L::READINGS.iter().find(|it| it.did == Some(did) && !is_lacking)?;
+        Some(Encoding::of(&reading.spec).encode(&self.value(reading)))
     }
 
     fn setting_len(&self, did: u16) -> Option<usize> {
@@ -81,21 +80,20 @@ impl<L: Logic> Application for Served<'_, L> {
     }
 
     fn control(&mut self, did: u16, control: Control) -> Result<Vec<u8>, Nrc> {
-        let test = self.test(did).ok_or(Nrc::RequestOutOfRange)?;
-        let level = |state: &[u8], otherwise| {
-            let level = Encoding::of(&test.spec).decode_level(state).ok_or(otherwise)?;
-            self.require_ignition().map(|()| Some(level))
+        let encoding = Encoding::of(&self.test(did).ok_or(Nrc::RequestOutOfRange)?.spec);
+        let wanted = match control {
+            Control::Release => return self.hold(did, None),
+            Control::Freeze => self.read(did).unwrap_or_default(),
+            Control::Hold(state) => state.to_vec(),
         };
-        let held = match control {
-            Control::Release => None,
-            Control::Freeze => level(&self.output_state(test), Nrc::ConditionsNotCorrect)?,
-            Control::Hold(state) => level(state, Nrc::RequestOutOfRange)?,
-        };
-        self.core.tests.retain(|(other, _)| *other != did);
-        self.core.tests.extend(held.map(|level| (did, level)));
-        // The response to a release shows what the logic makes of the output.
-        self.core.step(self.now);
-        Ok(self.output_state(test))
+        let level = encoding.decode_level(&wanted).ok_or(Nrc::RequestOutOfRange)?;
+        self.require_ignition()?;
+        let before = self.core.tests.iter().find(|(other, _)| *other == did).map(|(_, level)| *level);
+        if self.hold(did, Some(level))? == wanted {
+            return Ok(wanted);
+        }
+        // The logic knows better: an outlet mode that this vehicle lacks, say.
+        self.hold(did, before).and(Err(Nrc::RequestOutOfRange))
     }
 
     fn release_outputs(&mut self) {
