@@ -36,6 +36,33 @@ impl Held {
     }
 }
 
+/// A pulse that comes once each time that it has been armed.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct OneShot {
+    armed: bool,
+    ends: Millis,
+}
+
+impl OneShot {
+    /// Ends any pulse, and lets the next [`OneShot::fire`] start one.
+    #[inline]
+    pub fn arm(&mut self) {
+        *self = OneShot { armed: true, ends: Millis::ZERO };
+    }
+
+    #[inline]
+    pub fn fire(&mut self, now: Millis, seconds: f64) {
+        if std::mem::take(&mut self.armed) {
+            self.ends = now + Millis::from_seconds(seconds);
+        }
+    }
+
+    #[inline]
+    pub fn is_on(&self, now: Millis) -> bool {
+        now < self.ends
+    }
+}
+
 /// Rate limit: `value` moved towards `target` by `most` at most.
 #[inline]
 pub fn slew(value: f64, target: f64, most: f64) -> f64 {

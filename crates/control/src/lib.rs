@@ -4,6 +4,6 @@ mod blocks;
 mod names;
 mod time;
 
-pub use blocks::{Held, interpolate, lag, latch, rounded, slew, stage};
+pub use blocks::{Held, OneShot, interpolate, lag, latch, rounded, slew, stage};
 pub use names::{did_you_mean, nearest};
 pub use time::{Millis, Periodic};

@@ -5,7 +5,7 @@ use acnet_control::Millis;
 use acnet_signals::{MESSAGE_COUNT, Typed};
 
 /// A pin that has been silent this long counts as unpowered.
-const PIN_TIMEOUT: Millis = Millis(1000);
+pub const PIN_TIMEOUT: Millis = Millis(1000);
 
 #[derive(Debug, Clone, Copy, Default)]
 struct Slot {

@@ -14,7 +14,7 @@ use acnet_control::Millis;
 pub use ecu::codes::Dtc;
 use fault::{ActiveFault, Fault};
 pub use id::{NodeId, UnknownNode};
-pub use inbox::Inbox;
+pub use inbox::{Inbox, PIN_TIMEOUT};
 pub use outbox::{Outbox, PinSchedule};
 pub use seat::Seat;
 pub use value::{Access, Kind, Value, ValueSpec};

@@ -1,1 +1,278 @@
-//! The car around the ECUs: driver, wiring, door motors and physics.
+//! The car around the ECUs, as a node: the physical model, the wiring, the door motors and the driver.
+
+mod controls;
+mod damage;
+mod doors;
+mod driver;
+mod monitor;
+mod outlets;
+mod panel;
+mod values;
+mod wiring;
+
+use acnet_can::{Bus, Frame, Message};
+use acnet_control::{Millis, Periodic};
+use acnet_node::fault::{ActiveFault, Fault, FaultSet, Part};
+use acnet_node::{
+    Dtc, Inbox, Node, NodeId, Outbox, Outgoing, PIN_TIMEOUT, PinSchedule, Seat, Value, ValueSpec,
+};
+use acnet_physics::{Car, Quantity, Readings};
+use acnet_signals::{Typed, pins};
+use acnet_vehicle::Vehicle;
+
+pub use controls::check;
+use damage::Damage;
+use doors::Doors;
+use driver::{Driver, Weather};
+use monitor::Monitor;
+use outlets::Outlets;
+use panel::Panel;
+pub use values::values;
+use wiring::Wiring;
+
+/// The physical model steps this often, just before the pins go out.
+const PHYSICS_STEP: Millis = Millis(100);
+
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// Simulated seconds for each real one, which the plant tells the ECUs.
+    pub speed: f64,
+    /// Tells this plant from any other on the bus, and from the one before it.
+    pub instance: u32,
+    pub start: Start,
+}
+
+#[derive(Debug, Clone)]
+pub enum Start {
+    /// Ignition off, panel off, in the shade, and soaked to the ambient temperature.
+    Parked { ambient_c: f64, humidity_pct: f64 },
+    /// Idling on a sunny 35 °C day with the A/C cooling. The key turns once the `expected` ECUs are on
+    /// the harness, or after `patience`.
+    Demo { expected: Vec<NodeId>, patience: Millis },
+}
+
+/// A demonstration that has yet to turn the key.
+struct Waiting {
+    /// The pins that show that the ECUs are there.
+    for_pins: Vec<&'static Message>,
+    until: Millis,
+}
+
+pub struct Plant {
+    vehicle: Vehicle,
+    options: Options,
+    waiting: Option<Waiting>,
+
+    driver: Driver,
+    weather: Weather,
+    panel: Panel,
+    faults: FaultSet,
+    damage: Damage,
+
+    car: Car,
+    readings: Readings,
+    forced: Vec<Quantity>,
+    doors: Doors,
+    outlets: Outlets,
+    wiring: Wiring,
+
+    inbox: Inbox,
+    outbox: Outbox,
+    pins: PinSchedule,
+    monitor: Monitor,
+    physics: Periodic,
+    /// When something changed that the pins do not show yet.
+    news_at: Millis,
+    /// The latest time that the plant has been told.
+    now: Millis,
+}
+
+impl Plant {
+    pub fn new(vehicle: &Vehicle, options: Options, now: Millis) -> Plant {
+        // Never 0, which is an amp that has read no memory.
+        let epoch = 1 + u64::from(options.instance) % u64::from(u16::MAX);
+        Plant::starting(vehicle, options.start.clone(), options, epoch, now)
+    }
+
+    fn starting(vehicle: &Vehicle, start: Start, options: Options, car_epoch: u64, now: Millis) -> Plant {
+        let (weather, waiting) = match start {
+            Start::Parked { ambient_c, humidity_pct } => (Weather::shade(ambient_c, humidity_pct), None),
+            Start::Demo { expected, patience } => {
+                let first_pin = |ecu: &NodeId| Seat::of(*ecu, vehicle).sends_on(Bus::Harness).next();
+                let for_pins = expected.iter().filter_map(first_pin).collect();
+                (Weather::DEMO, Some(Waiting { for_pins, until: now + patience }))
+            }
+        };
+        let seat = Seat::of(NodeId::Plant, vehicle);
+        let car = Car::soaked(&vehicle.plant, weather.ambient_c, weather.humidity_pct);
+        Plant {
+            vehicle: vehicle.clone(),
+            options,
+            waiting,
+            driver: Driver::default(),
+            weather,
+            panel: Panel::new(car_epoch),
+            faults: FaultSet::default(),
+            damage: Damage::default(),
+            readings: car.readings(),
+            car,
+            forced: Vec::new(),
+            doors: Doors::new(vehicle, now),
+            outlets: Outlets::new(vehicle),
+            wiring: Wiring::default(),
+            inbox: Inbox::new(&seat.reads, PIN_TIMEOUT),
+            outbox: Outbox::default(),
+            pins: PinSchedule::new(&seat, now),
+            monitor: Monitor::default(),
+            physics: Periodic::starting(now + PHYSICS_STEP, PHYSICS_STEP),
+            news_at: now,
+            now,
+        }
+    }
+
+    /// False while a demonstration waits for its ECUs.
+    pub fn has_started(&self) -> bool {
+        self.waiting.is_none()
+    }
+
+    /// Puts a new car in a scenario's starting state, with no faults.
+    pub fn park(&mut self, now: Millis, ambient_c: f64, humidity_pct: f64) {
+        self.start_anew(now, Start::Parked { ambient_c, humidity_pct });
+    }
+
+    fn start_anew(&mut self, now: Millis, start: Start) {
+        let epoch = 1 + self.panel.car_epoch() % u64::from(u16::MAX);
+        *self = Plant::starting(&self.vehicle, start, self.options.clone(), epoch, now);
+    }
+
+    /// [`Node::receive`], for a driver that has already looked the message up.
+    #[inline]
+    pub fn receive_message(&mut self, now: Millis, message: &Message, frame: &Frame) {
+        self.monitor.see(message, frame);
+        if message.bus == Bus::Harness {
+            self.receive_pins(now, message, frame);
+        }
+    }
+
+    fn receive_pins(&mut self, now: Millis, message: &Message, frame: &Frame) {
+        let is_news = self.inbox.receive(now, message, frame);
+        if message == pins::DoorLineCommand::LAYOUT {
+            if let Some(command) = self.inbox.take(now)
+                && let Some(reply) = self.doors.command(command, self.driver.ignition_pin(), &self.damage)
+            {
+                self.outbox.put(reply);
+            }
+        } else if is_news {
+            self.news_at = self.news_at.min(now);
+        }
+    }
+
+    fn step_physics(&mut self) {
+        let mut inputs = self.driver.physical_inputs(&self.weather);
+        self.wiring.drive(&mut inputs);
+        self.doors.steer(&self.outlets, &mut inputs);
+        inputs.faults = self.damage.physical;
+        self.car.step(&inputs, PHYSICS_STEP.seconds());
+        self.readings = self.car.readings();
+        self.driver.follow_starter(self.readings.cranking);
+    }
+
+    /// Carries every change through the wires, to the pins.
+    fn refresh(&mut self, now: Millis) {
+        self.news_at = Millis::NEVER;
+        let is_ready =
+            |it: &Waiting| now >= it.until || it.for_pins.iter().all(|pins| self.inbox.has(now, pins));
+        if self.waiting.as_ref().is_some_and(is_ready) {
+            self.start_demo();
+        }
+        let is_link_lost = self.damage.has(Part::PanelLinkLost);
+        let knows_this_car = self.panel.exchange(&self.inbox, now, is_link_lost, &mut self.outbox);
+        self.doors.follow_amp(&self.inbox, now, knows_this_car, &self.damage);
+        self.doors.write(&mut self.outbox);
+        self.wiring.connect(&self.vehicle, &self.inbox, now, &self.driver, &self.readings, &self.damage);
+        self.wiring.write(&self.driver, &self.weather, &self.readings, &self.damage, &mut self.outbox);
+    }
+
+    fn write_clock(&mut self, now: Millis) {
+        self.outbox.put(pins::PlantStatus { sim_time: now.seconds(), sim_speed: self.options.speed });
+        self.outbox.put(pins::PlantIdentity {
+            vehicle_hash: self.vehicle.hash().into(),
+            plant_instance: self.options.instance.into(),
+        });
+    }
+}
+
+impl Node for Plant {
+    fn id(&self) -> NodeId {
+        NodeId::Plant
+    }
+
+    fn receive(&mut self, now: Millis, bus: Bus, frame: &Frame) {
+        if let Some(message) = acnet_signals::message(bus, frame.id()) {
+            self.receive_message(now, message, frame);
+        }
+    }
+
+    fn poll(&mut self, now: Millis, out: &mut Vec<Outgoing>) {
+        self.now = now;
+        if let Some(effects) = self.faults.poll(now) {
+            self.damage = Damage::of(&effects);
+            self.news_at = now;
+        }
+        let is_first = !self.monitor.has_seen(pins::PlantStatus::LAYOUT);
+        let has_stepped = self.physics.fire(now);
+        if has_stepped {
+            self.step_physics();
+        }
+        if has_stepped || is_first {
+            self.write_clock(now);
+        }
+        let have_doors_moved = self.doors.tick(now, self.driver.ignition_pin(), &self.damage);
+        if has_stepped || have_doors_moved || now >= self.news_at {
+            self.refresh(now);
+        }
+        let already = out.len();
+        self.pins.poll(now, &mut self.outbox, out);
+        for sent in &out[already..] {
+            if let Some(message) = acnet_signals::message(sent.bus, sent.frame.id()) {
+                self.monitor.see(message, &sent.frame);
+            }
+        }
+    }
+
+    #[inline]
+    fn deadline(&self) -> Millis {
+        let model = self.physics.deadline().min(self.doors.deadline()).min(self.news_at);
+        model.min(self.faults.deadline()).min(self.pins.deadline(&self.outbox))
+    }
+
+    fn values(&self) -> &'static [ValueSpec] {
+        values()
+    }
+
+    fn value(&self, index: usize) -> Value {
+        values::get(self, index)
+    }
+
+    fn inject(&mut self, now: Millis, fault: Fault) {
+        self.faults.inject(now, fault);
+    }
+
+    fn clear_faults(&mut self, node: Option<NodeId>, name: Option<&str>) -> Vec<Fault> {
+        self.faults.clear(node, name)
+    }
+
+    fn faults(&self, now: Millis) -> Vec<ActiveFault> {
+        self.faults.active(now)
+    }
+
+    fn dtcs(&self) -> Vec<Dtc> {
+        Vec::new()
+    }
+
+    fn clear_dtcs(&mut self) {}
+
+    fn reset(&mut self, now: Millis) {
+        self.start_anew(now, self.options.start.clone());
+    }
+}

@@ -3,6 +3,7 @@
 pub mod sensors;
 
 use acnet_can::{Bus, Id, Message, Signal};
+use acnet_control::Millis;
 
 include!(concat!(env!("OUT_DIR"), "/messages.rs"));
 
@@ -62,8 +63,14 @@ impl Ignition {
 /// The buttons of `HeldButtons`, from its lowest bit.
 pub const BUTTONS: &[&str] = &["off", "back", "up", "auto", "ac", "def", "mode", "intake", "dual"];
 
-/// A step motor's steps from one end of its door's travel to the other.
-pub const STEPS_PER_TRAVEL: i64 = 100;
+/// A door moves 1 % of its travel in this time, and a step motor takes one step.
+pub const DOOR_TICK: Millis = Millis(50);
+
+/// Where each door of a new car stands, by [`Door`]. The mode door is at VENT, whose place varies.
+pub const PARKED_DOORS_PCT: [f64; 6] = [0.0, 50.0, 50.0, 50.0, 100.0, 0.0];
+
+/// A step motor's steps are counted modulo this. Each moves its door by 1 %.
+pub const STEP_COUNTS: i64 = 4096;
 
 #[cfg(test)]
 mod tests {

@@ -1,6 +1,7 @@
 //! What is particular to one ECU, and what it is handed for each cycle.
 
 use acnet_control::Millis;
+use acnet_signals::sensors::Circuit;
 use acnet_signals::{Ignition, Typed};
 use acnet_vehicle::Vehicle;
 
@@ -53,6 +54,18 @@ pub struct ActiveTest {
     pub did: u16,
     pub spec: ValueSpec,
     pub fitted: fn(&Vehicle) -> bool,
+}
+
+impl ActiveTest {
+    /// A test of an output that every vehicle has.
+    pub const fn new(did: u16, spec: ValueSpec) -> ActiveTest {
+        ActiveTest { did, spec, fitted: |_| true }
+    }
+
+    /// The reading that shows this output, under the same name. Test 4xxx has reading 1xxx.
+    pub const fn reading<L>(&self, get: fn(&L) -> Value) -> Reading<L> {
+        Reading::monitored(self.did - 0x3000, self.spec, get)
+    }
 }
 
 /// A workshop setting. A flag is 0 or 1.
@@ -118,6 +131,13 @@ impl Cycle<'_> {
         }
     }
 
+    /// Checks a sensor's circuit, which has one code for a short and one for an open.
+    #[inline]
+    pub fn check_circuit(&mut self, [short, open]: [&'static Code; 2], reading: Result<f64, Circuit>) {
+        self.check(short, reading == Err(Circuit::Short));
+        self.check(open, reading == Err(Circuit::Open));
+    }
+
     /// The stored codes, each with whether its fault is there now.
     pub fn stored_codes(&self) -> impl Iterator<Item = (&'static Code, bool)> {
         self.codes.stored().map(|stored| (stored.code, stored.failing))
@@ -127,5 +147,10 @@ impl Cycle<'_> {
     #[inline]
     pub fn held(&self, test: &ActiveTest) -> Option<f64> {
         self.tests.iter().find(|(did, _)| *did == test.did).map(|(_, value)| *value)
+    }
+
+    #[inline]
+    pub fn held_flag(&self, test: &ActiveTest) -> Option<bool> {
+        self.held(test).map(|value| value != 0.0)
     }
 }

@@ -9,6 +9,7 @@ section! {
         blower: Blower,
         doors: Doors,
         substitutes: Substitutes,
+        codes: AmpCodes,
         defrost_request: Option<DefrostRequest>,
         oil_circulation: Option<AmpOilCirculation>,
         freeze: Option<Freeze>,
@@ -86,6 +87,14 @@ section! {
         coolant_c: f64 = -40.0..=130.0,
         /// Refrigerant pressure: high, so that the fan is asked for.
         pressure_mpa: f64 = 0.0..=4.2,
+    }
+}
+
+section! {
+    /// Trouble codes that differ between vehicles.
+    AmpCodes {
+        /// The intake sensor has B24A4 for both open and short.
+        one_for_intake_sensor: bool,
     }
 }
 

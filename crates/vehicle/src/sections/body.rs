@@ -1,6 +1,6 @@
 //! What is fitted and how it is wired, and the figures of the smaller ECUs.
 
-use acnet_signals::{Door, Mode};
+use acnet_signals::{Door, Mode, PARKED_DOORS_PCT};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
@@ -99,6 +99,20 @@ impl Outlets {
             .zip(0..)
             .map(|(mode, place)| (mode, (100.0 * f64::from(place) / gaps).round()))
             .collect()
+    }
+
+    /// The mode door's position for each [`Mode`]; 0 for one that the vehicle lacks.
+    pub fn positions_pct(&self) -> [f64; Mode::ALL.len()] {
+        let mut positions = [0.0; _];
+        self.stops_pct().into_iter().for_each(|(mode, position)| positions[mode as usize] = position);
+        positions
+    }
+
+    /// Where each door of a new car stands, by [`Door`].
+    pub fn parked_doors_pct(&self) -> [f64; Door::ALL.len()] {
+        let mut positions = PARKED_DOORS_PCT;
+        positions[Door::Mode as usize] = self.positions_pct()[Mode::Vent as usize];
+        positions
     }
 }
 

@@ -1,0 +1,122 @@
+//! A/C ON, the ECV's duty and the fan strength that the amp asks for.
+
+mod defrost;
+mod ecv;
+mod freeze;
+
+use acnet_control::{Millis, OneShot};
+use acnet_node::ecu::Cycle;
+use acnet_signals::{Ignition, Mode};
+use acnet_vehicle::Vehicle;
+
+use crate::inputs::{Inputs, valid};
+use crate::outputs::Commands;
+use crate::panel::{Selections, Settings};
+use crate::sensors::Sensors;
+use defrost::DefrostRequest;
+use ecv::Ecv;
+use freeze::Freeze;
+
+/// Why the amp withholds A/C ON. When several hold, the first in this order is the one that is named.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub(crate) enum OffReason {
+    None,
+    #[default]
+    IgnitionOff,
+    BlowerOff,
+    SwitchedOff,
+    IntakeSensor,
+    AmbientSensor,
+    FreezeProtection,
+}
+
+impl OffReason {
+    pub(crate) const NAMES: &[&str] = &[
+        "none",
+        "ignition-off",
+        "blower-off",
+        "switched-off",
+        "intake-sensor",
+        "ambient-sensor",
+        "freeze-protection",
+    ];
+
+    pub(crate) fn name(self) -> &'static str {
+        Self::NAMES[self as usize]
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Compressor {
+    defrost: DefrostRequest,
+    freeze: Freeze,
+    ecv: Ecv,
+    oil_circulation: OneShot,
+    /// FAN-1: the speed stage and the pressure stage, from 0.
+    pub(crate) fan_stages: [usize; 2],
+    pub(crate) off_reason: OffReason,
+}
+
+impl Compressor {
+    /// Sets A/C ON, the ECV's duty and the fan strength in `commands`.
+    #[expect(clippy::too_many_arguments, reason = "these rules read nearly all that the amp knows")]
+    pub(crate) fn step(
+        &mut self,
+        vehicle: &Vehicle,
+        wishes: &Selections,
+        settings: &Settings,
+        inputs: &Inputs,
+        sensors: &Sensors,
+        cycle: &Cycle,
+        commands: &mut Commands,
+    ) {
+        let amp = &vehicle.amp;
+        let for_defrost = self.defrost.step(amp, wishes, commands.blower_on, cycle.now);
+        let is_wanted = commands.blower_on && (wishes.ac || wishes.max_ac || for_defrost);
+        let circulates_oil = self.circulate_oil(vehicle, inputs, cycle.now);
+        commands.blower_on |= circulates_oil;
+
+        let is_full_cold = wishes.driver.celsius() <= amp.panel.full_cold_c;
+        let freezes = self.freeze.step(amp, sensors, is_full_cold, commands.mode);
+        // REQ-1 and FSF-5.
+        let reasons = [
+            (!inputs.ignition.is_on(), OffReason::IgnitionOff),
+            (!commands.blower_on, OffReason::BlowerOff),
+            (!is_wanted && !circulates_oil, OffReason::SwitchedOff),
+            (sensors.intake_c.is_none(), OffReason::IntakeSensor),
+            (amp.freeze_by_ambient.is_some() && valid(inputs.ambient_c).is_none(), OffReason::AmbientSensor),
+            (freezes, OffReason::FreezeProtection),
+        ];
+        self.off_reason = reasons.into_iter().find(|(holds, _)| *holds).map_or(OffReason::None, |(_, it)| it);
+        commands.ac_on = self.off_reason == OffReason::None;
+
+        commands.ecv_duty_pct = amp.ecv.as_ref().map_or(0.0, |figures| {
+            let is_flat_out = is_full_cold || commands.mode == Mode::Def;
+            self.ecv.step(figures, settings, sensors.intake_c.filter(|_| is_wanted), is_flat_out, cycle.dt_s)
+        });
+
+        // FAN-1 and FAN-2.
+        commands.fan_strength_pct = amp.fan_stages.as_ref().map_or(0.0, |table| {
+            let pressure_mpa = inputs.pressure_mpa.unwrap_or(0.0);
+            let strength_pct = table.advance(&mut self.fan_stages, inputs.speed_kph, pressure_mpa);
+            if is_wanted { strength_pct } else { 0.0 }
+        });
+    }
+
+    /// The driver has turned the A/C switch off.
+    pub(crate) fn switched_off(&mut self) {
+        self.defrost.release();
+    }
+
+    /// CMP-4. It needs a start that the amp saw, so one that boots beside a running engine does nothing.
+    fn circulate_oil(&mut self, vehicle: &Vehicle, inputs: &Inputs, now: Millis) -> bool {
+        let Some(figures) = &vehicle.amp.oil_circulation else { return false };
+        let is_stopped = inputs.ignition != Ignition::On || inputs.engine_rpm == Some(0.0);
+        if inputs.battery_v.is_some() && is_stopped {
+            self.oil_circulation.arm();
+        } else if inputs.engine_rpm.is_some_and(|rpm| rpm >= vehicle.ecm.load_cut.low_release_rpm) {
+            self.oil_circulation.fire(now, figures.run_s);
+        }
+        self.oil_circulation.is_on(now)
+    }
+}

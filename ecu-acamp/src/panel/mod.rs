@@ -1,0 +1,7 @@
+//! The driver's selections, and the memory that keeps them.
+
+mod memory;
+mod selections;
+
+pub(crate) use memory::{Memory, Settings};
+pub(crate) use selections::{Action, Dial, Selections};
