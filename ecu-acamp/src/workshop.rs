@@ -10,32 +10,32 @@ use crate::outputs::Commands;
 use crate::panel::Settings;
 
 pub(crate) const BLOWER: ActiveTest =
-    ActiveTest::new(0x4104, Spec::percent("acamp.blower_duty_pct", "Its drive on the blower."));
+    ActiveTest::new(0x1104, Spec::percent("acamp.blower_duty_pct", "Its drive on the blower."));
 pub(crate) const MODE: ActiveTest =
-    ActiveTest::new(0x4105, Spec::one_of("acamp.mode", Mode::NAMES, "Where it sends the mode door."));
+    ActiveTest::new(0x1105, Spec::one_of("acamp.mode", Mode::NAMES, "Where it sends the mode door."));
 pub(crate) const INTAKE: ActiveTest =
-    ActiveTest::new(0x4106, Spec::one_of("acamp.intake", Intake::NAMES, "Where it sends the intake door."));
+    ActiveTest::new(0x1106, Spec::one_of("acamp.intake", Intake::NAMES, "Where it sends the intake door."));
 pub(crate) const AIR_MIX: ActiveTest = ActiveTest::new(
-    0x4107,
+    0x1107,
     Spec::percent("acamp.air_mix_pct", "Where it sends the driver's air-mix door; 0 is cold."),
 );
 pub(crate) const PASSENGER_AIR_MIX: ActiveTest = ActiveTest {
-    did: 0x4108,
+    did: 0x1108,
     spec: Spec::percent("acamp.passenger_air_mix_pct", "Where it sends the passenger's air-mix door."),
     fitted: |vehicle| vehicle.wiring.zones >= 2,
 };
 pub(crate) const REAR_AIR_MIX: ActiveTest = ActiveTest {
-    did: 0x4109,
+    did: 0x1109,
     spec: Spec::percent("acamp.rear_air_mix_pct", "Where it sends the rear air-mix door."),
     fitted: |vehicle| vehicle.wiring.zones >= 3,
 };
 pub(crate) const DEFROSTER: ActiveTest = ActiveTest {
-    did: 0x410A,
+    did: 0x110A,
     spec: Spec::percent("acamp.defroster_pct", "Where it sends the defroster door; 0 is shut."),
     fitted: |vehicle| vehicle.wiring.defroster_door,
 };
 pub(crate) const ECV: ActiveTest = ActiveTest {
-    did: 0x410B,
+    did: 0x110B,
     spec: Spec::percent("acamp.ecv_duty_pct", "The duty that it asks for the compressor's control valve."),
     fitted: |vehicle| vehicle.amp.ecv.is_some(),
 };

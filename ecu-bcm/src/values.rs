@@ -7,9 +7,9 @@ use acnet_signals::Ignition;
 use crate::Bcm;
 
 pub(crate) const BLOWER_RELAY: ActiveTest =
-    ActiveTest::new(0x4306, Spec::flag("bcm.blower_relay", "It energises the relay that feeds the blower."));
+    ActiveTest::new(0x1306, Spec::flag("bcm.blower_relay", "It energises the relay that feeds the blower."));
 pub(crate) const DEFOGGER_RELAY: ActiveTest =
-    ActiveTest::new(0x4307, Spec::flag("bcm.defogger_relay", "It energises the rear defogger's relay."));
+    ActiveTest::new(0x1307, Spec::flag("bcm.defogger_relay", "It energises the rear defogger's relay."));
 
 pub(crate) const READINGS: &[Reading<Bcm>] = &[
     Reading::monitored(0x1301, Spec::flag("bcm.ac_on", "Its A/C ON wire is grounded."), |it| it.ac_on.into()),

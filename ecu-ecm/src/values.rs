@@ -7,7 +7,7 @@ use crate::Ecm;
 use crate::cuts::CutReason;
 
 pub(crate) const COOLING_FAN: ActiveTest = ActiveTest::new(
-    0x4209,
+    0x1209,
     Spec::percent("ecm.cooling_fan_pct", "The fan duty that it asks of the IPDM E/R."),
 );
 

@@ -6,11 +6,11 @@ use acnet_node::ecu::{ActiveTest, Reading};
 use crate::Ipdm;
 
 pub(crate) const AC_RELAY: ActiveTest =
-    ActiveTest::new(0x4401, Spec::flag("ipdm.ac_relay", "It energises the A/C relay's coil."));
+    ActiveTest::new(0x1401, Spec::flag("ipdm.ac_relay", "It energises the A/C relay's coil."));
 pub(crate) const COOLING_FAN: ActiveTest =
-    ActiveTest::new(0x4402, Spec::percent("ipdm.cooling_fan_pct", "Its drive on the cooling fan."));
+    ActiveTest::new(0x1402, Spec::percent("ipdm.cooling_fan_pct", "Its drive on the cooling fan."));
 pub(crate) const ECV: ActiveTest = ActiveTest {
-    did: 0x4403,
+    did: 0x1403,
     spec: Spec::percent("ipdm.ecv_duty_pct", "Its drive on the compressor's control valve."),
     fitted: |vehicle| vehicle.amp.ecv.is_some(),
 };

@@ -62,9 +62,9 @@ impl ActiveTest {
         ActiveTest { did, spec, fitted: |_| true }
     }
 
-    /// The reading that shows this output, under the same name. Test 4xxx has reading 1xxx.
+    /// The reading that shows this output, under the same name and identifier.
     pub const fn reading<L>(&self, get: fn(&L) -> Value) -> Reading<L> {
-        Reading::monitored(self.did - 0x3000, self.spec, get)
+        Reading::monitored(self.did, self.spec, get)
     }
 }
 
