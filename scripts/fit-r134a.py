@@ -35,13 +35,13 @@ def print_fits() -> None:
     log_mpa = np.log(saturated("P", celsius, 0) / 1e6)
     inverse = fit("INVERSE_BOILING_K", log_mpa, 1 / kelvin, 5)
     print(f"// worst error {np.abs(1 / inverse - kelvin).max():.3f} K")
-    for name, wanted in (
-        ("KELVIN_LOG_MPA", kelvin * log_mpa),
-        ("COMPRESSIBILITY", saturated("Z", celsius, 1)),
-        ("LIQUID_J_KG", enthalpy(celsius, 0)),
-        ("VAPOUR_J_KG", enthalpy(celsius, 1)),
+    for name, wanted, degree in (
+        ("KELVIN_LOG_MPA", kelvin * log_mpa, 7),
+        ("COMPRESSIBILITY", saturated("Z", celsius, 1), 5),
+        ("LIQUID_J_KG", enthalpy(celsius, 0), 5),
+        ("VAPOUR_J_KG", enthalpy(celsius, 1), 5),
     ):
-        fitted = fit(name, np.sqrt(1 - kelvin / CRITICAL_K), wanted, 5)
+        fitted = fit(name, np.sqrt(1 - kelvin / CRITICAL_K), wanted, degree)
         print(f"// worst error {np.abs(fitted - wanted).max():.3g}")
 
 

@@ -72,14 +72,18 @@ impl AirPath {
         let heater_k = heater * (engine.coolant_c() - cooled.celsius);
         engine.give_up(air_w_k * heated_share * heater_k * dt_s);
 
-        let [driver_c, passenger_c, rear_c] = self.outlets_c;
-        let mut ducts_w = 0.0;
-        for ((outlet_c, heated), share) in self.outlets_c.iter_mut().zip(heated).zip(ZONE_SHARES) {
-            let wall_w = self.spec.ducts_w_k * (cabin.interior_c() - *outlet_c);
-            let stream_w = air_w_k * (cooled.celsius + heated * heater_k - *outlet_c);
-            *outlet_c += (wall_w + stream_w) * dt_s / DUCTS_J_K;
-            ducts_w += share * wall_w;
+        // The ducts change quickly, so their flows are taken at the middle of the step.
+        let (mut mean_c, mut ducts_w) = (self.outlets_c, 0.0);
+        let midstep_j_k = DUCTS_J_K + 0.5 * dt_s * (air_w_k + self.spec.ducts_w_k);
+        for (zone, outlet_c) in self.outlets_c.iter_mut().enumerate() {
+            let wall_w = |duct_c| self.spec.ducts_w_k * (cabin.interior_c() - duct_c);
+            let stream_w = air_w_k * (cooled.celsius + heated[zone] * heater_k - *outlet_c);
+            let rise_k = (wall_w(*outlet_c) + stream_w) * dt_s / midstep_j_k;
+            *outlet_c += rise_k;
+            mean_c[zone] += 0.5 * rise_k;
+            ducts_w += ZONE_SHARES[zone] * wall_w(mean_c[zone]);
         }
+        let [driver_c, passenger_c, rear_c] = mean_c;
         Supply {
             air_kg_s: self.air_kg_s,
             fresh_share,

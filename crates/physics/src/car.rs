@@ -16,6 +16,9 @@ use crate::{Balance, Inputs, Parameters, Quantity, Readings};
 /// The refrigerant's fastest changes take a few tenths of a second, so longer steps are divided.
 const LONGEST_STEP_S: f64 = 0.1;
 
+/// While the fins change faster than this, as when hot, wet air meets a frozen evaporator, steps are quartered.
+const BRISK_K_S: f64 = 1.5;
+
 /// A car's physical state.
 #[derive(Debug, Clone)]
 pub struct Car {
@@ -26,6 +29,7 @@ pub struct Car {
     front_end: FrontEnd,
     engine: Engine,
     battery: Battery,
+    brisk: bool,
     forced: Overrides,
     /// What was set or forced since the last step, which reads back exactly until the next.
     shown: Overrides,
@@ -46,6 +50,7 @@ impl Car {
             front_end: FrontEnd::soaked(&parameters.front_end, ambient_c),
             engine: Engine::soaked(&parameters.engine, ambient_c),
             battery: Battery::full(),
+            brisk: false,
             forced: Overrides::default(),
             shown: Overrides::default(),
             balance: Balance::default(),
@@ -63,11 +68,13 @@ impl Car {
         let inputs = inputs.in_range();
         // The margin keeps a step that is longer only by rounding in one piece.
         let pieces = (0.999 * dt_s / LONGEST_STEP_S) as u64 + 1;
+        let piece_s = dt_s / pieces as f64;
         for _ in 0..pieces {
-            self.advance(&inputs, dt_s / pieces as f64);
-            for (quantity, value) in self.forced.each() {
-                self.place(quantity, value);
+            let (fins_c, parts) = (self.evaporator.fins_c(), if self.brisk { 4 } else { 1 });
+            for _ in 0..parts {
+                self.advance(&inputs, piece_s / f64::from(parts));
             }
+            self.brisk = (self.evaporator.fins_c() - fins_c).abs() > BRISK_K_S * piece_s;
         }
         self.shown = self.forced;
         self.read();
@@ -123,6 +130,9 @@ impl Car {
         let air = self.air_path.step(supply, &self.cabin, &mut self.evaporator, &mut self.engine, around);
         self.cabin.step(&air, around);
         self.engine.heat(self.circuit.shaft_w() + motors_w, &self.front_end, around);
+        for (quantity, value) in self.forced.each() {
+            self.place(quantity, value);
+        }
     }
 
     /// Puts the state where it gives this reading.

@@ -25,11 +25,13 @@ const MOST_POWER_W: f64 = 110e3;
 const HEAT_PER_WORK: f64 = 0.6;
 /// The part of the idle heat that is friction, and so grows with engine speed.
 const FRICTION_SHARE: f64 = 0.45;
+/// Thick oil and a rich mixture add this share at 0 °C and below, and nothing from 80 °C.
+const COLD_EXTRA_HEAT: f64 = 0.7;
 const BLOCK_W_K: f64 = 12.0;
 /// From closed to wide open.
 const THERMOSTAT_SPAN_K: f64 = 12.0;
 /// The radiator's own chimney, and its radiation.
-const RADIATOR_STILL_W_K: f64 = 30.0;
+const RADIATOR_STILL_W_K: f64 = 65.0;
 /// Under the cap's pressure. Steam carries off any heat that would take the coolant past it.
 const BOILING_C: f64 = 128.0;
 const STEAM_W_K: f64 = 20e3;
@@ -81,7 +83,8 @@ impl Engine {
         let road_w = ((ROLLING_N + DRAG_N_S2_M2 * square(speed_m_s)) * speed_m_s).min(MOST_POWER_W);
         let unloaded_w =
             1000.0 * self.spec.idle_heat_kw * blend(1.0, self.rpm / self.spec.idle_rpm, FRICTION_SHARE);
-        let fuel_w = self.firing() * (unloaded_w + HEAT_PER_WORK * (road_w + accessories_w));
+        let cold = 1.0 + COLD_EXTRA_HEAT * ramp(self.coolant_c, 80.0, 0.0);
+        let fuel_w = self.firing() * (cold * unloaded_w + HEAT_PER_WORK * (road_w + accessories_w));
 
         let opens_c = self.spec.thermostat_c;
         let thermostat =

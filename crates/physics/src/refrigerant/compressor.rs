@@ -10,7 +10,7 @@ use crate::surroundings::Surroundings;
 /// Bearings, seals and pistons.
 const FRICTION_NM: f64 = 1.2;
 /// The shaft speed at which the reed valves let only half of the swept volume in.
-const HALF_FILLED_RPM: f64 = 7000.0;
+const HALF_FILLED_RPM: f64 = 5000.0;
 /// Velocity heads lost between the evaporator and the service port.
 const SUCTION_LINE_HEADS: f64 = 12.0;
 /// Across these discharge pressures the torque becomes more than the belt can carry.
@@ -18,15 +18,15 @@ const BELT_SLIPS_PA: [f64; 2] = [4.2e6, 5.0e6];
 /// The share of the gas that leaks back in a worn compressor.
 const WORN_LEAK: f64 = 0.7;
 
-const LEAST_STROKE: f64 = 0.01;
+const LEAST_STROKE: f64 = 0.003;
 /// Where its spring leaves the swash plate.
 const RESTING_STROKE: f64 = 0.3;
 /// Relative change of stroke each second, for a relative error in suction pressure.
 const STROKE_GAIN_PER_S: f64 = 4.0;
-/// The discharge pressure at which the control valve holds `held_suction_mpa`.
-const RATED_DISCHARGE_PA: f64 = 1.3e6;
-/// Below that, the valve holds a higher suction pressure: a light load would ice the evaporator otherwise.
-const SUCTION_DROOP: f64 = 0.045;
+/// Across these fin temperatures the stroke that the control valve allows grows from its least to full.
+const FLOOR_C: [f64; 2] = [3.5, 5.3];
+/// Across these superheats the evaporator counts as starved.
+const STARVED_K: [f64; 2] = [17.0, 24.0];
 /// How much higher the ECV holds the suction pressure at half duty.
 const HALF_DUTY_PA: f64 = 0.08e6;
 
@@ -38,8 +38,8 @@ pub(super) struct Load {
     pub(super) discharge_pa: f64,
     /// Liquid that comes with each kilogram of gas.
     pub(super) liquid_kg_kg: f64,
-    /// 1 when the evaporator is dry and warm for lack of refrigerant.
-    pub(super) starved: f64,
+    pub(super) superheat_k: f64,
+    pub(super) fins_c: f64,
 }
 
 #[derive(Debug, Clone)]
@@ -59,8 +59,12 @@ impl Compressor {
         Self { spec: spec.clone(), stroke, shaft_rpm: 0.0, engaged: false, port_share: 1.0, shaft_w: 0.0 }
     }
 
+    pub(super) fn is_turning(&self) -> bool {
+        self.shaft_rpm > 0.0
+    }
+
     pub(super) fn stroke_pct(&self) -> f64 {
-        if self.shaft_rpm > 0.0 { 100.0 * self.stroke } else { 0.0 }
+        if self.is_turning() { 100.0 * self.stroke } else { 0.0 }
     }
 
     /// Returns the gas pumped, in kg/s.
@@ -74,7 +78,7 @@ impl Compressor {
 
         let mut gas_kg_s = 0.0;
         (self.port_share, self.shaft_w) = (1.0, 0.0);
-        if self.shaft_rpm > 0.0 {
+        if self.is_turning() {
             gas_kg_s = self.pump(load, around);
         } else if self.spec.kind != CompressorKind::Fixed {
             follow(&mut self.stroke, RESTING_STROKE, 3.0, around.dt_s);
@@ -88,7 +92,7 @@ impl Compressor {
     fn pump(&mut self, load: &Load, around: &Surroundings) -> f64 {
         let spec = &self.spec;
         let turns_per_s = self.shaft_rpm / 60.0;
-        let filled = 1.0 / (1.0 + square(self.shaft_rpm / HALF_FILLED_RPM));
+        let filled = 1.0 / (1.0 + self.shaft_rpm / HALF_FILLED_RPM);
         let swept_m3_s = 1e-6 * spec.displacement_cm3 * self.stroke * turns_per_s * filled;
         let kept = 1.0 - WORN_LEAK * around.inputs.faults.compressor_worn;
         // Gas left in the clearance volume expands again, and keeps fresh gas out.
@@ -123,13 +127,13 @@ impl Compressor {
             CompressorKind::Ecv => (around.inputs.ecv_duty_pct / 100.0).max(0.01),
             CompressorKind::SelfRegulating => 1.0,
         };
-        let held_pa = ATMOSPHERE_PA
-            + 1e6 * self.spec.held_suction_mpa
-            + SUCTION_DROOP * (RATED_DISCHARGE_PA - load.discharge_pa).max(0.0);
-        // An ideal valve would hide every starved circuit behind a normal low side. Workshop charts show
-        // a low one, so this valve gives way.
-        let wanted_pa = held_pa * (1.0 - 0.95 * load.starved) + HALF_DUTY_PA * (1.0 / drive - 1.0);
+        // A valve that held one pressure whatever happened would ice the fins under a light load, and hide
+        // a starved evaporator behind a normal low side. Workshop charts show neither, so this one gives way.
+        let starved = ramp(load.superheat_k, STARVED_K[0], STARVED_K[1]) * ramp(load.fins_c, FLOOR_C[1], 8.0);
+        let allowed = square(ramp(load.fins_c, FLOOR_C[0], FLOOR_C[1]));
+        let wanted_pa = (ATMOSPHERE_PA + 1e6 * self.spec.held_suction_mpa) * (1.0 - 0.95 * starved)
+            + HALF_DUTY_PA * (1.0 / drive - 1.0);
         let change = (STROKE_GAIN_PER_S * (port_pa / wanted_pa - 1.0)).clamp(-1.0, 1.0) * around.dt_s;
-        self.stroke = (self.stroke * (2.0 + change) / (2.0 - change)).clamp(LEAST_STROKE, 1.0);
+        self.stroke = (self.stroke * (2.0 + change) / (2.0 - change)).min(allowed).max(LEAST_STROKE);
     }
 }

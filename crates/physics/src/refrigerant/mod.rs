@@ -25,7 +25,7 @@ const EVAPORATOR_HOLDS: f64 = 0.27;
 /// With less liquid than this on the high side, bubbles reach the expansion valve.
 const LIQUID_SEAL: f64 = 0.55;
 /// Across these amounts, liquid backs up from the tank until it fills the condenser.
-const CONDENSER_FLOODS: [f64; 2] = [0.8, 1.7];
+const CONDENSER_FLOODS: [f64; 2] = [0.74, 1.7];
 
 /// The evaporator's tubes and the suction line.
 const LOW_SIDE_METAL_J_K: f64 = 600.0;
@@ -34,7 +34,10 @@ const DRY_TUBE: f64 = 0.05;
 /// How far dry gas comes towards the engine bay's temperature on its way to the compressor.
 const SUCTION_LINE_WARMING: f64 = 0.1;
 /// The suction line and the compressor's body, once liquid boils in them.
-const WET_LINE_W_K_PER_KG_S: f64 = 1000.0;
+const WET_LINE_W_K_PER_KG_S: f64 = 1900.0;
+
+/// The leak through a compressor that has stood, rated like the expansion valve.
+const STANDING_COMPRESSOR_KG_S: f64 = 0.04;
 
 // The textbook case of each fault.
 const LOW_CHARGE_MISSING: f64 = 0.65;
@@ -71,8 +74,9 @@ pub(crate) struct Circuit {
     charge_factor: f64,
     /// The pressure of trapped air, were it all on the high side.
     air_pa: f64,
-    /// 1 when the flow has swept that air into the condenser, 0 when it has spread again.
-    air_swept: f64,
+    /// 1 while refrigerant circulates. As it falls to 0, trapped air spreads from the condenser, and the
+    /// oil that seals the compressor drains.
+    circulating: f64,
     superheat_k: f64,
     venting: bool,
 }
@@ -91,7 +95,7 @@ impl Circuit {
             low: Vessel::new(LOW_SIDE_M3_KG * kg, LOW_SIDE_METAL_J_K, 0.35 * kg, celsius),
             charge_factor: 1.0,
             air_pa: 0.0,
-            air_swept: 0.0,
+            circulating: 0.0,
             superheat_k: 0.0,
             venting: false,
         }
@@ -119,14 +123,15 @@ impl Circuit {
         // An overfull evaporator spills liquid into the suction line.
         let spill = ramp(fill, 1.0, 2.0);
         let suction_c = blend(gas_c, front.bay_c(), SUCTION_LINE_WARMING);
-        let starved = ramp(self.superheat_k, 14.0, 22.0) * ramp(evaporator.fins_c(), 4.0, 8.0);
+
         let load = Load {
             engine_rpm,
             evaporator_pa: low_pa,
             suction_c,
             discharge_pa: high_pa,
             liquid_kg_kg: spill,
-            starved,
+            superheat_k: self.superheat_k,
+            fins_c: evaporator.fins_c(),
         };
         let drawn_kg_s = self.compressor.step(&load, around) * (1.0 + spill);
         let drawn = Stream {
@@ -146,17 +151,19 @@ impl Circuit {
             drawn.watts() + superheating_w + dry_line_w + around.boundary_w(self.compressor.shaft_w);
 
         let condensing_w = self.condensing_w(front, around);
-        let expanded = self.expansion(high_pa - low_pa, front.inlet_c(), around);
+        let expanded = self.expansion((high_pa - low_pa).max(0.0), front.inlet_c(), around);
+        let equalising = self.equalising(high_pa - low_pa, dt_s);
+        let returned_w = expanded.watts() + equalising.watts();
         let lost = self.losses(high_pa, around);
-        let moved_kg = (drawn.kg_s - expanded.kg_s) * dt_s;
+        let moved_kg = (drawn.kg_s - expanded.kg_s - equalising.kg_s) * dt_s;
         self.high.receive(
             moved_kg - lost.kg_s * dt_s,
-            (discharge_w - expanded.watts() - condensing_w - lost.watts()) * dt_s,
+            (discharge_w - returned_w - condensing_w - lost.watts()) * dt_s,
         );
-        self.low.receive(-moved_kg, (expanded.watts() - drawn.watts() + boiling_w + wet_line_w) * dt_s);
+        self.low.receive(-moved_kg, (returned_w - drawn.watts() + boiling_w + wet_line_w) * dt_s);
         evaporator.give_up((boiling_w + superheating_w) * dt_s);
         front.warm_by(condensing_w);
-        follow(&mut self.air_swept, ramp(gas_kg_s, 0.0, 0.005), 10.0, dt_s);
+        follow(&mut self.circulating, f64::from(self.compressor.is_turning()), 15.0, dt_s);
     }
 
     fn apply_charge_faults(&mut self, around: &mut Surroundings) {
@@ -185,7 +192,7 @@ impl Circuit {
 
     fn air_shares_pa(&self) -> [f64; 2] {
         let spread_pa = self.air_pa * HIGH_SIDE_M3_KG / (HIGH_SIDE_M3_KG + LOW_SIDE_M3_KG);
-        [self.air_pa, 0.0].map(|swept_pa| blend(spread_pa, swept_pa, self.air_swept))
+        [self.air_pa, 0.0].map(|swept_pa| blend(spread_pa, swept_pa, self.circulating))
     }
 
     fn condensing_w(&self, front: &FrontEnd, around: &mut Surroundings) -> f64 {
@@ -199,20 +206,32 @@ impl Circuit {
         -around.boundary_w(w_k * (front.inlet_c() - self.high.celsius()))
     }
 
-    /// The flow from the high side to the low; at rest it may be gas that goes the other way.
+    /// Gas that passes a standing compressor, from the high side to the low. It is negative the other way.
+    fn equalising(&self, drop_pa: f64, dt_s: f64) -> Stream {
+        let (from, opening) = if drop_pa < 0.0 {
+            (&self.low, 1.0)
+        } else if self.compressor.is_turning() {
+            (&self.high, 0.0)
+        } else {
+            (&self.high, 1.0 - self.circulating)
+        };
+        let kg_s = STANDING_COMPRESSOR_KG_S * opening * openings::orifice(drop_pa.abs(), from.gas_kg_m3());
+        Stream {
+            kg_s: from.available_kg_s(kg_s, dt_s).copysign(drop_pa),
+            j_kg: from.saturation().vapour_j_kg,
+        }
+    }
+
+    /// The flow through the expansion valve.
     fn expansion(&self, drop_pa: f64, cooling_air_c: f64, around: &Surroundings) -> Stream {
         let rated_kg_s = self.spec.expansion_valve_g_s / 1000.0;
-        if drop_pa < 0.0 {
-            // The compressor's reed valves let it through.
-            let kg_s = 0.5 * rated_kg_s * openings::orifice(-drop_pa, self.low.gas_kg_m3());
-            let kg_s = -self.low.available_kg_s(kg_s, around.dt_s);
-            return Stream { kg_s, j_kg: self.low.saturation().vapour_j_kg };
-        }
         let seal = self.high_side_liquid() / LIQUID_SEAL;
         let bubbles = square((1.0 - seal).max(0.0));
-        let subcooling_k = 0.5 * ramp(seal, 1.0, 1.6) * (self.high.celsius() - cooling_air_c).max(0.0);
+        let subcooling_k = 0.35 * ramp(seal, 1.0, 1.6) * (self.high.celsius() - cooling_air_c).max(0.0);
         let kg_m3 = 1.0 / blend(1.0 / LIQUID_KG_M3, 1.0 / self.high.gas_kg_m3(), bubbles);
-        let opening = openings::liquid_line(self.superheat_k, &around.inputs.faults);
+        // Bubbles also choke the valve, because sound is slow in a froth.
+        let choke = blend(1.0, 0.6, ramp(bubbles, 0.0, 0.2));
+        let opening = choke * openings::liquid_line(self.superheat_k, &around.inputs.faults);
         let high = self.high.saturation();
         Stream {
             kg_s: self

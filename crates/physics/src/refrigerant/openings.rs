@@ -8,12 +8,12 @@ use crate::parameters::ReliefValve;
 
 /// The superheat at which the expansion valve starts to open, and at which it is wide open.
 const VALVE_SUPERHEAT_K: [f64; 2] = [2.0, 16.0];
-/// What passes the closed valve, and lets the two sides equalise at rest.
+/// What passes the closed valve.
 const BLEED: f64 = 0.04;
-/// Where a valve that cannot close stays.
-const STUCK_OPENING: f64 = 0.6;
+/// Where a valve that cannot close stays: a little past the end of its normal travel.
+const STUCK_OPENING: f64 = 1.2;
 /// What a blocked drier passes, against the wide-open valve.
-const BLOCKED_DRIER: f64 = 0.17;
+const BLOCKED_DRIER: f64 = 0.22;
 /// Below about this difference in pressure, flow is laminar.
 const LAMINAR_PA: f64 = 30e3;
 /// A full leak at 1 MPa.
@@ -23,10 +23,12 @@ const RELIEF_KG_S_PA: f64 = 40e-9;
 /// How open the liquid line is, against the wide-open expansion valve.
 pub(super) fn liquid_line(superheat_k: f64, faults: &Faults) -> f64 {
     let asked = ramp(superheat_k, VALVE_SUPERHEAT_K[0], VALVE_SUPERHEAT_K[1]);
-    let valve = asked
-        .max(STUCK_OPENING * faults.expansion_valve_open.sqrt())
-        .min(square(1.0 - faults.expansion_valve_shut));
-    blend(BLEED, 1.0, valve).min(blend(BLOCKED_DRIER, 1.0, square(1.0 - faults.drier_blocked)))
+    let valve = asked.max(STUCK_OPENING * faults.expansion_valve_open.sqrt());
+    let passes = |fault: f64, least: f64| blend(least, STUCK_OPENING, square(1.0 - fault));
+    valve
+        .max(BLEED)
+        .min(passes(faults.expansion_valve_shut, BLEED))
+        .min(passes(faults.drier_blocked, BLOCKED_DRIER))
 }
 
 /// The flow through an orifice, against its flow of liquid at 1 MPa.

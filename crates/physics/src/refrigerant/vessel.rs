@@ -4,6 +4,8 @@ use super::r134a::{LIQUID_J_KG_K, LIQUID_KG_M3, Saturation};
 
 /// The deepest vacuum that a gauge shows: -0.1 MPa.
 pub(super) const VACUUM_PA: f64 = 1400.0;
+/// What no pump gets out.
+const TRACE_KG: f64 = 1e-9;
 /// How much denser saturated vapour gets for each kelvin, as a share.
 const VAPOUR_GROWTH_PER_K: f64 = 0.032;
 
@@ -55,22 +57,31 @@ impl Vessel {
             - self.liquid_kg() * self.saturation.latent_j_kg()
     }
 
-    /// `kg_s`, or as much of it as one of several outlets may take in a step.
+    /// `kg_s`, or as much of it as one of three outlets may take in a step.
     pub(super) fn available_kg_s(&self, kg_s: f64, dt_s: f64) -> f64 {
-        kg_s.min(0.45 * self.kg / dt_s)
+        kg_s.min(0.33 * (self.kg - TRACE_KG).max(0.0) / dt_s)
     }
 
     /// Takes in mass and energy, and finds the new temperature.
     pub(super) fn receive(&mut self, kg: f64, joules: f64) {
         self.kg += kg;
         self.joules += joules;
-        // One Newton step is enough: what it misses stays in `joules`, and is made up by the next.
+        if self.newton_step().abs() > 0.2 {
+            self.newton_step();
+        }
+    }
+
+    /// Moves the temperature towards the one that holds `joules`, and returns how far. What it misses
+    /// stays in `joules`, and is made up by the next.
+    fn newton_step(&mut self) -> f64 {
         let liquid_kg = self.liquid_kg();
         let boiling_kg = if liquid_kg > 0.0 { self.kg - liquid_kg } else { 0.0 };
         let j_k = self.metal_j_k
             + self.kg * LIQUID_J_KG_K
             + boiling_kg * VAPOUR_GROWTH_PER_K * self.saturation.latent_j_kg();
-        self.saturation = Saturation::at(self.celsius() + (self.joules - self.stored_j()) / j_k);
+        let rise_k = (self.joules - self.stored_j()) / j_k;
+        self.saturation = Saturation::at(self.celsius() + rise_k);
+        rise_k
     }
 
     pub(super) fn set_celsius(&mut self, celsius: f64) {

@@ -1,0 +1,6 @@
+//! The model on a bench, with no ECUs. scenarios/plant has it in closed loop.
+
+mod bench;
+mod parts;
+mod properties;
+mod quantities;
