@@ -11,7 +11,7 @@ mod schema;
 mod sections;
 
 use std::ops::Deref;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub use acnet_physics::CompressorKind;
 pub use figure::{Figure, Origin};
@@ -73,13 +73,17 @@ impl Vehicle {
     }
 
     pub fn builtin(id: &str) -> Result<Vehicle, VehicleError> {
-        let (id, text) =
-            BUILTIN.iter().find(|(known, _)| known.eq_ignore_ascii_case(id)).ok_or_else(|| {
+        // A folder of scenarios names each of them hundreds of times.
+        static PARSED: [OnceLock<Result<Vehicle, VehicleError>>; BUILTIN.len()] =
+            [const { OnceLock::new() }; _];
+        let place =
+            Self::builtin_ids().position(|known| known.eq_ignore_ascii_case(id)).ok_or_else(|| {
                 let all = Self::builtin_ids().collect::<Vec<_>>().join(", ");
                 let hint = acnet_control::did_you_mean(id, Self::builtin_ids());
                 VehicleError(format!("there is no vehicle `{id}`{hint} The built-in ones are {all}"))
             })?;
-        Self::parse(id, text)
+        let (id, text) = BUILTIN[place];
+        PARSED[place].get_or_init(|| Self::parse(id, text)).clone()
     }
 
     /// Reads the text of a vehicle file. `source` names it in messages.
