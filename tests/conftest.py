@@ -4,7 +4,7 @@ import pytest
 
 pytest.register_assert_rewrite("rig")
 
-from rig import Rig  # noqa: E402
+from rig import BRISK, Rig  # noqa: E402
 
 
 @pytest.fixture
@@ -18,7 +18,7 @@ def rig():
 
 @pytest.fixture
 def network(rig):
-    """`acnet up`, with the compressor running."""
-    rig.up()
+    """`acnet up`, faster than real time, with the compressor running."""
+    rig.up("--speed", BRISK)
     rig.expect("plant.clutch", True)
     return rig

@@ -23,9 +23,12 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoRe
 
 ROOT = Path(__file__).resolve().parent.parent
 BIN_DIR = Path(os.environ.get("ACNET_BIN_DIR") or ROOT / "target" / "debug").resolve()
+GRPCURL = shutil.which("grpcurl") or ROOT / ".tools" / "bin" / "grpcurl"
 ON_KERNEL = os.environ.get("ACNET_TEST_BUS") == "socketcan"
 # The kernel may be an emulated one, which is many times slower.
 PATIENCE_S = 180 if ON_KERNEL else 30
+# Stories that span many simulated seconds run this fast. At 4, a node may be held up for half a second.
+BRISK = "1" if ON_KERNEL else "4"
 
 NODES = ("plant", "acamp", "ecm", "bcm", "ipdm", "meter")
 ECUS = NODES[1:]
@@ -163,9 +166,8 @@ class Rig:
     def grpcurl(self, node: str, method: str, request: object = None, refusal: str | None = None) -> Any:
         """The answer to `Control/ReadDtcs`, say; or the message, if a refusal such as "NotFound" is due."""
         data = [] if request is None else ["-d", json.dumps(request)]
-        tool = shutil.which("grpcurl") or ROOT / ".tools" / "bin" / "grpcurl"
         target = [f"127.0.0.1:{self.port(node)}", f"acnet.v1.{method}"]
-        done = self.run(tool, "-plaintext", *data, *target, status=None if refusal else 0)
+        done = self.run(GRPCURL, "-plaintext", *data, *target, status=None if refusal else 0)
         if refusal is None:
             return json.loads(done.stdout)
         assert f"Code: {refusal}\n" in done.stderr, done.stdout + done.stderr
@@ -208,7 +210,7 @@ class Rig:
 
     def expect(self, name: str, wanted: object, timeout_s: float = PATIENCE_S) -> None:
         """Waits until a value equals `wanted`, or until that function of it is true."""
-        holds = wanted if callable(wanted) else lambda value: value == wanted
+        holds: Callable[[Any], object] = wanted if callable(wanted) else lambda value: value == wanted
         wait_for(lambda: holds(self.get(name)), lambda: f"{name}, which is {self.get(name)}", timeout_s)
 
     def time_s(self, node: str = "plant") -> float:

@@ -1,1 +1,3 @@
-fn main() {}
+fn main() -> std::process::ExitCode {
+    acnet_runtime::run_ecu::<ecu_meter::Meter>()
+}

@@ -5,6 +5,8 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use acnet_bus::Error as BusError;
+
 /// The input was good, and the answer is no. It also works as an error's context.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
@@ -24,5 +26,8 @@ pub(crate) fn status(outcome: anyhow::Result<()>) -> ExitCode {
 }
 
 fn is_failure(error: &anyhow::Error) -> bool {
-    error.is::<Failed>() || error.downcast_ref::<acnet_bus::Error>().is_some_and(|it| !it.is_bad_setting())
+    let is_bus_away = |error: &BusError| !error.is_bad_setting() && !matches!(error, BusError::Listen { .. });
+    error.is::<Failed>()
+        || error.downcast_ref().is_some_and(is_bus_away)
+        || error.downcast_ref::<acnet_client::Error>().is_some_and(|error| !error.is_bad_input())
 }

@@ -4,6 +4,8 @@ mod commands;
 mod exit;
 mod frames;
 mod output;
+mod scenarios;
+mod table;
 
 use std::process::ExitCode;
 
@@ -24,6 +26,35 @@ struct Cli {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Start the whole network, until Ctrl-C
+    Up,
+    /// Wait until the network is ready
+    Wait(wait::Args),
+    /// Show each process, its faults and codes, and why the compressor is on or off
+    Status(status::Args),
+    /// Print values
+    Get(get::Args),
+    /// Work the driver's controls and the panel, or change the weather
+    Set(set::Args),
+    /// Hold plant quantities
+    Force(set::Args),
+    /// Let forced quantities go
+    Release(set::ReleaseArgs),
+    /// List, inject and clear faults
+    #[command(subcommand)]
+    Fault(fault::Args),
+    /// Read or erase trouble codes
+    Dtc(dtc::Args),
+    /// Print what a stand-in for an ECU must send, and may read
+    Seat(seat::Args),
+    /// Play scenarios in virtual time, or against the running network
+    Run(run::Args),
+    /// Play one scenario at every point of a grid
+    Sweep(sweep::Args),
+    /// List the built-in vehicles, or print one as a file to edit
+    Vehicles(vehicles::Args),
+    /// Print the JSON Schema of scenario or vehicle files, for editors
+    Schema(schema::Args),
     /// Print the frames on a bus, as candump does
     Dump(dump::Args),
     /// Name the frames and signals of a candump log
@@ -32,6 +63,10 @@ enum Command {
     Replay(frames::LogArgs),
     /// Print a bus's DBC file
     Dbc(dbc::Args),
+    /// Serve the live dashboard
+    Dashboard(dashboard::Args),
+    /// Run the plant alone: the car around the ECUs
+    Plant,
     /// Run the buses alone: vcan with a socketcand bridge, or a hub
     Bus,
     /// Print a script that completes these commands in your shell
@@ -41,11 +76,28 @@ enum Command {
 fn run(cli: Cli) -> Result<()> {
     let settings = Settings::load(&cli.flags)?;
     settings.log_format.install();
+    acnet_runtime::end_with_parent();
     match cli.command {
+        Command::Up => block_on(up::run(&settings)),
+        Command::Wait(args) => block_on(wait::run(&args, &settings)),
+        Command::Status(args) => block_on(status::run(&args, &settings)),
+        Command::Get(args) => block_on(get::run(&args, &settings)),
+        Command::Set(args) => block_on(set::set(&args, &settings)),
+        Command::Force(args) => block_on(set::force(&args, &settings)),
+        Command::Release(args) => block_on(set::release(&args, &settings)),
+        Command::Fault(args) => block_on(fault::run(&args, &settings)),
+        Command::Dtc(args) => block_on(dtc::run(&args, &settings)),
+        Command::Seat(args) => block_on(seat::run(&args, &settings)),
+        Command::Run(args) => run::run(&args, &settings),
+        Command::Sweep(args) => sweep::run(&args, &settings),
+        Command::Vehicles(args) => vehicles::run(&args),
+        Command::Schema(args) => schema::run(&args),
         Command::Dump(args) => block_on(dump::run(&args, settings.bus)),
         Command::Decode(args) => decode::run(&args, &settings.bus),
         Command::Replay(args) => block_on(replay::run(&args, settings.bus, settings.speed)),
         Command::Dbc(args) => dbc::run(&args),
+        Command::Dashboard(args) => block_on(dashboard::run(&args, &settings)),
+        Command::Plant => acnet_runtime::run_plant(&settings),
         Command::Bus => block_on(bus::run(settings.bus_address(), settings.bus)),
         Command::Completions(args) => completions::run(&args),
     }

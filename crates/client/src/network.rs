@@ -29,7 +29,6 @@ struct Port {
     node: NodeId,
     address: String,
     channel: Channel,
-    patience: Duration,
 }
 
 impl Port {
@@ -42,7 +41,7 @@ impl Port {
     }
 
     async fn call<T>(&self, call: impl Future<Output = Result<Response<T>, Status>>) -> Result<T, Error> {
-        self.within(self.patience, call).await.map(Response::into_inner)
+        self.within(PATIENCE, call).await.map(Response::into_inner)
     }
 
     async fn within<T>(
@@ -85,7 +84,7 @@ pub struct Watch {
 impl Watch {
     /// After an error the stream is over: call [`Network::watch`] again.
     pub async fn next(&mut self) -> Result<State, Error> {
-        let state = self.port.within(self.interval + self.port.patience, self.states.message()).await?;
+        let state = self.port.within(self.interval + PATIENCE, self.states.message()).await?;
         decode::state(self.port.node, state.ok_or_else(|| self.port.no_answer())?)
     }
 }
@@ -114,15 +113,9 @@ impl Network {
             let address = address(node);
             let endpoint = Endpoint::from_shared(format!("http://{address}")).expect("a HOST:PORT");
             let channel = endpoint.connect_timeout(PATIENCE).connect_lazy();
-            Port { node, address, channel, patience: PATIENCE }
+            Port { node, address, channel }
         };
         Network { ports: NodeId::ALL.map(port).into() }
-    }
-
-    /// The same network, with another limit on each call than 3 s.
-    pub fn with_patience(mut self, patience: Duration) -> Network {
-        self.ports.iter_mut().for_each(|port| port.patience = patience);
-        self
     }
 
     fn port(&self, node: NodeId) -> &Port {
@@ -162,6 +155,13 @@ impl Network {
         };
         let states = port.call(port.control().watch_state(request)).await?;
         Ok(Watch { port: port.clone(), interval, states })
+    }
+
+    /// Whether the error only means that the node's seat was left to another program.
+    pub async fn is_empty_seat(&self, error: &Error) -> bool {
+        let Error::NotRunning { node, .. } = error else { return false };
+        let plant = self.values(NodeId::Plant, &["driver.ignition"]).await;
+        plant.is_ok_and(|plant| plant.empty_seats.contains(node))
     }
 
     /// Asks all six at once.
@@ -266,13 +266,12 @@ impl Network {
     /// Resets the whole network to a scenario's starting state, and returns the plant's time at that moment.
     /// Only an empty seat may be missing.
     pub async fn park(&self, ambient_c: f64, humidity_pct: f64) -> Result<Millis, Error> {
-        let empty_seats = self.values(NodeId::Plant, &["driver.ignition"]).await?.empty_seats;
         let parked = Some(v1::Parked { ambient_c, humidity_pct: Some(humidity_pct) });
         let plant = self.port(NodeId::Plant);
         let time_s = plant.call(plant.control().reset(v1::ResetRequest { parked })).await?.time_s;
         for ecu in NodeId::ECUS {
             match self.reset(ecu).await {
-                Err(error) if error.is_not_running() && empty_seats.contains(&ecu) => {}
+                Err(error) if self.is_empty_seat(&error).await => {}
                 done => done?,
             }
         }

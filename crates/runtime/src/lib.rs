@@ -1,9 +1,18 @@
 //! One node as a process: real time, gRPC, settings and logs.
 
+mod alarm;
+mod bus_loop;
+mod clock;
+mod grpc;
+mod host;
 mod lifetime;
 mod logs;
+mod process;
+mod role;
 mod settings;
 
+pub use host::KEEPING_UP;
 pub use lifetime::{PARENT_PIPE, end_with_parent, stop_signal};
 pub use logs::LogFormat;
-pub use settings::{Flags, Settings, load_vehicle};
+pub use process::{listen, run_ecu, run_plant};
+pub use settings::{Flags, Settings};

@@ -2,7 +2,20 @@
 
 pub(crate) mod bus;
 pub(crate) mod completions;
+pub(crate) mod dashboard;
 pub(crate) mod dbc;
 pub(crate) mod decode;
+pub(crate) mod dtc;
 pub(crate) mod dump;
+pub(crate) mod fault;
+pub(crate) mod get;
 pub(crate) mod replay;
+pub(crate) mod run;
+pub(crate) mod schema;
+pub(crate) mod seat;
+pub(crate) mod set;
+pub(crate) mod status;
+pub(crate) mod sweep;
+pub(crate) mod up;
+pub(crate) mod vehicles;
+pub(crate) mod wait;

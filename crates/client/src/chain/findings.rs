@@ -104,13 +104,14 @@ fn blower_on(snapshot: &Snapshot, path: RequestPath) -> Finding {
 
 fn ac_on(snapshot: &Snapshot, path: RequestPath) -> Finding {
     let on = from_amp(snapshot, path, ["acamp.ac_on", "can.AmpAcOn", "pin.AcWireGround"]);
-    let cause = match name(snapshot, "acamp.cut_reason") {
-        "freeze" => "The A/C amp holds it off, so that the evaporator does not freeze.".to_owned(),
-        "operating-rate" => {
-            "The A/C amp rests it: the evaporator is cold enough for this weather.".to_owned()
+    let cause = match name(snapshot, "acamp.off_reason") {
+        "switched-off" => "The A/C is switched off.",
+        "freeze-protection" => {
+            "The A/C amp holds it off while the evaporator is cold enough, so that it cannot ice."
         }
-        "" | "none" | "switched-off" => "The A/C is switched off.".to_owned(),
-        other => format!("The A/C amp holds it off ({other})."),
+        "intake-sensor" => "The A/C amp holds it off, as its intake sensor has failed.",
+        "ambient-sensor" => "The A/C amp holds it off, as its ambient sensor has failed.",
+        _ => "The A/C amp does not ask for cooling.",
     };
     let texts = ["The A/C amp asks for cooling.", "The A/C amp does not ask for cooling."];
     Finding::new("A/C ON", NodeId::Acamp, on, texts).because(cause).inside_ecu(snapshot)
@@ -144,15 +145,26 @@ fn gateway(snapshot: &Snapshot, node: NodeId, [ac, blower]: [&str; 2]) -> Findin
 
 fn request(snapshot: &Snapshot) -> Finding {
     let on = flag(snapshot, "ecm.compressor_request").or(flag(snapshot, "can.CompressorRequest"));
+    let mpa = snapshot.value("ecm.pressure_mpa").number().unwrap_or_default();
     let cause = match name(snapshot, "ecm.cut_reason") {
         "" | "none" => "The ECM does not receive A/C ON and blower ON.".to_owned(),
-        reason @ ("high-pressure" | "low-pressure") => {
-            let mpa = snapshot.value("ecm.pressure_mpa");
-            format!("The ECM cuts it for {reason}: its sensor reads {mpa:.2} MPa.")
+        reason => {
+            let meaning = match reason {
+                "high-pressure" | "low-pressure" => &format!("its sensor reads {mpa:.2} MPa"),
+                "pressure-sensor" => "that sensor has failed",
+                "cranking" => "the starter is turning",
+                "engine-stopped" => "the engine does not run",
+                "overheating" => "the coolant is too hot",
+                "high-load" => "the pedal is floored",
+                _ => &format!("the engine turns at {} rpm", snapshot.value("ecm.engine_rpm")),
+            };
+            format!("The ECM cuts it ({reason}): {meaning}.")
         }
-        reason => format!("The ECM cuts it for {reason}."),
     };
     let texts = ["The ECM requests the compressor.", "The ECM does not request the compressor."];
+    let is_for_oil = flag(snapshot, "ecm.oil_circulation") == Some(true);
+    let texts =
+        if is_for_oil { ["The ECM runs it for some seconds, to circulate oil.", texts[1]] } else { texts };
     Finding::new("Compressor request", NodeId::Ecm, on, texts).because(cause).inside_ecu(snapshot)
 }
 

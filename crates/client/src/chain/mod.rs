@@ -51,7 +51,11 @@ pub fn explain(vehicle: &Vehicle, snapshot: &Snapshot) -> Explanation {
     };
     let links: Vec<_> = findings::along_the_path(vehicle, snapshot).into_iter().map(link).collect();
     let compressor_on = snapshot.value("plant.clutch").number().map(|clutch| clutch > 0.0);
-    Explanation { compressor_on, summary: summary(compressor_on, &links), links }
+    let summary = match snapshot.state(NodeId::Plant).and_then(|plant| plant.not_ready.as_ref()) {
+        Some(reason) => format!("The plant is out of service: {reason}."),
+        None => summary(compressor_on, &links),
+    };
+    Explanation { compressor_on, summary, links }
 }
 
 fn summary(compressor_on: Option<bool>, links: &[Link]) -> String {

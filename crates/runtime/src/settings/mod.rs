@@ -2,15 +2,13 @@
 
 mod sources;
 
-use std::fs::File;
-use std::io::Read;
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
 
 use acnet_bus::BusConfig;
 use acnet_client::Network;
 use acnet_node::NodeId;
-use acnet_vehicle::{MAX_FILE_BYTES, Vehicle};
+use acnet_vehicle::Vehicle;
 use anyhow::{Context, Result, bail, ensure};
 
 use self::sources::Sources;
@@ -67,6 +65,7 @@ pub struct Flags {
 pub struct Settings {
     /// A built-in id or a file, if the user named one.
     vehicle: Option<String>,
+    config: Option<PathBuf>,
     pub bus: BusConfig,
     pub speed: f64,
     /// The ECUs whose seats are left empty.
@@ -96,6 +95,7 @@ impl Settings {
         let without = (!flags.without.is_empty()).then(|| flags.without.join(","));
         let settings = Settings {
             vehicle: sources.read("vehicle", &flags.vehicle, |text| Ok(text.to_owned()))?,
+            config: sources.path().map(PathBuf::from),
             bus: BusConfig {
                 transport: sources.read("bus", &flags.bus, |text| Ok(text.parse()?))?.unwrap_or_default(),
                 server: format!("{host}:{}", BusConfig::PORT + port_offset),
@@ -123,6 +123,12 @@ impl Settings {
     /// The vehicle that the user named, or else `reference`.
     pub fn vehicle(&self) -> Result<Vehicle> {
         load_vehicle(self.vehicle.as_deref().unwrap_or("reference"))
+    }
+
+    /// The files that the settings name, which no output may overwrite.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let vehicle = self.vehicle.as_deref().and_then(|it| acnet_files::vehicle_path(it, Path::new("")));
+        self.config.clone().into_iter().chain(vehicle).collect()
     }
 
     pub fn port(&self, node: NodeId) -> u16 {
@@ -176,30 +182,8 @@ impl Settings {
     }
 }
 
-/// A built-in vehicle by its id, or a vehicle file by its path.
-pub fn load_vehicle(id_or_path: &str) -> Result<Vehicle> {
-    let path = Path::new(id_or_path);
-    match Vehicle::builtin(id_or_path) {
-        Err(_) if names_a_file(id_or_path) || path.is_file() => {
-            Ok(Vehicle::parse(id_or_path, &read_text(path, MAX_FILE_BYTES)?)?)
-        }
-        builtin => Ok(builtin?),
-    }
-}
-
-fn names_a_file(text: &str) -> bool {
-    text.contains(['/', '.'])
-}
-
-/// A UTF-8 file of at most `max_bytes`, without its byte order mark.
-fn read_text(path: &Path, max_bytes: u64) -> Result<String> {
-    let (name, mut bytes) = (path.display(), Vec::new());
-    let read = File::open(path).and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes));
-    read.with_context(|| format!("cannot read {name}"))?;
-    ensure!(bytes.len() as u64 <= max_bytes, "{name} is over the limit of {} KiB", max_bytes / 1024);
-    let text = String::from_utf8(bytes).ok().filter(|text| !text.contains('\0'));
-    let text = text.with_context(|| format!("{name} is not UTF-8 text; save it as UTF-8"))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+fn load_vehicle(id_or_path: &str) -> Result<Vehicle> {
+    Ok(acnet_files::load_vehicle(id_or_path, Path::new(""))?)
 }
 
 fn port_offset(text: &str) -> Result<u16> {

@@ -5,10 +5,11 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use acnet_control::did_you_mean;
+use acnet_files::{read_text, vehicle_path};
 use anyhow::{Context, Result, bail, ensure};
 use config::{Config, FileFormat, ValueKind};
 
-use super::{MAX_SETTINGS_BYTES, names_a_file, read_text};
+use super::MAX_SETTINGS_BYTES;
 
 #[derive(Default)]
 pub(super) struct Sources {
@@ -36,10 +37,16 @@ impl Sources {
         let text = read_text(&path, MAX_SETTINGS_BYTES)?;
         let mut file = parse(&text).with_context(|| path.display().to_string())?;
         // A path in a file is relative to that file, wherever the command is run.
-        if let Some(vehicle) = file.get_mut("vehicle").filter(|vehicle| names_a_file(vehicle)) {
-            *vehicle = path.with_file_name(vehicle.trim()).display().to_string();
+        if let Some(vehicle) = file.get_mut("vehicle")
+            && let Some(beside) = vehicle_path(vehicle.trim(), &path.with_file_name(""))
+        {
+            *vehicle = beside.display().to_string();
         }
         Ok(Sources { path, file, known_keys: Vec::new() })
+    }
+
+    pub(super) fn path(&self) -> Option<&Path> {
+        Some(&*self.path).filter(|path| !path.as_os_str().is_empty())
     }
 
     pub(super) fn read<T>(

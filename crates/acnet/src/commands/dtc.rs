@@ -1,0 +1,55 @@
+//! `acnet dtc`
+
+use acnet_node::NodeId;
+use acnet_runtime::Settings;
+use anyhow::{Result, ensure};
+
+use crate::output;
+use crate::table::columns;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// [default: every ECU]
+    node: Option<NodeId>,
+    /// Erase the codes; one whose fault is still there sets again
+    #[arg(long)]
+    clear: bool,
+}
+
+/// A dead ECU does not keep the others' codes from being read or cleared.
+pub(crate) async fn run(args: &Args, settings: &Settings) -> Result<()> {
+    ensure!(args.node != Some(NodeId::Plant), "the plant is no ECU, and has no codes");
+    let network = settings.network();
+    let (mut rows, mut first_error, mut any_answered) = (Vec::new(), None, false);
+    for ecu in NodeId::ECUS.into_iter().filter(|&ecu| args.node.is_none_or(|only| only == ecu)) {
+        let note = |text: &str| [ecu.to_string(), String::new(), String::new(), text.to_owned()];
+        let answer = if args.clear {
+            network.clear_dtcs(ecu).await.map(|()| Vec::new())
+        } else {
+            network.dtcs(ecu).await
+        };
+        any_answered |= answer.is_ok();
+        match answer {
+            Ok(dtcs) if dtcs.is_empty() => rows.push(note(if args.clear { "cleared" } else { "no codes" })),
+            Ok(dtcs) => rows.extend(dtcs.into_iter().map(|dtc| {
+                [
+                    ecu.to_string(),
+                    dtc.code,
+                    if dtc.failing { "current" } else { "history" }.to_owned(),
+                    dtc.doc,
+                ]
+            })),
+            Err(error) if args.node.is_none() && network.is_empty_seat(&error).await => {
+                rows.push(note("empty seat"))
+            }
+            Err(error) => {
+                rows.push(note("no answer"));
+                first_error.get_or_insert(error);
+            }
+        }
+    }
+    if any_answered || first_error.is_none() {
+        output::print(columns("", &rows))?;
+    }
+    first_error.map_or(Ok(()), |error| Err(error.into()))
+}

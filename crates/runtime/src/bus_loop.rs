@@ -1,0 +1,103 @@
+//! Carries a node's frames to and from both buses, in time.
+
+use std::time::Instant;
+
+use acnet_bus::{BusConfig, Connection, Filter, Received};
+use acnet_can::{Bus, Frame};
+use acnet_node::{NodeId, Seat};
+use acnet_signals::Typed;
+use acnet_signals::pins::{PlantIdentity, PlantStatus};
+use acnet_vehicle::Vehicle;
+use anyhow::Result;
+use tracing::{info, warn};
+
+use crate::alarm::Alarm;
+use crate::grpc::Health;
+use crate::host::{Host, Shared};
+use crate::role::Conflict;
+
+struct Port {
+    bus: Bus,
+    connection: Connection,
+    input: Vec<Received>,
+    output: Vec<Frame>,
+}
+
+impl Port {
+    async fn join(config: &BusConfig, bus: Bus, node: NodeId, vehicle: &Vehicle) -> Result<Port> {
+        let heard =
+            Seat::hears(node, vehicle).into_iter().chain([PlantStatus::LAYOUT, PlantIdentity::LAYOUT]);
+        let filters: Vec<_> = heard.filter(|it| it.bus == bus).map(|it| Filter::exact(it.id)).collect();
+        let connection = Connection::join(config, bus, &filters).await?;
+        Ok(Port { bus, connection, input: Vec::new(), output: Vec::new() })
+    }
+
+    async fn wait_for_input(&mut self) {
+        self.connection.recv_many(&mut self.input).await;
+    }
+}
+
+/// Runs until the node finds that it cannot stay.
+pub(crate) async fn run(
+    shared: &Shared,
+    health: &Health,
+    config: &BusConfig,
+    node: NodeId,
+    vehicle: &Vehicle,
+) -> Result<Conflict> {
+    let join = |bus| Port::join(config, bus, node, vehicle);
+    let mut ports: [Port; 2] = tokio::try_join!(join(Bus::Vehicle), join(Bus::Harness))?.into();
+    let mut alarm = Alarm::new()?;
+    let (mut was_serving, mut has_served) = (false, false);
+    loop {
+        let turn = shared.turn(|host, instant| {
+            exchange(host, instant, &mut ports).map(|()| (host.next_turn(instant), host.not_ready()))
+        });
+        let (next_turn, not_ready) = match turn {
+            Ok(turn) => turn,
+            Err(conflict) => return Ok(conflict),
+        };
+        if was_serving != not_ready.is_none() {
+            match not_ready {
+                Some(reason) => warn!("out of service: {reason}"),
+                None if has_served => info!("back in service"),
+                None => has_served = true,
+            }
+            was_serving = not_ready.is_none();
+            health.report(was_serving).await;
+        }
+        let [vehicle_bus, harness] = &mut ports;
+        tokio::select! {
+            () = vehicle_bus.wait_for_input() => {}
+            () = harness.wait_for_input() => {}
+            () = shared.visited() => {}
+            rung = alarm.wait_until(next_turn) => rung?,
+        }
+        // A flood of frames must leave the gRPC port its turn.
+        tokio::task::consume_budget().await;
+    }
+}
+
+fn exchange(host: &mut Host, instant: Instant, ports: &mut [Port; 2]) -> Result<(), Conflict> {
+    let is_stale = std::mem::take(&mut host.must_drain);
+    for port in &mut *ports {
+        if is_stale {
+            port.connection.drain(&mut port.input);
+            port.input.clear();
+        }
+        for received in port.input.drain(..) {
+            host.receive(instant, port.bus, &received.frame)?;
+        }
+    }
+    // What came in is answered in the same turn.
+    host.advance(instant);
+    for sent in host.outgoing.drain(..) {
+        ports[sent.bus as usize].output.push(sent.frame);
+    }
+    for port in &mut *ports {
+        port.connection.send(&port.output);
+        port.output.clear();
+    }
+    host.set_connected(instant, ports.iter().all(|port| port.connection.is_connected()));
+    Ok(())
+}

@@ -1,0 +1,123 @@
+//! The `Control` service.
+
+use std::sync::Arc;
+
+use acnet_node::{NodeId, ValueSpec};
+use acnet_proto::v1;
+use acnet_proto::v1::control_server::Control;
+use acnet_vehicle::Vehicle;
+use tokio::sync::Semaphore;
+use tonic::{Request, Response, Status};
+use tracing::info;
+
+use super::encode;
+use super::plant_port::PlantPort;
+use super::state::{MAX_WATCHERS, States};
+use crate::Settings;
+use crate::host::Shared;
+use crate::role::Role;
+
+const DEFAULT_HUMIDITY_PCT: f64 = 50.0;
+
+pub(super) type Reply<T> = Result<Response<T>, Status>;
+
+#[derive(Clone)]
+pub(super) struct ControlService {
+    pub(super) node: NodeId,
+    pub(super) specs: &'static [ValueSpec],
+    pub(super) shared: Shared,
+    pub(super) vehicle: Vehicle,
+    /// An ECU's only.
+    pub(super) plant: Option<PlantPort>,
+    /// The plant's only.
+    pub(super) empty_seats: Vec<NodeId>,
+    pub(super) watchers: Arc<Semaphore>,
+}
+
+impl ControlService {
+    pub(super) fn new(
+        shared: &Shared,
+        vehicle: &Vehicle,
+        settings: &Settings,
+    ) -> anyhow::Result<ControlService> {
+        let (node, specs) = shared.visit(|host| (host.node().id(), host.node().values()));
+        let (plant, empty_seats) = match node {
+            NodeId::Plant => (None, settings.without.clone()),
+            ecu => (Some(PlantPort::new(ecu, settings)?), Vec::new()),
+        };
+        let watchers = Arc::new(Semaphore::new(MAX_WATCHERS));
+        Ok(ControlService {
+            node,
+            specs,
+            shared: shared.clone(),
+            vehicle: vehicle.clone(),
+            plant,
+            empty_seats,
+            watchers,
+        })
+    }
+
+    /// The ambient temperature and the humidity, held to the ranges of their values.
+    fn weather(&self, parked: v1::Parked) -> Result<[f64; 2], Status> {
+        if self.node != NodeId::Plant {
+            return Err(encode::invalid("only the plant can be parked"));
+        }
+        let weather = [parked.ambient_c, parked.humidity_pct.unwrap_or(DEFAULT_HUMIDITY_PCT)];
+        for (name, number) in ["env.ambient_c", "env.humidity_pct"].into_iter().zip(weather) {
+            let spec = self.specs[encode::place_of(self.node, self.specs, name)?];
+            spec.parse(&number.to_string()).map_err(encode::invalid)?;
+        }
+        Ok(weather)
+    }
+}
+
+#[tonic::async_trait]
+impl Control for ControlService {
+    async fn list_faults(&self, request: Request<v1::ListFaultsRequest>) -> Reply<v1::ListFaultsResponse> {
+        Ok(self.catalogue(encode::node(&request.get_ref().node)?.unwrap_or(self.node)).into())
+    }
+
+    async fn inject_fault(&self, request: Request<v1::InjectFaultRequest>) -> Reply<v1::InjectFaultResponse> {
+        self.inject(request.into_inner()).await.map(Response::new)
+    }
+
+    async fn clear_faults(&self, request: Request<v1::ClearFaultsRequest>) -> Reply<v1::ClearFaultsResponse> {
+        Ok(v1::ClearFaultsResponse { cleared: self.clear(request.get_ref()).await? }.into())
+    }
+
+    async fn get_state(&self, request: Request<v1::GetStateRequest>) -> Reply<v1::State> {
+        let request = request.into_inner();
+        Ok(self.state(&self.places(&request.names)?, request.values_only).await.into())
+    }
+
+    type WatchStateStream = States;
+
+    async fn watch_state(&self, request: Request<v1::WatchStateRequest>) -> Reply<States> {
+        self.watch(request.into_inner()).map(Response::new)
+    }
+
+    async fn read_dtcs(&self, _: Request<v1::ReadDtcsRequest>) -> Reply<v1::ReadDtcsResponse> {
+        Ok(v1::ReadDtcsResponse { dtcs: encode::dtcs(self.shared.visit(|host| host.node().dtcs())) }.into())
+    }
+
+    async fn clear_dtcs(&self, _: Request<v1::ClearDtcsRequest>) -> Reply<v1::ClearDtcsResponse> {
+        self.shared.visit(|host| host.node().clear_dtcs());
+        Ok(v1::ClearDtcsResponse {}.into())
+    }
+
+    async fn reset(&self, request: Request<v1::ResetRequest>) -> Reply<v1::ResetResponse> {
+        let weather = request.into_inner().parked.map(|parked| self.weather(parked)).transpose()?;
+        self.clear_in_plant("").await?;
+        let now = self.shared.visit(|host| {
+            match (&mut host.role, weather) {
+                (Role::Plant(plant, _), Some([ambient_c, humidity_pct])) => {
+                    plant.park(host.now, ambient_c, humidity_pct)
+                }
+                (role, _) => role.node().reset(host.now),
+            }
+            host.now
+        });
+        info!("reset");
+        Ok(v1::ResetResponse { time_s: now.seconds() }.into())
+    }
+}

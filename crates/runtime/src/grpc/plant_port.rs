@@ -1,0 +1,66 @@
+//! An ECU's calls to the plant, which keeps the faults of its sensors, wires and parts.
+
+use std::error::Error;
+use std::time::Duration;
+
+use acnet_node::NodeId;
+use acnet_proto::v1;
+use acnet_proto::v1::control_client::ControlClient;
+use tokio::time::timeout;
+use tonic::transport::{Channel, Endpoint};
+use tonic::{Response, Status};
+
+use crate::Settings;
+
+/// Less than `acnet` gives the ECU, so that the user learns which of the two is silent.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Clone)]
+pub(super) struct PlantPort {
+    ecu: NodeId,
+    address: String,
+    client: ControlClient<Channel>,
+}
+
+impl PlantPort {
+    pub(super) fn new(ecu: NodeId, settings: &Settings) -> anyhow::Result<PlantPort> {
+        let address = settings.endpoint(NodeId::Plant);
+        let channel =
+            Endpoint::from_shared(format!("http://{address}"))?.connect_timeout(PATIENCE).connect_lazy();
+        Ok(PlantPort { ecu, address, client: ControlClient::new(channel) })
+    }
+
+    /// The plant's own refusals pass through. They have no source, as they came over the wire.
+    async fn call<T>(&self, call: impl Future<Output = Result<Response<T>, Status>>) -> Result<T, Status> {
+        match timeout(PATIENCE, call).await {
+            Ok(Ok(response)) => Ok(response.into_inner()),
+            Ok(Err(status)) if status.source().is_none() => Err(Status::new(status.code(), status.message())),
+            _ => Err(Status::unavailable(format!(
+                "the plant keeps the faults of the {}'s sensors, wires and parts, and does not answer at {}",
+                self.ecu.title(),
+                self.address
+            ))),
+        }
+    }
+
+    pub(super) async fn inject(
+        &self,
+        request: v1::InjectFaultRequest,
+    ) -> Result<v1::InjectFaultResponse, Status> {
+        let request = v1::InjectFaultRequest { node: self.ecu.to_string(), ..request };
+        self.call(self.client.clone().inject_fault(request)).await
+    }
+
+    pub(super) async fn clear(&self, name: &str) -> Result<Vec<v1::ActiveFault>, Status> {
+        let request = v1::ClearFaultsRequest { name: name.to_owned(), node: self.ecu.to_string() };
+        Ok(self.call(self.client.clone().clear_faults(request)).await?.cleared)
+    }
+
+    pub(super) async fn faults(&self) -> Result<Vec<v1::ActiveFault>, Status> {
+        // No names would mean all of its hundreds of values.
+        let request = v1::GetStateRequest { names: vec!["driver.ignition".to_owned()], values_only: false };
+        let mut faults = self.call(self.client.clone().get_state(request)).await?.faults;
+        faults.retain(|fault| fault.node == self.ecu.name());
+        Ok(faults)
+    }
+}

@@ -1,0 +1,97 @@
+//! A node's state, once or as a stream.
+
+use std::pin::Pin;
+use std::process;
+use std::sync::Arc;
+
+use acnet_control::Millis;
+use acnet_proto::v1;
+use tokio::time::{MissedTickBehavior, interval};
+use tokio_stream::wrappers::IntervalStream;
+use tokio_stream::{Stream, StreamExt};
+use tonic::Status;
+
+use super::control::ControlService;
+use super::encode;
+use crate::role::Role;
+
+pub(super) const MAX_WATCHERS: usize = 32;
+const DEFAULT_INTERVAL: Millis = Millis(100);
+const INTERVALS: std::ops::RangeInclusive<Millis> = Millis(10)..=Millis(60_000);
+
+pub(super) type States = Pin<Box<dyn Stream<Item = Result<v1::State, Status>> + Send>>;
+
+impl ControlService {
+    /// The places of the named values; of all, for no names.
+    pub(super) fn places(&self, names: &[String]) -> Result<Arc<[usize]>, Status> {
+        if names.is_empty() {
+            return Ok((0..self.specs.len()).collect());
+        }
+        names.iter().map(|name| encode::place_of(self.node, self.specs, name)).collect()
+    }
+
+    pub(super) async fn state(&self, places: &[usize], values_only: bool) -> v1::State {
+        let mut faults = Vec::new();
+        if let Some(plant) = self.plant.as_ref().filter(|_| !values_only)
+            && self.shared.visit(|host| host.hears_plant())
+        {
+            // If the plant has just died, its faults are gone with it.
+            faults = plant.faults().await.unwrap_or_default();
+        }
+        self.shared.visit(|host| {
+            let (now, node) = (host.now, host.role.node());
+            let values =
+                encode::values(places.iter().map(|&place| (self.specs[place].name, node.value(place))));
+            let mut dtcs = Vec::new();
+            if !values_only {
+                faults.extend(node.faults(now).into_iter().map(encode::fault));
+                dtcs = encode::dtcs(node.dtcs());
+            }
+            let forced = match &host.role {
+                Role::Plant(plant, _) => plant.forced().into_iter().map(str::to_owned).collect(),
+                Role::Ecu(..) => Vec::new(),
+            };
+            v1::State {
+                node: self.node.to_string(),
+                vehicle: self.vehicle.source().to_owned(),
+                vehicle_hash: self.vehicle.hash(),
+                time_s: now.seconds(),
+                speed: host.speed,
+                achieved_speed: host.speedometer.reading,
+                pid: process::id(),
+                not_ready: host.not_ready().unwrap_or_default().to_owned(),
+                empty_seats: self.empty_seats.iter().map(ToString::to_string).collect(),
+                values,
+                faults,
+                dtcs,
+                forced,
+            }
+        })
+    }
+
+    /// A state is made only when the connection has room for it, so a slow reader piles nothing up.
+    pub(super) fn watch(&self, request: v1::WatchStateRequest) -> Result<States, Status> {
+        let places = self.places(&request.names)?;
+        let period = match request.interval.as_str() {
+            "" => DEFAULT_INTERVAL,
+            text => text.parse().map_err(|cause| encode::invalid(format!("interval: {cause}")))?,
+        };
+        if !INTERVALS.contains(&period) {
+            let (least, most) = INTERVALS.into_inner();
+            return Err(encode::invalid(format!("the interval goes from {least} to {most}, not {period}")));
+        }
+        let seat = self.watchers.clone().try_acquire_owned().map_err(|_| {
+            Status::resource_exhausted(format!(
+                "the {} serves {MAX_WATCHERS} streams at most",
+                self.node.title()
+            ))
+        })?;
+        let mut ticks = interval(period.into());
+        ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
+        let service = Arc::new((self.clone(), seat));
+        Ok(Box::pin(IntervalStream::new(ticks).then(move |_| {
+            let (service, places) = (service.clone(), places.clone());
+            async move { Ok(service.0.state(&places, request.values_only).await) }
+        })))
+    }
+}

@@ -1,0 +1,116 @@
+//! An ECU or the plant, from its settings to its end.
+
+use std::env;
+use std::io::{self, ErrorKind, Write};
+use std::net::{SocketAddr, TcpListener};
+use std::process::ExitCode;
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use acnet_control::Millis;
+use acnet_node::NodeId;
+use acnet_node::ecu::{Ecu, Logic};
+use acnet_plant::{Options, Plant, Start};
+use acnet_vehicle::Vehicle;
+use anyhow::{Context, Result, anyhow, bail};
+use clap::{Args, Command, FromArgMatches};
+use tracing::{info, info_span};
+
+use crate::host::{Host, Shared};
+use crate::role::{Conflict, PlantWatch, RivalWatch, Role};
+use crate::{Flags, PARENT_PIPE, Settings, bus_loop, end_with_parent, grpc, stop_signal};
+
+/// The real time for which the plant waits for a missing ECU before it turns the key.
+const PATIENCE_S: f64 = 10.0;
+
+/// The whole of an ECU's program. Every error that ends it is bad input, with status 2.
+pub fn run_ecu<L: Logic>() -> ExitCode {
+    let command = Flags::augment_args(Command::new("ecu"))
+        .display_name(format!("ecu-{}", L::NODE))
+        .version(env!("CARGO_PKG_VERSION"))
+        .about(format!("The {} of an acnet network. It follows the plant's speed.", L::NODE.title()));
+    let run = || {
+        let settings = Settings::load(&Flags::from_arg_matches(&command.get_matches())?)?;
+        settings.log_format.install();
+        end_with_parent();
+        let vehicle = settings.vehicle()?;
+        let ecu = Box::new(Ecu::<L>::new(&vehicle, Millis::ZERO));
+        serve(Host::new(Role::Ecu(ecu, PlantWatch::new(vehicle.hash())), 1.0), &vehicle, &settings)
+    };
+    let Err(error) = run() else { return ExitCode::SUCCESS };
+    // If standard error is closed, the status is all that can be said.
+    let _ = writeln!(io::stderr(), "error: {error:#}");
+    ExitCode::from(2)
+}
+
+/// Runs the plant until SIGINT or SIGTERM. It starts a tokio runtime of its own.
+pub fn run_plant(settings: &Settings) -> Result<()> {
+    let (vehicle, speed) = (settings.vehicle()?, settings.speed);
+    let instance = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis() as u32;
+    let expected = NodeId::ECUS.into_iter().filter(|ecu| !settings.without.contains(ecu)).collect();
+    let start = Start::Demo { expected, patience: Millis::from_seconds(PATIENCE_S * speed) };
+    let plant = Box::new(Plant::new(&vehicle, Options { speed, instance, start }, Millis::ZERO));
+    serve(Host::new(Role::Plant(plant, RivalWatch::new(instance)), speed), &vehicle, settings)
+}
+
+/// Listens on the port that is meant for `whom`, or says who cannot have which port, and the cure.
+pub fn listen(address: SocketAddr, whom: &str) -> Result<TcpListener> {
+    match TcpListener::bind(address) {
+        Err(error) if error.kind() == ErrorKind::AddrInUse => bail!(
+            "port {} is taken, so the {whom} cannot listen on it; stop what holds it (another acnet?), or \
+             move every port with --port-offset 10",
+            address.port()
+        ),
+        bound => bound.with_context(|| format!("the {whom} cannot listen on {address}")),
+    }
+}
+
+fn serve(mut host: Host, vehicle: &Vehicle, settings: &Settings) -> Result<()> {
+    let node = host.node().id();
+    let listener = listen(settings.node_address(node), node.title())?;
+    // There is one thread, so this names the node in every line.
+    let _span = info_span!("acnet", %node).entered();
+    // A parent has a table of its own for this.
+    if env::var_os(PARENT_PIPE).is_none() {
+        info!("running {}, with gRPC on {}", vehicle.source(), settings.node_address(node));
+    }
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+        let (stop, shared, health) = (stop_signal()?, Shared::new(host), grpc::Health::new(node).await);
+        tokio::select! {
+            biased;
+            () = stop => Ok(()),
+            served = grpc::serve(listener, &shared, &health, vehicle, settings) => served,
+            conflict = bus_loop::run(&shared, &health, &settings.bus, node, vehicle) => {
+                Err(explain(conflict?, node, vehicle, settings).await)
+            }
+        }
+    })
+}
+
+async fn explain(conflict: Conflict, node: NodeId, own: &Vehicle, settings: &Settings) -> anyhow::Error {
+    let Conflict::OtherVehicle(hash) = conflict else {
+        return anyhow!(
+            "another plant is on this bus, and a car has only one; stop it, or give this one its own bus"
+        );
+    };
+    // A plant whose port is out of reach can still be known by its hash.
+    let asked = settings.network().vehicle().await.into_iter();
+    let builtin = Vehicle::builtin_ids().filter_map(|id| Vehicle::builtin(id).ok());
+    let theirs = match asked.chain(builtin).find(|vehicle| vehicle.hash() == hash) {
+        Some(theirs) => format!("{}{}", theirs.source(), first_difference(own, &theirs).unwrap_or_default()),
+        None => format!("a vehicle file with the hash {hash:08x}"),
+    };
+    anyhow!(
+        "the {} runs {}, but the plant runs {theirs}; give both the same --vehicle",
+        node.title(),
+        own.source()
+    )
+}
+
+/// It tells two files of the same name apart.
+fn first_difference(own: &Vehicle, theirs: &Vehicle) -> Option<String> {
+    own.figures().iter().find_map(|here| {
+        let there =
+            theirs.figures().iter().find(|there| there.key == here.key && there.value != here.value)?;
+        Some(format!(" ({} is {} here, and {} there)", here.key, here.value, there.value))
+    })
+}
