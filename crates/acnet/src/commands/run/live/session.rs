@@ -1,0 +1,221 @@
+//! A running network as a scenario's target. The plant's clock is the scenario's.
+
+use std::cell::RefCell;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+use acnet_can::{Bus, Frame};
+use acnet_control::Millis;
+use acnet_node::fault::Fault;
+use acnet_node::{Label, NodeId, Value};
+use acnet_scenario::{Run, Target};
+use acnet_sim::{Sent, catalog};
+
+use super::Live;
+
+/// How often open expectations are looked at, in real time.
+const POLL: Duration = Duration::from_millis(5);
+/// A step that lands later than this, in real time, moves the rest of the scenario with it.
+const SLACK: Duration = Duration::from_millis(30);
+/// The longest sleep, so that a plant that dies or falls behind is noticed.
+const LONGEST_SLEEP: Duration = Duration::from_millis(200);
+
+pub(super) struct Session<'a> {
+    live: &'a mut Live,
+    /// The plant's time at the scenario's zero.
+    zero: Millis,
+    now: Millis,
+    clock: Clock,
+    /// How far the steps have moved `zero`.
+    slipped: Millis,
+    /// The values that expectations read: these alone are asked for at every poll.
+    watched: Vec<usize>,
+    /// What has been read since the clock was, by id. Values are only fetched when someone looks.
+    values: RefCell<Vec<Option<Value>>>,
+    /// The first read that failed.
+    failure: RefCell<Option<String>>,
+    last_frame_at: Millis,
+}
+
+/// The plant's time as last read, and the real time of that since the Unix epoch.
+struct Clock {
+    time: Millis,
+    read_at: Duration,
+    speed: f64,
+}
+
+fn real_time() -> Duration {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
+}
+
+impl Clock {
+    fn read(live: &Live) -> Result<Clock, String> {
+        let state = wait(live, live.network.values(NodeId::Plant, &["driver.ignition"]))?;
+        Ok(Clock { time: state.time, read_at: real_time(), speed: state.speed })
+    }
+
+    fn simulated(&self, real: Duration) -> Millis {
+        Millis::from_seconds(real.as_secs_f64() * self.speed)
+    }
+}
+
+fn wait<T>(live: &Live, call: impl Future<Output = Result<T, acnet_client::Error>>) -> Result<T, String> {
+    live.runtime.block_on(call).map_err(|cause| cause.to_string())
+}
+
+impl<'a> Session<'a> {
+    pub(super) fn start(live: &'a mut Live, run: &Run) -> Result<Session<'a>, String> {
+        let soak = run.soak();
+        // Twice: the nodes are reset in turn, so the first time each still hears those that come after it.
+        for _ in 0..2 {
+            wait(live, live.network.park(soak.ambient_c, soak.humidity_pct))?;
+        }
+        let clock = Clock::read(live)?;
+        Ok(Session {
+            zero: clock.time,
+            now: Millis::ZERO,
+            slipped: Millis::ZERO,
+            watched: run.scenario().reads().map(|(_, id)| id).collect(),
+            values: RefCell::new(vec![None; catalog().len()]),
+            failure: RefCell::default(),
+            last_frame_at: Millis::ZERO,
+            clock,
+            live,
+        })
+    }
+
+    pub(super) fn finish(self) -> Result<(), String> {
+        if self.slipped > Millis::ZERO {
+            tracing::warn!("this machine was late with steps, so the scenario took {} longer", self.slipped);
+        }
+        self.failure.into_inner().map_or(Ok(()), Err)
+    }
+
+    fn read_clock(&mut self) -> Result<(), String> {
+        let clock = Clock::read(self.live)?;
+        if clock.time < self.clock.time {
+            return Err("the plant has restarted".to_owned());
+        }
+        self.clock = clock;
+        self.values.get_mut().fill(None);
+        Ok(())
+    }
+
+    /// After a step, a `within` must count from when it really landed.
+    fn landed(&mut self) -> Result<(), String> {
+        self.values.get_mut().fill(None);
+        let (due, slack) = (self.zero + self.now, self.clock.simulated(SLACK));
+        if self.clock.time + self.clock.simulated(real_time().saturating_sub(self.clock.read_at))
+            > due + slack
+        {
+            self.read_clock()?;
+            self.slipped += self.clock.time - due;
+            self.zero += self.clock.time - due;
+        }
+        Ok(())
+    }
+
+    fn fetch(&self, id: usize) -> Result<(), String> {
+        let (owner, is_watched) = (catalog()[id].owner, self.watched.contains(&id));
+        if self.live.empty_seats.contains(&owner) {
+            return Ok(());
+        }
+        let wanted =
+            |other: &usize| catalog()[*other].owner == owner && (!is_watched || self.watched.contains(other));
+        let ids: Vec<_> = (0..catalog().len()).filter(wanted).collect();
+        let names: Vec<_> = ids.iter().filter(|_| is_watched).map(|&id| catalog()[id].spec.name).collect();
+        let mut state = wait(self.live, self.live.network.values(owner, &names))?;
+        for id in ids {
+            self.values.borrow_mut()[id] =
+                Some(state.values.remove(catalog()[id].spec.name).unwrap_or(Value::Unknown));
+        }
+        Ok(())
+    }
+
+    /// A frame is stamped by the bus in real time, which is turned into the scenario's.
+    fn take_frames(&mut self, frames: &mut Vec<Sent>) -> Result<(), String> {
+        let Some(listener) = &mut self.live.listener else { return Ok(()) };
+        let (_runtime, mut received) = (self.live.runtime.enter(), Vec::new());
+        listener.drain(&mut received);
+        if listener.losses().disconnections > 0 {
+            return Err("lost vcan0, so the candump log would have a gap".to_owned());
+        }
+        for received in received {
+            let (clock, time) = (&self.clock, received.time);
+            let at = clock.time + clock.simulated(time.saturating_sub(clock.read_at))
+                - clock.simulated(clock.read_at.saturating_sub(time));
+            if at >= self.zero - self.slipped {
+                self.last_frame_at = self.last_frame_at.max(at - self.zero);
+                let (at, frame) = (self.last_frame_at, received.frame);
+                frames.push(Sent { at, bus: Bus::Vehicle, frame, sender: None, label: Label::Normal });
+            }
+        }
+        Ok(())
+    }
+}
+
+fn assignment(id: usize, value: &Value) -> [(&'static str, String); 1] {
+    [(catalog()[id].spec.name, value.to_string())]
+}
+
+impl Target for Session<'_> {
+    fn next_change(&self) -> Millis {
+        self.clock.time - self.zero + self.clock.simulated(POLL)
+    }
+
+    fn run_until(&mut self, end: Millis, frames: Option<&mut Vec<Sent>>) -> Result<(), String> {
+        if let Some(failure) = self.failure.take() {
+            return Err(failure);
+        }
+        while self.clock.time < self.zero + end {
+            let ahead = Duration::from(self.zero + end - self.clock.time).div_f64(self.clock.speed);
+            let left = ahead.saturating_sub(real_time().saturating_sub(self.clock.read_at));
+            std::thread::sleep(left.min(LONGEST_SLEEP));
+            self.read_clock()?;
+        }
+        self.now = end;
+        frames.map_or(Ok(()), |frames| self.take_frames(frames))
+    }
+
+    fn get(&self, id: usize) -> Value {
+        let is_missing = self.values.borrow()[id].is_none();
+        if is_missing && self.failure.borrow().is_none() {
+            self.failure.replace(self.fetch(id).err());
+        }
+        self.values.borrow()[id].clone().unwrap_or(Value::Unknown)
+    }
+
+    fn set(&mut self, id: usize, value: &Value) -> Result<(), String> {
+        wait(self.live, self.live.network.set(&assignment(id, value)))?;
+        self.landed()
+    }
+
+    fn force(&mut self, id: usize, value: &Value) -> Result<(), String> {
+        wait(self.live, self.live.network.force(&assignment(id, value)))?;
+        self.landed()
+    }
+
+    fn release(&mut self, id: usize) -> Result<(), String> {
+        wait(self.live, self.live.network.release(&[catalog()[id].spec.name]))?;
+        self.landed()
+    }
+
+    fn inject(&mut self, fault: &Fault) -> Result<(), String> {
+        wait(self.live, self.live.network.inject(fault.node(), fault.name(), fault.params()))?;
+        self.landed()
+    }
+
+    fn clear(&mut self, node: Option<NodeId>, fault: Option<&str>) -> Result<(), String> {
+        // A node refuses the name of a fault that it cannot have.
+        let can_have = |node| fault.is_none_or(|name| acnet_node::fault::FaultSpec::find(node, name).is_ok());
+        for node in NodeId::ALL.into_iter().filter(|&it| node.is_none_or(|node| node == it) && can_have(it)) {
+            wait(self.live, self.live.network.clear_faults(Some(node), fault))?;
+        }
+        self.landed()
+    }
+
+    fn send(&mut self, bus: Bus, frame: Frame) -> Result<(), String> {
+        let sent = self.live.runtime.block_on(self.live.senders[bus as usize].send_all(&[frame]));
+        sent.map_err(|cause| cause.to_string())?;
+        self.landed()
+    }
+}

@@ -1,0 +1,203 @@
+//! The text of an `expect` step, such as `ipdm.ac_relay == false`.
+
+use std::mem::discriminant;
+use std::str::FromStr;
+
+use acnet_control::rounded;
+use acnet_node::{Kind, Value, ValueSpec};
+
+use crate::values::spec;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Operator {
+    Equal,
+    Unequal,
+    Below,
+    AtMost,
+    Above,
+    AtLeast,
+    Has,
+    Lacks,
+}
+
+const OPERATORS: [(&str, Operator); 8] = [
+    ("==", Operator::Equal),
+    ("!=", Operator::Unequal),
+    ("<", Operator::Below),
+    ("<=", Operator::AtMost),
+    (">", Operator::Above),
+    (">=", Operator::AtLeast),
+    ("has", Operator::Has),
+    ("lacks", Operator::Lacks),
+];
+
+#[derive(Debug, Clone, PartialEq)]
+enum Operand {
+    Literal(Value),
+    Other { id: usize, offset: f64 },
+}
+
+/// A comparison of a value with a number, a name, a list or another value.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Condition {
+    subject: usize,
+    operator: Operator,
+    operand: Operand,
+}
+
+impl Condition {
+    /// An unknown value satisfies nothing, not even `!=` or `lacks`.
+    pub fn holds(&self, get: impl Fn(usize) -> Value) -> bool {
+        let left = get(self.subject);
+        match &self.operand {
+            Operand::Literal(right) => self.operator.holds(&left, right),
+            Operand::Other { id, offset } => match get(*id) {
+                // Rounded, so that 0.1 + 0.2 is 0.3.
+                Value::Number(right) if *offset != 0.0 => {
+                    self.operator.holds(&left, &rounded(right + offset, 6).into())
+                }
+                right => self.operator.holds(&left, &right),
+            },
+        }
+    }
+
+    /// The ids of the values that it reads.
+    pub(crate) fn reads(&self) -> impl Iterator<Item = usize> + use<> {
+        let other = if let Operand::Other { id, .. } = self.operand { Some(id) } else { None };
+        [self.subject].into_iter().chain(other)
+    }
+}
+
+impl Operator {
+    fn holds(self, left: &Value, right: &Value) -> bool {
+        let equal = match (left, right) {
+            (Value::Number(left), Value::Number(right)) => match self {
+                Operator::Below => return left < right,
+                Operator::AtMost => return left <= right,
+                Operator::Above => return left > right,
+                Operator::AtLeast => return left >= right,
+                _ => left == right,
+            },
+            (Value::Flag(left), Value::Flag(right)) => left == right,
+            (Value::Name(left), Value::Name(right)) => left.eq_ignore_ascii_case(right),
+            (Value::List(left), Value::List(right)) => {
+                let has_all = right.iter().all(|item| left.contains(item));
+                match self {
+                    Operator::Has => return has_all,
+                    Operator::Lacks => return !right.iter().any(|item| left.contains(item)),
+                    _ => has_all && left.iter().all(|item| right.contains(item)),
+                }
+            }
+            _ => return false,
+        };
+        equal == (self == Operator::Equal)
+    }
+
+    fn suits(self, kind: Kind) -> bool {
+        match self {
+            Operator::Equal | Operator::Unequal => true,
+            Operator::Has | Operator::Lacks => matches!(kind, Kind::List(_)),
+            _ => matches!(kind, Kind::Number { .. }),
+        }
+    }
+}
+
+impl FromStr for Condition {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Condition, String> {
+        let (name, rest) = split_name(text);
+        if !name.starts_with(char::is_alphabetic) {
+            return Err(format!("`{text}` must start with a value's name, as in `plant.cabin_c < 25`"));
+        }
+        let subject = acnet_sim::find(name)?;
+        let (operator, rest) = operator(spec(subject), rest)?;
+        Ok(Condition { subject, operator, operand: operand(spec(subject), operator, rest)? })
+    }
+}
+
+fn split_where(text: &str, belongs: impl Fn(char) -> bool) -> (&str, &str) {
+    let text = text.trim();
+    let (head, rest) = text.split_at(text.find(|letter| !belongs(letter)).unwrap_or(text.len()));
+    (head, rest.trim())
+}
+
+fn is_quote(letter: char) -> bool {
+    matches!(letter, '\'' | '"')
+}
+
+fn split_name(text: &str) -> (&str, &str) {
+    let (name, rest) =
+        split_where(text, |it| it.is_alphanumeric() || matches!(it, '.' | '_') || is_quote(it));
+    (name.trim_matches(is_quote), rest)
+}
+
+fn operator<'a>(subject: &ValueSpec, text: &'a str) -> Result<(Operator, &'a str), String> {
+    let (typed, rest) = match split_where(text, |letter| "=!<>".contains(letter)) {
+        ("", _) => split_where(text, |letter| !letter.is_whitespace()),
+        symbols => symbols,
+    };
+    let suitable = || OPERATORS.into_iter().filter(|(_, operator)| operator.suits(subject.kind));
+    let found = suitable().find(|(name, _)| name.eq_ignore_ascii_case(typed));
+    found.map(|(_, operator)| (operator, rest)).ok_or_else(|| {
+        let names: Vec<_> = suitable().map(|(name, _)| name).collect();
+        let found = if typed.is_empty() { "nothing".to_owned() } else { format!("`{typed}`") };
+        format!("{} must be followed by one of {}, but {found} follows", subject.name, names.join(", "))
+    })
+}
+
+fn operand(subject: &ValueSpec, operator: Operator, text: &str) -> Result<Operand, String> {
+    let name = subject.name;
+    if text.is_empty() {
+        return Err(format!("{name} is compared with nothing"));
+    }
+    if ["&&", "||", " and ", " or "].iter().any(|joint| text.contains(joint)) {
+        return Err("an expectation makes one comparison; give each a step of its own".to_owned());
+    }
+    let (other, rest) = split_name(text);
+    if other.starts_with(char::is_alphabetic) && other.contains('.') {
+        return other_value(subject, other, rest);
+    }
+    // A bound may lie outside the value's range, or between its steps.
+    if let Kind::Number { .. } = subject.kind {
+        let mistake =
+            || format!("{name} is compared with a value or a plain number such as 2.5, not `{text}`");
+        return number(text).map(|number| Operand::Literal(number.into())).ok_or_else(mistake);
+    }
+    match subject.parse(&text.replace(|letter| is_quote(letter) || matches!(letter, '[' | ']'), " "))? {
+        Value::List(items) if items.is_empty() && matches!(operator, Operator::Has | Operator::Lacks) => {
+            Err(format!("for an empty list write `{name} == none`"))
+        }
+        literal => Ok(Operand::Literal(literal)),
+    }
+}
+
+fn other_value(subject: &ValueSpec, name: &str, rest: &str) -> Result<Operand, String> {
+    let id = acnet_sim::find(name)?;
+    let other = spec(id);
+    if discriminant(&other.kind) != discriminant(&subject.kind) {
+        let (left, right) = (kind_name(subject.kind), kind_name(other.kind));
+        return Err(format!("{} is {left}, and {} is {right}", subject.name, other.name));
+    }
+    let offset = match (rest.split_at_checked(1), other.kind) {
+        _ if rest.is_empty() => Some(0.0),
+        (Some(("+", amount)), Kind::Number { .. }) => number(amount),
+        (Some(("-", amount)), Kind::Number { .. }) => number(amount).map(|amount| -amount),
+        _ => None,
+    };
+    let mistake = || format!("`{rest}` cannot follow {name}; only a number's offset may, such as `- 5`");
+    offset.map(|offset| Operand::Other { id, offset }).ok_or_else(mistake)
+}
+
+fn number(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite())
+}
+
+fn kind_name(kind: Kind) -> &'static str {
+    match kind {
+        Kind::Flag => "true or false",
+        Kind::Number { .. } => "a number",
+        Kind::Name(_) => "a name",
+        Kind::List(_) => "a list",
+    }
+}

@@ -1,0 +1,85 @@
+//! The top level of a scenario file.
+
+use std::path::Path;
+
+use acnet_control::Millis;
+use acnet_vehicle::Vehicle;
+
+use super::document::{Document, Item};
+use super::home::Home;
+use super::step;
+use crate::error::Mistake;
+use crate::scenario::MAX_DURATION;
+use crate::{Error, Scenario};
+
+/// The version of the file format, which a file may state.
+pub(crate) const FORMAT: u8 = 1;
+
+const KEYS: &[&str] = &["name", "description", "rules", "vehicles", "duration", "step", "format"];
+
+pub(super) fn scenario(source: &str, text: &str, mut home: Home) -> Result<Scenario, Error> {
+    let in_file = |mistake: Mistake| mistake.in_file(source);
+    let document = Document::parse(text).map_err(in_file)?;
+    let (scenario, steps) = head(source, document.root(), &mut home).map_err(in_file)?;
+    let steps = steps.iter().map(|item| step::parse(item, scenario.duration, &mut home).map_err(in_file));
+    let mut steps = Error::gather(steps)?;
+    steps.sort_by_key(|step| step.at);
+    Ok(Scenario { steps, inputs: home.inputs, ..scenario })
+}
+
+/// The scenario without its steps, and those steps as written.
+fn head<'a>(source: &str, root: Item<'a>, home: &mut Home) -> Result<(Scenario, Vec<Item<'a>>), Mistake> {
+    let file = root.table("")?;
+    if let Some(format) = file.get("format")
+        && format.text()?.parse() != Ok(f64::from(FORMAT))
+    {
+        return Err(
+            format.mistake(format!("this acnet reads scenario format {FORMAT}, not {}", format.text()?))
+        );
+    }
+    let file = file.only(KEYS)?;
+    let text = |key| file.get(key).map(|item| item.text()).transpose();
+    let stem = || Path::new(source).file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let scenario = Scenario {
+        source: source.to_owned(),
+        name: text("name")?.filter(|name| !name.is_empty()).unwrap_or_else(stem),
+        description: text("description")?.unwrap_or_default(),
+        rules: file.get("rules").map_or(Ok(Vec::new()), |rules| rules.texts())?,
+        vehicles: vehicles(file.get("vehicles"), home)?,
+        duration: duration(file.require("duration", "40s")?)?,
+        steps: Vec::new(),
+        inputs: Vec::new(),
+    };
+    Ok((scenario, file.get("step").map(|steps| steps.list()).unwrap_or_default()))
+}
+
+fn duration(item: Item) -> Result<Millis, Mistake> {
+    let duration = item.time()?;
+    if !(Millis(1)..=MAX_DURATION).contains(&duration) {
+        let typed = item.text()?;
+        return Err(
+            item.mistake(format!("duration goes from 1ms to the limit of {MAX_DURATION}, not {typed}"))
+        );
+    }
+    Ok(duration)
+}
+
+fn vehicles(list: Option<Item>, home: &mut Home) -> Result<Vec<Vehicle>, Mistake> {
+    let mut builtin = Vehicle::builtin_ids().flat_map(Vehicle::builtin);
+    let Some(list) = list else { return Ok(builtin.next().into_iter().collect()) };
+    if matches!(&list.texts()?[..], [word] if word.eq_ignore_ascii_case("all")) {
+        return Ok(builtin.collect());
+    }
+    let mut vehicles: Vec<Vehicle> = Vec::new();
+    for item in list.list() {
+        let vehicle = item.read(|name| home.vehicle(name))?;
+        if vehicles.iter().any(|known| known.source() == vehicle.source()) {
+            return Err(item.mistake(format!("{} is listed twice", vehicle.source())));
+        }
+        vehicles.push(vehicle);
+    }
+    if vehicles.is_empty() {
+        return Err(list.mistake("`vehicles` is empty, so nothing would run; leave it out for `reference`"));
+    }
+    Ok(vehicles)
+}

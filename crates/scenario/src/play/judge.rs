@@ -1,0 +1,185 @@
+//! Watches the open expectations, and gives each its verdict.
+
+use std::fmt;
+
+use acnet_control::Millis;
+use acnet_node::Value;
+
+use crate::error::printable;
+use crate::scenario::{Expectation, Step};
+use crate::values::{known, spec};
+use crate::{Scenario, Target};
+
+/// The values that the ECM's cut reason bears on even when it is `none`.
+const COMPRESSOR_CHAIN: [&str; 5] =
+    ["ecm.compressor_request", "can.CompressorRequest", "ipdm.ac_relay", "can.AcRelay", "plant.clutch"];
+
+/// How an expectation came out. Its `Display` is the whole story, starting with `file:line:`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Verdict {
+    source: String,
+    pub(crate) line: usize,
+    /// The comparison, as written.
+    pub(crate) text: String,
+    pub(crate) at: Millis,
+    within: Millis,
+    hold: Millis,
+    first_held: Option<Millis>,
+    pub(crate) decided: Millis,
+    passed: bool,
+    /// The values that it reads, when it was decided.
+    seen: String,
+    cut_reason: Option<Value>,
+}
+
+impl Verdict {
+    pub fn passed(&self) -> bool {
+        self.passed
+    }
+
+    /// When the comparison first held, if it did in time.
+    pub fn first_held(&self) -> Option<Millis> {
+        self.first_held
+    }
+
+    /// When it passed or failed.
+    pub fn decided(&self) -> Millis {
+        self.decided
+    }
+
+    /// When it had to hold, such as "within 200ms of 20s, and then for 5s".
+    pub(crate) fn window(&self) -> String {
+        let at = self.at.seconds();
+        let start = match self.within {
+            Millis::ZERO => format!("at {at}s"),
+            within => format!("within {within} of {at}s"),
+        };
+        if self.hold == Millis::ZERO { start } else { format!("{start}, and then for {}", self.hold) }
+    }
+
+    /// What was seen, and when.
+    pub(crate) fn finding(&self) -> String {
+        let (seen, decided) = (&self.seen, self.decided.seconds());
+        let mut finding = match self.first_held {
+            Some(since) if !self.passed => {
+                format!("it held from {}s, but at {decided}s saw {seen}", since.seconds())
+            }
+            Some(since) if self.within > Millis::ZERO => {
+                format!("it held after {}; at {decided}s saw {seen}", since - self.at)
+            }
+            None if self.within > Millis::ZERO => format!("it never held; at {decided}s saw {seen}"),
+            _ => format!("at {decided}s saw {seen}"),
+        };
+        if let Some(reason) = &self.cut_reason {
+            finding += &format!(" (ecm.cut_reason = {reason})");
+        }
+        finding
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (source, text) = (printable(&self.source), printable(&self.text));
+        write!(f, "{source}:{}: expected {text} {}; {}", self.line, self.window(), self.finding())
+    }
+}
+
+struct Open<'a> {
+    step: &'a Step,
+    expectation: &'a Expectation,
+    first_held: Option<Millis>,
+}
+
+impl Open<'_> {
+    fn deadline(&self) -> Millis {
+        self.first_held.map_or(self.step.at + self.expectation.within, |since| since + self.expectation.hold)
+    }
+
+    /// Whether it has passed or failed, if that is now certain.
+    fn look(&mut self, now: Millis, target: &dyn Target) -> Option<bool> {
+        if self.expectation.condition.holds(|id| target.get(id)) {
+            self.first_held.get_or_insert(now);
+            (now >= self.deadline()).then_some(true)
+        } else {
+            (self.first_held.is_some() || now >= self.deadline()).then_some(false)
+        }
+    }
+
+    fn verdict(&self, source: &str, now: Millis, passed: bool, target: &dyn Target) -> Verdict {
+        let Expectation { text, condition, within, hold } = self.expectation;
+        let seen: Vec<_> = condition.reads().map(|id| describe(id, &target.get(id))).collect();
+        Verdict {
+            source: source.to_owned(),
+            line: self.step.line,
+            text: text.clone(),
+            at: self.step.at,
+            within: *within,
+            hold: *hold,
+            first_held: self.first_held,
+            decided: now,
+            passed,
+            seen: seen.join(" and "),
+            cut_reason: if passed { None } else { cut_reason(self.expectation, target) },
+        }
+    }
+}
+
+fn describe(id: usize, value: &Value) -> String {
+    let (name, unit) = (spec(id).name, spec(id).unit);
+    match value {
+        Value::Number(number) if !unit.is_empty() => format!("{name} = {number} {unit}"),
+        Value::List(items) if items.is_empty() => format!("{name} = none"),
+        Value::Unknown => format!("{name} unknown (the vehicle lacks it, or nothing was heard of it)"),
+        _ => format!("{name} = {value}"),
+    }
+}
+
+/// The ECM's cut reason, if it may explain the failure and is not already in it.
+fn cut_reason(expectation: &Expectation, target: &dyn Target) -> Option<Value> {
+    let reads = |name| expectation.condition.reads().any(|id| spec(id).name == name);
+    let reason = target.get(known("ecm.cut_reason"));
+    let matters = reason != Value::from("none") || COMPRESSOR_CHAIN.into_iter().any(reads);
+    (matters && reason != Value::Unknown && !reads("ecm.cut_reason")).then_some(reason)
+}
+
+pub(super) struct Judge<'a> {
+    source: &'a str,
+    expected: usize,
+    open: Vec<Open<'a>>,
+    verdicts: Vec<Verdict>,
+    any_failed: bool,
+}
+
+impl<'a> Judge<'a> {
+    pub(super) fn new(scenario: &'a Scenario) -> Judge<'a> {
+        let (source, expected) = (&scenario.source, scenario.expectations().count());
+        Judge { source, expected, open: Vec::new(), verdicts: Vec::new(), any_failed: false }
+    }
+
+    pub(super) fn open(&mut self, step: &'a Step, expectation: &'a Expectation) {
+        self.open.push(Open { step, expectation, first_held: None });
+    }
+
+    /// The latest time for the next look; `None` if nothing is open.
+    pub(super) fn deadline(&self) -> Option<Millis> {
+        self.open.iter().map(Open::deadline).min()
+    }
+
+    pub(super) fn look(&mut self, now: Millis, target: &dyn Target) {
+        self.open.retain_mut(|open| {
+            let Some(passed) = open.look(now, target) else { return true };
+            self.any_failed |= !passed;
+            self.verdicts.push(open.verdict(self.source, now, passed, target));
+            false
+        });
+    }
+
+    pub(super) fn has_decided(&self) -> bool {
+        self.any_failed || self.verdicts.len() == self.expected
+    }
+
+    pub(super) fn into_verdicts(mut self) -> Vec<Verdict> {
+        self.verdicts.sort_by_key(|verdict| (verdict.at, verdict.line));
+        self.verdicts
+    }
+}

@@ -1,0 +1,226 @@
+//! Plays a run's steps against a target.
+//!
+//! Within one millisecond the order is: the nodes, ramps and repeated frames, the expectations that are
+//! already open, then the steps as written, and last the recorders.
+
+mod judge;
+mod track;
+
+use acnet_can::{Bus, Frame};
+use acnet_control::{Millis, Periodic};
+use acnet_node::Value;
+use acnet_sim::Sent;
+
+use crate::scenario::{Action, Step};
+use crate::{Error, Run, Target};
+use judge::Judge;
+pub use judge::Verdict;
+use track::Track;
+
+/// Something that keeps a record of a run.
+pub(crate) trait Recorder {
+    /// How often it wants [`Recorder::sample`], from time zero.
+    fn period(&self) -> Option<Millis> {
+        None
+    }
+
+    fn sample(&mut self, _now: Millis, _target: &dyn Target) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn wants_frames(&self) -> bool {
+        false
+    }
+
+    /// The frames of one moment, with the target as it was then.
+    fn frames(&mut self, _frames: &[Sent], _target: &dyn Target) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn finish(&mut self, end: Millis, target: &dyn Target) -> Result<(), Error>;
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Ending {
+    AtDuration,
+    /// As soon as one expectation has failed, or all have passed.
+    OnceDecided,
+}
+
+/// A `send` step under way.
+struct Repeat {
+    line: usize,
+    bus: Bus,
+    frame: Frame,
+    times: Periodic,
+    end: Millis,
+}
+
+pub(crate) struct Player<'a> {
+    run: &'a Run,
+    target: &'a mut dyn Target,
+    now: Millis,
+    next_step: usize,
+    tracks: Vec<Track>,
+    repeats: Vec<Repeat>,
+    judge: Judge<'a>,
+    recorders: Vec<(Periodic, &'a mut dyn Recorder)>,
+    /// `None` if no recorder wants them.
+    frames: Option<Vec<Sent>>,
+}
+
+impl<'a> Player<'a> {
+    pub(crate) fn new(
+        run: &'a Run,
+        target: &'a mut dyn Target,
+        recorders: Vec<&'a mut dyn Recorder>,
+    ) -> Self {
+        let frames = recorders.iter().any(|recorder| recorder.wants_frames()).then(Vec::new);
+        let schedule = |recorder: &dyn Recorder| match recorder.period() {
+            Some(period) => Periodic::starting(Millis::ZERO, period),
+            None => Periodic::starting(Millis::NEVER, Millis::NEVER),
+        };
+        Player {
+            run,
+            target,
+            now: Millis::ZERO,
+            next_step: 0,
+            tracks: Vec::new(),
+            repeats: Vec::new(),
+            judge: Judge::new(&run.scenario),
+            recorders: recorders.into_iter().map(|recorder| (schedule(recorder), recorder)).collect(),
+            frames,
+        }
+    }
+
+    /// The verdicts, in the order of their steps.
+    pub(crate) fn play(mut self, ending: Ending) -> Result<Vec<Verdict>, Error> {
+        let scenario = &*self.run.scenario;
+        self.run_until(Millis::ZERO)?;
+        loop {
+            let mut acted = self.continue_steps()?;
+            self.judge.look(self.now, self.target);
+            while let Some(step) = scenario.steps.get(self.next_step).filter(|step| step.at <= self.now) {
+                self.start(step).map_err(|cause| self.refusal(step.line, &cause))?;
+                self.next_step += 1;
+                self.continue_steps()?;
+                self.judge.look(self.now, self.target);
+                acted = true;
+            }
+            if acted {
+                // The nodes answer within the same millisecond.
+                self.run_until(self.now)?;
+                self.judge.look(self.now, self.target);
+            }
+            for (times, recorder) in &mut self.recorders {
+                if times.fire(self.now) {
+                    recorder.sample(self.now, self.target)?;
+                }
+            }
+            if self.now >= scenario.duration || (ending == Ending::OnceDecided && self.judge.has_decided()) {
+                break;
+            }
+            self.run_until(self.next_stop())?;
+        }
+        self.recorders.iter_mut().try_for_each(|(_, recorder)| recorder.finish(self.now, self.target))?;
+        Ok(self.judge.into_verdicts())
+    }
+
+    fn next_stop(&self) -> Millis {
+        let scenario = &self.run.scenario;
+        let mut stop = scenario.steps.get(self.next_step).map_or(scenario.duration, |step| step.at);
+        stop = self.tracks.iter().map(Track::deadline).fold(stop, Millis::min);
+        stop = self.repeats.iter().map(|repeat| repeat.times.deadline()).fold(stop, Millis::min);
+        stop = self.recorders.iter().map(|(times, _)| times.deadline()).fold(stop, Millis::min);
+        let open_until = self.judge.deadline();
+        // Only now is it worth stopping at every event.
+        if open_until.is_some() || self.frames.is_some() {
+            stop = stop.min(self.target.next_change().max(self.now + Millis(1)));
+        }
+        stop.min(open_until.unwrap_or(Millis::NEVER))
+    }
+
+    fn run_until(&mut self, end: Millis) -> Result<(), Error> {
+        self.target.run_until(end, self.frames.as_mut()).map_err(|cause| {
+            Error::Target(format!("{}: at {}s: {cause}", self.run.scenario.source, self.now.seconds()))
+        })?;
+        self.now = end;
+        if let Some(frames) = self.frames.as_mut().filter(|frames| !frames.is_empty()) {
+            self.recorders.iter_mut().try_for_each(|(_, recorder)| recorder.frames(frames, self.target))?;
+            frames.clear();
+        }
+        Ok(())
+    }
+
+    fn refusal(&self, line: usize, cause: &str) -> Error {
+        Error::Target(format!("{}:{line}: at {}s: {cause}", self.run.scenario.source, self.now.seconds()))
+    }
+
+    /// Does what is due of the ramps, drive cycles and repeated frames; true if anything was.
+    fn continue_steps(&mut self) -> Result<bool, Error> {
+        let (now, mut acted) = (self.now, false);
+        for place in 0..self.tracks.len() {
+            if let Some(value) = self.tracks[place].poll(now) {
+                let Track { id, forced, line, .. } = self.tracks[place];
+                self.write(id, &value, forced).map_err(|cause| self.refusal(line, &cause))?;
+                acted = true;
+            }
+        }
+        for place in 0..self.repeats.len() {
+            if self.repeats[place].times.fire(now) {
+                let Repeat { bus, frame, line, .. } = self.repeats[place];
+                self.target.send(bus, frame).map_err(|cause| self.refusal(line, &cause))?;
+                acted = true;
+            }
+        }
+        self.tracks.retain(|track| track.deadline() < Millis::NEVER);
+        self.repeats.retain(|repeat| repeat.times.deadline() < repeat.end);
+        Ok(acted)
+    }
+
+    fn write(&mut self, id: usize, value: &Value, forced: bool) -> Result<(), String> {
+        if forced { self.target.force(id, value) } else { self.target.set(id, value) }
+    }
+
+    /// A later step takes a value over from the ramp or drive cycle that was moving it.
+    fn take_over(&mut self, id: usize) {
+        self.tracks.retain(|track| track.id != id);
+    }
+
+    fn start(&mut self, step: &'a Step) -> Result<(), String> {
+        match &step.action {
+            Action::Write { forced, values, over } => {
+                for goal in values {
+                    self.take_over(goal.id);
+                    if *over == Millis::ZERO {
+                        self.write(goal.id, &goal.value, *forced)?;
+                    } else {
+                        self.tracks.push(Track::ramp(step, self.target.get(goal.id), goal, *over, *forced));
+                    }
+                }
+            }
+            Action::Release(ids) => {
+                for &id in ids {
+                    self.take_over(id);
+                    self.target.release(id)?;
+                }
+            }
+            Action::Drive { columns, .. } => {
+                for column in columns {
+                    self.take_over(column.id);
+                    self.tracks.push(Track::new(step, column.clone(), false));
+                }
+            }
+            Action::Inject(_) => {
+                self.run.faults[self.next_step].iter().try_for_each(|fault| self.target.inject(fault))?;
+            }
+            Action::Clear { node, fault } => self.target.clear(*node, *fault)?,
+            &Action::Send { bus, frame, every, duration } => {
+                let times = Periodic::starting(step.at, every);
+                self.repeats.push(Repeat { line: step.line, bus, frame, times, end: step.at + duration });
+            }
+            Action::Expect(expectation) => self.judge.open(step, expectation),
+        }
+        Ok(())
+    }
+}

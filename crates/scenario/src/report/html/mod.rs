@@ -1,0 +1,143 @@
+//! `--html`: one page that needs no other file, and reads the same without its script.
+
+mod plots;
+mod steps;
+mod timeline;
+
+use std::fmt::{self, Display};
+use std::io::{Result, Write};
+use std::path::Path;
+
+use acnet_control::Millis;
+
+use super::Outcome;
+use super::output::Output;
+use crate::Error;
+pub(super) use plots::Plots;
+use timeline::Timeline;
+
+/// Text that stays text, in an element or in a quoted attribute.
+struct Text<T>(T);
+
+impl<T: Display> Display for Text<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.to_string().chars().try_for_each(|letter| match letter {
+            '&' => f.write_str("&amp;"),
+            '<' => f.write_str("&lt;"),
+            '>' => f.write_str("&gt;"),
+            '"' => f.write_str("&quot;"),
+            '\'' => f.write_str("&#39;"),
+            _ => write!(f, "{letter}"),
+        })
+    }
+}
+
+/// The class and the sign of a result: colour alone never carries it.
+fn mark(passed: bool) -> (&'static str, &'static str) {
+    if passed { ("pass", "✓") } else { ("fail", "✗") }
+}
+
+/// Runs get plots if they were played with [`Recording::plot_points`](crate::Recording::plot_points).
+pub fn write_html(path: &Path, outcomes: &[Outcome]) -> std::result::Result<(), Error> {
+    let mut output = Output::create(path)?;
+    output.write(|out| page(out, outcomes))?;
+    output.flush()
+}
+
+fn page(out: &mut impl Write, outcomes: &[Outcome]) -> Result<()> {
+    let failed = outcomes.iter().filter(|outcome| !outcome.passed()).count();
+    let headline = match (outcomes.len(), failed) {
+        (1, 0) => "The run passed".to_owned(),
+        (1, _) => "The run failed".to_owned(),
+        (runs, 0) => format!("All {runs} runs passed"),
+        (runs, _) => format!("{failed} of {runs} runs failed"),
+    };
+    let verdicts = || outcomes.iter().flat_map(Outcome::verdicts);
+    let (met, expected) = (verdicts().filter(|it| it.passed()).count(), verdicts().count());
+    let simulated = Millis(outcomes.iter().map(|outcome| outcome.run.scenario.duration.0).sum());
+    let ((class, sign), version) = (mark(failed == 0), env!("CARGO_PKG_VERSION"));
+    writeln!(
+        out,
+        "<!doctype html>\n<html lang=en><meta charset=utf-8>\
+         <meta name=viewport content='width=device-width,initial-scale=1'>\
+         <title>acnet: {headline}</title><style>{}</style>\n\
+         <header><div><p>acnet {version} · scenario report</p><h1 class={class}><em>{sign}</em>{headline}</h1></div>\
+         <dl><div><dt>expectations met<dd>{met} of {expected}</div><div><dt>simulated time<dd>{simulated}</div></dl>\
+         </header><main>",
+        include_str!("report.css"),
+    )?;
+    if outcomes.len() > 1 {
+        overview(out, outcomes)?;
+    }
+    let (passes, failures): (Vec<_>, Vec<_>) = outcomes.iter().enumerate().partition(|(_, it)| it.passed());
+    for (shown, (place, outcome)) in failures.into_iter().chain(passes).enumerate() {
+        section(out, place, outcome, shown < failed.clamp(1, 10))?;
+    }
+    writeln!(out, "</main><script>{}</script></html>", include_str!("report.js"))
+}
+
+/// A row for each scenario, and a column for each vehicle.
+fn overview(out: &mut impl Write, outcomes: &[Outcome]) -> Result<()> {
+    let mut vehicles = Vec::new();
+    for vehicle in outcomes.iter().map(|outcome| outcome.run.vehicle.source()) {
+        if !vehicles.contains(&vehicle) {
+            vehicles.push(vehicle);
+        }
+    }
+    write!(out, "<section class='card overview'><table><thead><tr><th>Scenario<th>Rules")?;
+    vehicles.iter().try_for_each(|vehicle| write!(out, "<th class=result>{}", Text(vehicle)))?;
+    write!(out, "<tbody>")?;
+    let numbered: Vec<_> = outcomes.iter().enumerate().collect();
+    let mut rows: Vec<_> =
+        numbered.chunk_by(|one, next| one.1.run.scenario.source == next.1.run.scenario.source).collect();
+    rows.sort_by_key(|runs| runs.iter().all(|(_, outcome)| outcome.passed()));
+    for runs in rows {
+        let scenario = &runs[0].1.run.scenario;
+        write!(out, "\n<tr><td>{}<td>{}", Text(&scenario.name), chips(&scenario.rules))?;
+        for vehicle in &vehicles {
+            write!(out, "<td class=result>")?;
+            if let Some((place, outcome)) = runs.iter().find(|(_, it)| it.run.vehicle.source() == *vehicle) {
+                let (class, sign) = mark(outcome.passed());
+                write!(out, "<a class={class} href=#run-{place} aria-label={class}><em>{sign}</em></a>")?;
+            }
+        }
+    }
+    writeln!(out, "</table></section>")
+}
+
+fn chips(rules: &[String]) -> String {
+    rules.iter().map(|rule| format!("<span class=chip>{}</span>", Text(rule))).collect()
+}
+
+fn section(out: &mut impl Write, place: usize, outcome: &Outcome, is_open: bool) -> Result<()> {
+    let (run, scenario, (class, sign)) = (&outcome.run, &outcome.run.scenario, mark(outcome.passed()));
+    writeln!(
+        out,
+        "<details class=card id=run-{place}{}><summary class={class}><em>{sign}</em><h2>{}</h2>{}\
+         <span class=vehicle>{}</span></summary><p class=facts><code>{}</code> · {} · {} · seed {}</p>",
+        if is_open { " open" } else { "" },
+        Text(&scenario.name),
+        chips(&scenario.rules),
+        Text(run.vehicle.source()),
+        Text(&scenario.source),
+        Text(run.vehicle.name()),
+        scenario.duration,
+        run.seed,
+    )?;
+    if !scenario.description.is_empty() {
+        writeln!(out, "<p class=about>{}</p>", Text(&scenario.description))?;
+    }
+    for failure in outcome.failures() {
+        let (line, text, window, finding) =
+            (failure.line, Text(&failure.text), failure.window(), Text(failure.finding()));
+        writeln!(
+            out,
+            "<p class=failure><strong>Line {line}: expected <code>{text}</code> {window}</strong>{finding}</p>"
+        )?;
+    }
+    if let Some(plots) = &outcome.plots {
+        Timeline::of(outcome).write(out, plots)?;
+    }
+    steps::table(out, outcome)?;
+    writeln!(out, "</details>")
+}

@@ -1,0 +1,70 @@
+//! The table of a run's steps, with what each expectation found.
+
+use std::io::{Result, Write};
+
+use acnet_control::Millis;
+
+use super::{Text, mark};
+use crate::Outcome;
+use crate::scenario::{Action, Injection};
+use crate::values::spec;
+
+pub(super) fn table(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
+    write!(out, "<table class=steps><thead><tr><th>Time<th>Line<th colspan=2>Step<th>Result<tbody>")?;
+    let mut verdicts = outcome.verdicts.iter();
+    for step in &outcome.run.scenario.steps {
+        let (verb, details) = describe(&step.action);
+        write!(
+            out,
+            "\n<tr><td>{} s<td>{}<td>{verb}<td><code>{}</code>",
+            step.at.seconds(),
+            step.line,
+            Text(details)
+        )?;
+        match matches!(step.action, Action::Expect(_)).then(|| verdicts.next()).flatten() {
+            Some(verdict) => {
+                let ((class, sign), finding) = (mark(verdict.passed()), Text(verdict.finding()));
+                write!(
+                    out,
+                    " <small>{}</small><td><div class={class}><em>{sign}</em>{finding}</div>",
+                    verdict.window()
+                )?;
+            }
+            None => write!(out, "<td>")?,
+        }
+    }
+    writeln!(out, "</table>")
+}
+
+fn describe(action: &Action) -> (&'static str, String) {
+    match action {
+        Action::Write { forced, values, over } => {
+            let values: Vec<_> =
+                values.iter().map(|it| format!("{} = {}", spec(it.id).name, it.value)).collect();
+            let ramp = if *over == Millis::ZERO { String::new() } else { format!(" over {over}") };
+            (if *forced { "force" } else { "set" }, values.join(", ") + &ramp)
+        }
+        Action::Release(ids) => {
+            ("release", ids.iter().map(|&id| spec(id).name).collect::<Vec<_>>().join(", "))
+        }
+        Action::Drive { file, .. } => ("drive", file.clone()),
+        Action::Inject(Injection { node, fault, params }) => {
+            let params: String = params.iter().map(|(key, text)| format!(" {key}={text}")).collect();
+            ("inject", format!("{node} {}{params}", fault.name))
+        }
+        Action::Clear { node, fault } => (
+            "clear",
+            format!("{} {}", node.map_or("every node's", |it| it.name()), fault.unwrap_or("faults")),
+        ),
+        Action::Send { bus, frame, every, duration } => {
+            let times =
+                [("every", every), ("for", duration)].into_iter().filter(|(_, time)| **time < Millis::NEVER);
+            (
+                "send",
+                format!("{bus} {frame}")
+                    + &times.map(|(word, time)| format!(" {word} {time}")).collect::<String>(),
+            )
+        }
+        Action::Expect(expectation) => ("expect", expectation.text.clone()),
+    }
+}

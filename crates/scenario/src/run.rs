@@ -1,0 +1,122 @@
+//! A scenario on one vehicle, with one seed.
+
+use std::sync::Arc;
+
+use acnet_control::Millis;
+use acnet_node::Value;
+use acnet_node::fault::Fault;
+use acnet_sim::Sim;
+use acnet_vehicle::Vehicle;
+
+use crate::error::Mistake;
+use crate::play::{Ending, Player};
+use crate::scenario::{Action, Step};
+use crate::values::{known, spec};
+use crate::{Error, Scenario, Verdict};
+
+const DEFAULT_AMBIENT_C: f64 = 25.0;
+const DEFAULT_HUMIDITY_PCT: f64 = 50.0;
+
+/// A scenario that has been checked against its vehicle, and is ready to play.
+#[derive(Debug, Clone)]
+pub struct Run {
+    pub(crate) scenario: Arc<Scenario>,
+    pub(crate) vehicle: Vehicle,
+    pub(crate) seed: u64,
+    /// For each step, the fault that it injects.
+    pub(crate) faults: Vec<Option<Fault>>,
+}
+
+/// The weather that the car has stood in.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Soak {
+    pub ambient_c: f64,
+    pub humidity_pct: f64,
+}
+
+impl Scenario {
+    /// Checks every control and fault against `vehicle`. A fault that gives no seed of its own gets `seed`.
+    pub fn on(&self, vehicle: &Vehicle, seed: u64) -> Result<Run, Error> {
+        let check = |step| check(step, vehicle, seed).map_err(|mistake| mistake.in_file(&self.source));
+        let faults = Error::gather(self.steps.iter().map(check))?;
+        Ok(Run { scenario: Arc::new(self.clone()), vehicle: vehicle.clone(), seed, faults })
+    }
+}
+
+fn check(step: &Step, vehicle: &Vehicle, seed: u64) -> Result<Option<Fault>, Mistake> {
+    let fitted = |line, id, value: &Value| {
+        acnet_plant::check(vehicle, spec(id).name, value).map_err(|cause| Mistake::at(line, cause))
+    };
+    match &step.action {
+        Action::Write { values, .. } => values.iter().try_for_each(|it| fitted(it.line, it.id, &it.value))?,
+        Action::Drive { columns, .. } => {
+            for column in columns {
+                column.points.iter().try_for_each(|(_, value)| fitted(step.line, column.id, value))?;
+            }
+        }
+        Action::Inject(injection) => {
+            let mut params = injection.params.clone();
+            if !params.iter().any(|(key, _)| key == "seed") {
+                params.push(("seed".to_owned(), seed.to_string()));
+            }
+            let fault = Fault::new(vehicle, injection.node, injection.fault.name, params);
+            return fault.map(Some).map_err(|cause| Mistake::at(step.line, cause));
+        }
+        _ => {}
+    }
+    Ok(None)
+}
+
+impl Run {
+    pub fn scenario(&self) -> &Scenario {
+        &self.scenario
+    }
+
+    pub fn vehicle(&self) -> &Vehicle {
+        &self.vehicle
+    }
+
+    /// Each fault that it injects, with the line of its step.
+    pub fn injections(&self) -> impl Iterator<Item = (usize, &Fault)> {
+        let steps = self.scenario.steps.iter().zip(&self.faults);
+        steps.filter_map(|(step, fault)| Some((step.line, fault.as_ref()?)))
+    }
+
+    /// The weather that the steps at time zero leave.
+    pub fn soak(&self) -> Soak {
+        let at_start = |name| {
+            let id = known(name);
+            let steps = self.scenario.steps.iter().filter(|step| step.at == Millis::ZERO);
+            steps.filter_map(|step| written_at_once(&step.action, id)).next_back()?.number()
+        };
+        Soak {
+            ambient_c: at_start("env.ambient_c").unwrap_or(DEFAULT_AMBIENT_C),
+            humidity_pct: at_start("env.humidity_pct").unwrap_or(DEFAULT_HUMIDITY_PCT),
+        }
+    }
+
+    /// The simulation, in this run's starting state.
+    pub fn sim(&self) -> Sim {
+        let Soak { ambient_c, humidity_pct } = self.soak();
+        Sim::parked(&self.vehicle, ambient_c, humidity_pct)
+    }
+
+    /// Plays in virtual time, only until an expectation fails or the last one has passed.
+    pub fn first_failure(&self) -> Result<Option<Verdict>, Error> {
+        let verdicts = Player::new(self, &mut self.sim(), Vec::new()).play(Ending::OnceDecided)?;
+        Ok(verdicts.into_iter().find(|verdict| !verdict.passed()))
+    }
+}
+
+fn written_at_once(action: &Action, id: usize) -> Option<&Value> {
+    match action {
+        Action::Write { values, over: Millis::ZERO, .. } => {
+            Some(&values.iter().find(|it| it.id == id)?.value)
+        }
+        Action::Drive { columns, .. } => {
+            let (time, value) = columns.iter().find(|column| column.id == id)?.points.first()?;
+            (*time == Millis::ZERO).then_some(value)
+        }
+        _ => None,
+    }
+}

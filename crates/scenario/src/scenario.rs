@@ -1,0 +1,143 @@
+//! A scenario, as read from its file.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use acnet_can::{Bus, Frame};
+use acnet_control::Millis;
+use acnet_node::fault::FaultSpec;
+use acnet_node::{NodeId, Value};
+use acnet_vehicle::Vehicle;
+
+use crate::Condition;
+
+/// The longest scenario: seven days.
+pub(crate) const MAX_DURATION: Millis = Millis(7 * 24 * 3_600_000);
+
+/// A scenario whose names, ranges and times are sound. [`Scenario::on`] checks it against a vehicle.
+#[derive(Debug, Clone)]
+pub struct Scenario {
+    pub(crate) source: String,
+    pub(crate) name: String,
+    pub(crate) description: String,
+    pub(crate) rules: Vec<String>,
+    pub(crate) vehicles: Vec<Vehicle>,
+    pub(crate) duration: Millis,
+    /// In order of time, then as written.
+    pub(crate) steps: Vec<Step>,
+    /// The files on disk that it was read from.
+    pub(crate) inputs: Vec<PathBuf>,
+}
+
+impl Scenario {
+    /// The file's path, as messages give it.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The ids of the rules that it proves.
+    pub fn rules(&self) -> &[String] {
+        &self.rules
+    }
+
+    /// The vehicles that it is written for; at least one.
+    pub fn vehicles(&self) -> &[Vehicle] {
+        &self.vehicles
+    }
+
+    pub fn duration(&self) -> Millis {
+        self.duration
+    }
+
+    /// The files on disk that it was read from: itself, its drive cycles and its vehicles.
+    pub fn inputs(&self) -> &[PathBuf] {
+        &self.inputs
+    }
+
+    /// Each value that an expectation reads: the expectation's line, and the value's id.
+    pub fn reads(&self) -> impl Iterator<Item = (usize, usize)> {
+        let expectations = self.expectations();
+        expectations.flat_map(|(step, it)| it.condition.reads().map(move |id| (step.line, id)))
+    }
+
+    /// Whether any step sends a frame.
+    pub fn sends(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step.action, Action::Send { .. }))
+    }
+
+    pub(crate) fn expectations(&self) -> impl Iterator<Item = (&Step, &Expectation)> {
+        self.steps.iter().filter_map(|step| match &step.action {
+            Action::Expect(expectation) => Some((step, expectation)),
+            _ => None,
+        })
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Step {
+    pub(crate) at: Millis,
+    pub(crate) line: usize,
+    pub(crate) action: Action,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Action {
+    /// `set` or `force`; a ramp unless `over` is zero.
+    Write {
+        forced: bool,
+        values: Vec<Assignment>,
+        over: Millis,
+    },
+    Release(Vec<usize>),
+    Drive {
+        file: String,
+        columns: Vec<Column>,
+    },
+    Inject(Injection),
+    Clear {
+        node: Option<NodeId>,
+        fault: Option<&'static str>,
+    },
+    /// The frame goes out at once, and again `every` so often while less than `duration` has passed.
+    Send {
+        bus: Bus,
+        frame: Frame,
+        every: Millis,
+        duration: Millis,
+    },
+    Expect(Expectation),
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Assignment {
+    pub(crate) line: usize,
+    pub(crate) id: usize,
+    pub(crate) value: Value,
+}
+
+/// The course of one value: at least one point, in order of time from the start of its step.
+#[derive(Debug, Clone)]
+pub(crate) struct Column {
+    pub(crate) id: usize,
+    pub(crate) points: Arc<[(Millis, Value)]>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Injection {
+    pub(crate) node: NodeId,
+    pub(crate) fault: &'static FaultSpec,
+    /// As typed: what they may be depends on the vehicle.
+    pub(crate) params: Vec<(String, String)>,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Expectation {
+    pub(crate) text: String,
+    pub(crate) condition: Condition,
+    pub(crate) within: Millis,
+    pub(crate) hold: Millis,
+}

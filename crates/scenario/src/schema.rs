@@ -1,0 +1,155 @@
+//! The JSON Schema of scenario files, for editors. It offers each name in its usual spelling.
+
+use std::collections::BTreeSet;
+
+use acnet_can::Bus;
+use acnet_node::fault::{COMMON_PARAMS, FaultSpec, Param, ParamKind};
+use acnet_node::{Access, Kind, NodeId, ValueSpec};
+use acnet_vehicle::Vehicle;
+use serde_json::{Map, Value, json};
+
+use crate::file::parse::FORMAT;
+use crate::values::with_access;
+
+pub fn json_schema() -> Value {
+    let vehicle = json!({
+        "anyOf": [{ "enum": Vehicle::builtin_ids().collect::<Vec<_>>() }, { "type": "string", "pattern": "[./]" }],
+    });
+    let mut schema = table(
+        json!({
+            "name": text("What the scenario shows. By default, the file's name."),
+            "description": text("More about it, for the HTML report."),
+            "rules": { "description": "The rules that it proves.", "type": "array", "items": { "type": "string" } },
+            "vehicles": {
+                "description": "Built-in ids, or files beside this one. By default, reference.",
+                "anyOf": [{ "const": "all" }, { "type": "array", "items": vehicle, "minItems": 1 }],
+            },
+            "duration": time("How long the scenario lasts."),
+            "step": { "type": "array", "items": step() },
+            "format": { "description": "The version of the file format.", "const": FORMAT },
+        }),
+        &["duration"],
+    );
+    schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
+    schema["title"] = json!("acnet scenario");
+    schema["definitions"] = with_access(Access::Set)
+        .map(|spec| (spec.name.to_owned(), value(spec)))
+        .collect::<Map<_, _>>()
+        .into();
+    schema
+}
+
+fn table(properties: Value, required: &[&str]) -> Value {
+    let mut table = json!({ "type": "object", "properties": properties, "additionalProperties": false });
+    if !required.is_empty() {
+        table["required"] = json!(required);
+    }
+    table
+}
+
+fn text(description: &str) -> Value {
+    json!({ "description": description, "type": "string" })
+}
+
+fn time(description: &str) -> Value {
+    json!({ "description": description, "type": "string", "pattern": r"^\s*([0-9.]+\s*[a-z]+\s*)+$" })
+}
+
+fn step() -> Value {
+    let nodes = json!({ "enum": NodeId::ALL.map(NodeId::name) });
+    let faults: BTreeSet<_> =
+        NodeId::ALL.into_iter().flat_map(FaultSpec::of).map(|fault| fault.name).collect();
+    let forced: Vec<_> = with_access(Access::Force).map(|spec| spec.name).collect();
+    let actions = json!({
+        "set": assignments(Access::Set),
+        "force": assignments(Access::Force),
+        "release": { "description": "Forced values to let go.", "type": "array", "items": { "enum": forced } },
+        "drive": text("A CSV file beside this one: time_s, then value names."),
+        "inject": inject(&nodes),
+        "clear": table(json!({ "node": nodes, "fault": { "enum": faults } }), &[]),
+        "send": table(
+            json!({
+                "frame": text("As cansend takes it, such as 35D#A100000000000000."),
+                "every": time("Its period. Without one it is sent once."),
+                "duration": time("How long it repeats. By default, to the end."),
+                "bus": { "enum": Bus::ALL.map(Bus::name) },
+            }),
+            &["frame"],
+        ),
+        "expect": text("A value; then ==, !=, <, <=, >, >=, has or lacks; then a number, a name or a value."),
+    });
+    let names = actions.as_object().into_iter().flat_map(Map::keys);
+    let one_action: Vec<_> = names.map(|name| json!({ "required": [name] })).collect();
+    let mut step = table(actions, &["at"]);
+    step["properties"]["at"] = time("When the step runs.");
+    step["properties"]["over"] = time("Makes `set` or `force` a ramp that takes this long.");
+    step["properties"]["within"] = time("How long the expectation may take to come true.");
+    step["properties"]["hold"] = time("How long it must then stay true.");
+    step["oneOf"] = one_action.into();
+    step["dependencies"] = json!({
+        "over": { "anyOf": [{ "required": ["set"] }, { "required": ["force"] }] },
+        "within": ["expect"],
+        "hold": ["expect"],
+    });
+    step
+}
+
+/// Each name may be quoted, or dotted, which TOML reads as a table within a table.
+fn assignments(access: Access) -> Value {
+    let mut properties = json!({});
+    for spec in with_access(access) {
+        let reference = json!({ "$ref": format!("#/definitions/{}", spec.name) });
+        let (group, name) = spec.name.split_once('.').unwrap_or_default();
+        if properties[group].is_null() {
+            properties[group] = table(json!({}), &[]);
+        }
+        properties[group]["properties"][name] = reference.clone();
+        properties[spec.name] = reference;
+    }
+    table(properties, &[])
+}
+
+fn value(spec: &ValueSpec) -> Value {
+    let mut schema = match spec.kind {
+        Kind::Flag => json!({ "type": "boolean" }),
+        Kind::Number { min, max, decimals } => number(min, max, decimals == 0),
+        Kind::Name(names) => json!({ "enum": names }),
+        Kind::List(names) => json!({ "type": ["array", "string"], "items": { "enum": names } }),
+    };
+    schema["description"] = json!(spec.doc);
+    schema
+}
+
+fn number(min: f64, max: f64, whole: bool) -> Value {
+    json!({ "type": if whole { "integer" } else { "number" }, "minimum": min, "maximum": max })
+}
+
+/// It has the parameters of all faults together; which of them a fault takes is left to `acnet run`.
+fn inject(nodes: &Value) -> Value {
+    let mut properties = json!({ "node": nodes, "fault": { "type": "string" } });
+    let own = NodeId::ALL.into_iter().flat_map(FaultSpec::of).flat_map(|fault| fault.params);
+    for param in own.chain(COMMON_PARAMS) {
+        properties[param.name] = parameter(param);
+    }
+    let faults_of = |node: NodeId| {
+        json!({
+            "if": { "properties": { "node": { "const": node.name() } } },
+            "then": { "properties": { "fault": { "enum": FaultSpec::of(node).map(|it| it.name).collect::<Vec<_>>() } } },
+        })
+    };
+    let mut inject = table(properties, &["node", "fault"]);
+    inject["allOf"] = NodeId::ALL.map(faults_of).into();
+    inject
+}
+
+fn parameter(param: &Param) -> Value {
+    let mut schema = match param.kind {
+        ParamKind::Number { min, max, whole } => number(min, max, whole),
+        ParamKind::Time { .. } => time(""),
+        ParamKind::Seed => json!({ "type": "integer", "minimum": 0 }),
+        ParamKind::SignalValue => json!({ "type": ["boolean", "number", "string"] }),
+        _ => text(""),
+    };
+    schema["description"] = json!(param.doc);
+    schema
+}

@@ -1,0 +1,169 @@
+//! One `--vary NAME=A,B,C`, and where in the scenario it applies.
+
+use std::path::Path;
+
+use acnet_control::{Millis, did_you_mean};
+use acnet_node::fault::COMMON_PARAMS;
+use acnet_node::{Access, Value};
+use acnet_vehicle::Vehicle;
+
+use crate::Scenario;
+use crate::scenario::{Action, Assignment, Injection, Step};
+use crate::values::{spec, with_access, writable};
+
+pub(super) struct Axis {
+    /// As typed; it heads the column.
+    pub(super) name: String,
+    pub(super) texts: Vec<String>,
+    pub(super) aim: Aim,
+}
+
+pub(super) enum Aim {
+    Seed(Vec<u64>),
+    Vehicle(Vec<Vehicle>),
+    /// A value that the step at that line and time writes. Line 0 is a step that the sweep added.
+    Value {
+        step: (usize, Millis),
+        id: usize,
+        values: Vec<Value>,
+    },
+    Parameter {
+        step: (usize, Millis),
+        name: &'static str,
+    },
+}
+
+impl Axis {
+    /// A value that the scenario does not write yet gets a step of its own.
+    pub(super) fn parse(typed: &str, scenario: &mut Scenario) -> Result<Axis, String> {
+        let (name, list) = typed.split_once('=').ok_or("it must be like env.ambient_c=25,30,35")?;
+        let texts: Vec<_> = list.split(',').map(|text| text.trim().to_owned()).collect();
+        if texts.iter().any(String::is_empty) {
+            return Err("one of its values is empty".to_owned());
+        }
+        let (subject, at) = match name.split_once('@') {
+            Some((subject, at)) => (subject, Some(at.parse()?)),
+            None => (name, None),
+        };
+        let subject = subject.trim().to_ascii_lowercase();
+        let aim = match (&*subject, at) {
+            ("seed", None) => {
+                let seed = |text: &String| {
+                    text.parse().map_err(|_| format!("a seed is a whole number from 0, not `{text}`"))
+                };
+                Aim::Seed(texts.iter().map(seed).collect::<Result<_, _>>()?)
+            }
+            ("vehicle", None) => {
+                let here = Path::new("");
+                scenario.inputs.extend(texts.iter().filter_map(|text| acnet_files::vehicle_path(text, here)));
+                let vehicles = texts.iter().map(|text| acnet_files::load_vehicle(text, here));
+                Aim::Vehicle(vehicles.collect::<Result<_, _>>().map_err(|cause| cause.to_string())?)
+            }
+            _ if acnet_sim::find(&subject).is_ok() => value(&subject, at, &texts, scenario)?,
+            _ => parameter(&subject, at, scenario)?,
+        };
+        Ok(Axis { name: name.trim().to_owned(), texts, aim })
+    }
+
+    /// Whether both vary the same thing, however they spell it.
+    pub(super) fn clashes_with(&self, other: &Axis) -> bool {
+        let key = |axis: &Axis| match axis.aim {
+            Aim::Seed(_) => (None, "seed"),
+            Aim::Vehicle(_) => (None, "vehicle"),
+            Aim::Value { step, id, .. } => (Some(step), spec(id).name),
+            Aim::Parameter { step, name } => (Some(step), name),
+        };
+        key(self) == key(other)
+    }
+
+    /// Writes the value at `place` into the scenario's steps.
+    pub(super) fn apply(&self, place: usize, scenario: &mut Scenario) {
+        for step in &mut scenario.steps {
+            let here = (step.line, step.at);
+            match (&self.aim, &mut step.action) {
+                (Aim::Value { step, id, values }, Action::Write { values: written, .. }) if *step == here => {
+                    written
+                        .iter_mut()
+                        .filter(|it| it.id == *id)
+                        .for_each(|it| it.value = values[place].clone());
+                }
+                (Aim::Parameter { step, name }, Action::Inject(injection)) if *step == here => {
+                    injection.params.retain(|(key, _)| key != name);
+                    injection.params.push(((*name).to_owned(), self.texts[place].clone()));
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+fn value(name: &str, at: Option<Millis>, texts: &[String], scenario: &mut Scenario) -> Result<Aim, String> {
+    let id = writable(name, Access::Set)?;
+    let values: Vec<_> = texts.iter().map(|text| spec(id).parse(text)).collect::<Result<_, _>>()?;
+    let writes = |step: &&Step| match &step.action {
+        Action::Write { values, .. } => values.iter().any(|it| it.id == id),
+        Action::Drive { columns, .. } => columns.iter().any(|it| it.id == id),
+        _ => false,
+    };
+    let writers: Vec<_> = steps_at(scenario, at).filter(writes).collect();
+    let step = match writers[..] {
+        [Step { action: Action::Drive { file, .. }, .. }] => {
+            return Err(format!("the drive cycle {file} sets it"));
+        }
+        [step] => (step.line, step.at),
+        [] => {
+            let at = at.unwrap_or_default();
+            if at > scenario.duration {
+                return Err(format!("{at} is after the scenario's duration of {}", scenario.duration));
+            }
+            let values = vec![Assignment { line: 0, id, value: values[0].clone() }];
+            let action = Action::Write { forced: false, values, over: Millis::ZERO };
+            // After the scenario's own settings, so that none undoes it, and before its expectations.
+            let is_later =
+                |it: &Step| it.at > at || (it.at == at && !matches!(it.action, Action::Write { .. }));
+            let place = scenario.steps.iter().position(is_later).unwrap_or(scenario.steps.len());
+            scenario.steps.insert(place, Step { at, line: 0, action });
+            (0, at)
+        }
+        _ => return Err(ambiguous(name, &writers)),
+    };
+    Ok(Aim::Value { step, id, values })
+}
+
+/// Each parameter of an injected fault, under each of its three spellings.
+fn spellings(step: &Step) -> Vec<(String, &'static str)> {
+    let Action::Inject(Injection { node, fault, .. }) = &step.action else { return Vec::new() };
+    let names = fault.params.iter().chain(COMMON_PARAMS).map(|param| param.name);
+    let prefixes = [String::new(), format!("{}.", fault.name), format!("{node}.{}.", fault.name)];
+    names.flat_map(|name| prefixes.clone().map(|prefix| (prefix + name, name))).collect()
+}
+
+fn parameter(typed: &str, at: Option<Millis>, scenario: &Scenario) -> Result<Aim, String> {
+    let taken = |step| Some((step, spellings(step).into_iter().find(|(spelling, _)| spelling == typed)?.1));
+    let (steps, names): (Vec<_>, Vec<_>) = steps_at(scenario, at).filter_map(taken).unzip();
+    match steps[..] {
+        [step] => Ok(Aim::Parameter { step: (step.line, step.at), name: names[0] }),
+        [] => {
+            let params: Vec<_> =
+                steps_at(scenario, at).flat_map(spellings).map(|(spelling, _)| spelling).collect();
+            let values = with_access(Access::Set).map(|spec| spec.name).chain(["seed", "vehicle"]);
+            let hint =
+                did_you_mean(typed, params.iter().map(String::as_str).chain(values.map(|name| name as &str)));
+            let when = at.map(|at| format!(" at {at}")).unwrap_or_default();
+            Err(format!(
+                "`{typed}` is no value, and no parameter of a fault that the scenario injects{when}{hint}"
+            ))
+        }
+        _ => Err(ambiguous(typed, &steps) + &format!(", or the fault, as in FAULT.{}", names[0])),
+    }
+}
+
+fn steps_at(scenario: &Scenario, at: Option<Millis>) -> impl Iterator<Item = &Step> {
+    scenario.steps.iter().filter(move |step| at.is_none_or(|at| at == step.at))
+}
+
+fn ambiguous(name: &str, steps: &[&Step]) -> String {
+    let lines: Vec<_> = steps.iter().map(|step| step.line.to_string()).collect();
+    let at = steps[steps.len() - 1].at.seconds();
+    format!("it could mean the step at line {}; name the step's time, as in {name}@{at}s", lines.join(" or "))
+}

@@ -1,0 +1,73 @@
+mod conditions;
+mod cycles;
+mod files;
+mod outputs;
+mod playing;
+mod schemas;
+mod sweeps;
+
+use std::collections::HashMap;
+use std::fs;
+use std::path::Path;
+
+use acnet_control::Millis;
+use acnet_scenario::{Error, Outcome, Recording, Run, Scenario};
+use proptest::test_runner::{Config, RngSeed};
+use tempfile::TempDir;
+
+const COOLING: &str =
+    r#"set = { env.ambient_c = 35, driver.ignition = "run", panel.fan = 7, panel.ac = true }"#;
+
+/// A scenario's text. Each step is its time and the rest of it, in which `;` ends a line.
+/// The first step's action is on line 4.
+fn text(duration: &str, steps: &[(&str, &str)]) -> String {
+    let step = |(at, rest): &(&str, &str)| format!("[[step]]\nat = \"{at}\"\n{}\n", rest.replace("; ", "\n"));
+    format!("duration = \"{duration}\"\n{}", steps.iter().map(step).collect::<String>())
+}
+
+/// The run on the scenario's first vehicle.
+fn checked(source: &str, text: &str) -> Result<Run, Error> {
+    let scenario = Scenario::parse(source, text)?;
+    scenario.on(&scenario.vehicles()[0], 0)
+}
+
+fn play(duration: &str, steps: &[(&str, &str)]) -> Outcome {
+    let run = checked("test.toml", &text(duration, steps)).unwrap();
+    run.play(&mut run.sim(), &Recording::default()).unwrap()
+}
+
+struct Recorded {
+    csv: String,
+    candump: String,
+    labels: String,
+}
+
+fn record(run: &Run, sample_ms: u64) -> Recorded {
+    let folder = TempDir::new().unwrap();
+    let recording = Recording::in_folder(folder.path(), "run", Millis(sample_ms));
+    run.play(&mut run.sim(), &recording).unwrap();
+    let mut files = recording.paths().map(|path| fs::read_to_string(path).unwrap());
+    let [csv, candump, labels] = [(); 3].map(|()| files.next().unwrap());
+    Recorded { csv, candump, labels }
+}
+
+fn rows(csv: &str) -> Vec<HashMap<String, String>> {
+    csv::Reader::from_reader(csv.as_bytes()).into_deserialize().map(Result::unwrap).collect()
+}
+
+fn column(csv: &str, name: &str) -> Vec<String> {
+    rows(csv).into_iter().map(|mut row| row.remove(name).unwrap()).collect()
+}
+
+fn name_of(path: &Path) -> &str {
+    path.to_str().unwrap()
+}
+
+fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+#[track_caller]
+fn assert_names(message: &str, parts: &[&str]) {
+    assert!(parts.iter().all(|part| message.contains(part)), "wanted {parts:?} in: {message}");
+}

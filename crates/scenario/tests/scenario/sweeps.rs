@@ -1,0 +1,94 @@
+use std::collections::HashMap;
+use std::fs;
+
+use acnet_control::Millis;
+use acnet_scenario::{Error, Recording, Scenario, Shard, Sweep, SweepTable};
+use proptest::prelude::*;
+use tempfile::TempDir;
+
+use crate::{COOLING, assert_names, rows, seeded, text};
+
+fn sweep(vary: &[&str]) -> Result<Sweep, Error> {
+    let steps = [
+        ("0s", COOLING),
+        ("1s", "set = { driver.speed_kph = 50 }"),
+        ("2s", "set = { driver.speed_kph = 20 }"),
+        ("2s", "inject = { node = 'ecm', fault = 'high-pressure', mpa = 1 }"),
+        ("2s", "inject = { node = 'plant', fault = 'thermostat-open' }"),
+        ("4s", "expect = 'ipdm.ac_relay == true'"),
+    ];
+    let scenario = Scenario::parse("=my.toml", &text("4s", &steps))?;
+    let vary: Vec<_> = vary.iter().map(|&it| it.to_owned()).collect();
+    Sweep::new(scenario.clone(), &vary, scenario.vehicles(), 7)
+}
+
+fn table(vary: &[&str]) -> Vec<HashMap<String, String>> {
+    let (sweep, folder) = (sweep(vary).unwrap(), TempDir::new().unwrap());
+    let path = folder.path().join("sweep.csv");
+    let mut table = SweepTable::create(&path, &sweep).unwrap();
+    for point in sweep.points("1/1".parse().unwrap()) {
+        table
+            .add(&sweep.play(point, &Recording { sample: Millis(100), ..Recording::default() }).unwrap().1)
+            .unwrap();
+    }
+    rows(&fs::read_to_string(path).unwrap())
+}
+
+#[test]
+fn a_row_holds_its_settings_its_verdict_and_what_they_led_to() {
+    let rows = table(&["env.ambient_c=20,40", "mpa=3.11,3.12"]);
+    let names =
+        ["point", "env.ambient_c", "mpa", "seed", "verdict", "ecm.pressure_mpa.last", "env.ambient_c.min"];
+    let expected = [
+        ["1", "20", "3.11", "7", "pass", "3.11", "20"],
+        ["2", "20", "3.12", "7", "fail", "3.12", "20"],
+        ["3", "40", "3.11", "7", "pass", "3.11", "40"],
+        ["4", "40", "3.12", "7", "fail", "3.12", "40"],
+    ];
+    assert_eq!(rows.iter().map(|row| names.map(|name| &*row[name])).collect::<Vec<_>>(), expected);
+    assert!(rows[1]["failure"].starts_with("'=my.toml:19: expected"), "a formula must stay text");
+}
+
+#[test]
+fn a_time_picks_the_step_and_a_new_value_is_set_at_the_start() {
+    let row = table(&["driver.speed_kph@1s=90", "env.sun_wm2=800", "vehicle=altima-2014"]).remove(0);
+    let names = ["driver.speed_kph.last", "driver.speed_kph.min", "driver.speed_kph.max", "env.sun_wm2.min"];
+    assert_eq!(names.map(|name| &*row[name]), ["20", "0", "90", "800"]);
+    assert_eq!((&*row["vehicle"], &*row["acamp.ecv_duty_pct.max"]), ("altima-2014", ""));
+}
+
+#[test]
+fn a_bad_grid_is_refused_before_any_point_runs() {
+    let thousand = format!("seed={}", ["1"; 1000].join(","));
+    let cases: [(&[&str], _); 11] = [
+        (&["env.ambient=20"], "did you mean `env.ambient_c`"),
+        (&["env.ambient_c"], "must be like"),
+        (&["env.ambient_c=20,,30"], "empty"),
+        (&["env.ambient_c=20,500"], "outside"),
+        (&["driver.speed_kph=5"], "line 7 or 10; name the step's time, as in driver.speed_kph@2s"),
+        (&["duration=1s"], "FAULT.duration"),
+        (&["severity=0.5,2"], "point 2 (severity=2, vehicle=reference, seed=7): =my.toml:16: "),
+        (&["mpa=1", "ecm.high-pressure.mpa=2"], "mpa is varied already"),
+        (&["vehicle=reference,xtrail-2003-diesel"], "no pressure sensor"),
+        (&["seed=-1"], "whole number"),
+        (&[&thousand, &thousand.replace("seed", "mpa")], "1000 × 1000 is over the limit of 100000"),
+    ];
+    for (vary, cause) in cases {
+        assert_names(&sweep(vary).err().unwrap().to_string(), &[cause]);
+    }
+    assert!(["0/2", "3/2", "1/0", "2", "-1/2"].iter().all(|text| text.parse::<Shard>().is_err()));
+}
+
+proptest! {
+    #![proptest_config(seeded(30))]
+
+    #[test]
+    fn the_shards_share_out_every_point_once_and_evenly(seeds in 1..8usize, shards in 1..20usize) {
+        let sweep = sweep(&["mpa=1,2", &format!("seed={}", vec!["1"; seeds].join(","))]).unwrap();
+        let shares: Vec<_> = (1..=shards).map(|k| sweep.points(format!("{k}/{shards}").parse().unwrap())).collect();
+        prop_assert!(shares[0].len() - shares[shards - 1].len() <= 1);
+        let mut together = shares.concat();
+        together.sort_unstable();
+        prop_assert_eq!(together, (1..=2 * seeds).collect::<Vec<_>>());
+    }
+}
