@@ -4,9 +4,9 @@ use std::sync::LazyLock;
 
 use acnet_can::{Bus, Message, Signal};
 use acnet_node::fault::Part;
-use acnet_node::{Access, Value, ValueSpec as Spec};
+use acnet_node::{Access, NodeId, Value, ValueSpec as Spec};
 use acnet_physics::Quantity;
-use acnet_signals::{BUTTONS, Door, Intake, Mode, PanelControl, pins};
+use acnet_signals::{BUTTONS, Door, Intake, MESSAGES, Mode, PanelControl, pins};
 use acnet_vehicle::RequestPath;
 
 use crate::Plant;
@@ -177,6 +177,8 @@ pub(crate) const TABLE: &[Entry] = &[
     read(Spec::flag("plant.clutch_powered", "The clutch's coil has power."), |it| it.wiring.clutch_powered.into()),
     read(Spec::flag("plant.pressure_switch_open", "The dual-pressure switch has opened the A/C ON wire."),
         |it| it.vehicle.pressure_switch.as_ref().map(|_| it.wiring.is_pressure_switch_open()).into()),
+    read(Spec::any_of("plant.silent_ecus", &["acamp", "ecm", "bcm", "ipdm", "meter"],
+        "The ECUs whose pins have timed out, so that their `can.` and `pin.` values are old."), silent_ecus),
 
     read(Spec::one_of("plant.mode", Mode::NAMES, "The mode that the mode door is nearest to."),
         |it| mode(it).name().into()),
@@ -217,6 +219,11 @@ fn hold_buttons(plant: &mut Plant, value: &Value) {
 fn held_buttons(plant: &Plant) -> Value {
     let held = BUTTONS.iter().enumerate().filter(|(bit, _)| plant.panel.held_buttons >> bit & 1 == 1);
     Value::list(held.map(|(_, button)| *button))
+}
+
+fn silent_ecus(plant: &Plant) -> Value {
+    let is_heard = |ecu| MESSAGES.iter().any(|it| it.sender == ecu && plant.inbox.has(plant.now, it));
+    Value::list(NodeId::ECUS.map(NodeId::name).into_iter().filter(|&ecu| !is_heard(ecu)))
 }
 
 fn continuity(plant: &Plant, is_broken: bool) -> Value {

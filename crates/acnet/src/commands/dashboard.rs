@@ -1,0 +1,45 @@
+//! `acnet dashboard`
+
+use acnet_dashboard::{Audience, HostName};
+use acnet_runtime::{Settings, stop_signal};
+use anyhow::{Context, Result};
+use clap::builder::FalseyValueParser;
+use tokio::net::TcpListener;
+
+use crate::exit::Failed;
+use crate::output;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// Serve only what a technician would have: no faults, and no reasons
+    #[arg(long, env = "ACNET_STUDENT", value_parser = FalseyValueParser::new())]
+    student: bool,
+    /// The port, so that two dashboards can serve one network [default: 8080 plus the offset]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// A name under which the page may be opened, besides localhost and IP addresses
+    #[arg(long, env = "ACNET_ALLOW_HOST", value_name = "NAME", value_delimiter = ',')]
+    allow_host: Vec<String>,
+}
+
+pub(crate) async fn run(args: &Args, settings: &Settings) -> Result<()> {
+    // An empty variable is an unset one.
+    let names = args.allow_host.iter().filter(|name| !name.trim().is_empty());
+    let parse = |name: &String| name.parse().with_context(|| format!("--allow-host {name}"));
+    let allowed_hosts: Vec<HostName> = names.map(parse).collect::<Result<_>>()?;
+    let audience = if args.student { Audience::Student } else { Audience::Instructor };
+
+    let stop = stop_signal()?;
+    let mut address = settings.dashboard_address();
+    address.set_port(args.port.unwrap_or(address.port()));
+    let taken = || Failed(format!("the dashboard cannot listen on {address} (--port chooses another)"));
+    let listener = TcpListener::bind(address).await.with_context(taken)?;
+    let page = if args.student { "student's dashboard" } else { "dashboard" };
+    output::line(format!("{page} at http://{}\nready", listener.local_addr()?))?;
+    tokio::select! {
+        served = acnet_dashboard::serve(listener, settings.network(), settings.bus.clone(), audience, allowed_hosts) => {
+            Ok(served?)
+        }
+        () = stop => Ok(()),
+    }
+}

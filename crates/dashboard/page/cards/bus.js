@@ -1,0 +1,52 @@
+// One row for each ID: its rate, its bytes with those that have just changed marked, and its signals.
+
+import { html, refiller, setAttribute, setText } from "../lib/dom.js";
+import { number } from "../lib/format.js";
+import { card, tabs } from "../lib/widgets.js";
+
+const BUS_TITLES = { vcan0: "vcan0 · vehicle", vcan1: "vcan1 · harness" };
+const COLUMNS = ["ID", "Message", "Sender", "Rate", "Data", "Signals"];
+
+function row({ id, name, sender }) {
+  const [rate, signals] = [html("td.rate"), html("td.signals")];
+  const bytes = Array.from({ length: 8 }, () => html("span"));
+  const showSignals = refiller(signals, ({ flaw, decoded }) => [
+    flaw && html("span.status", { "data-tone": "bad" }, flaw),
+    ...decoded.map(([signal, text]) => html("span", `${signal} `, html("b", text))),
+  ]);
+  const cells = [html("th.id", { scope: "row" }, id), html("td", name ?? "not in the DBC"), html("td", sender)];
+  const element = html("tr", { "data-id": id }, cells, rate, html("td.bytes", bytes), signals);
+  return {
+    element,
+    update({ hz, silentS, data, changed, flaw, signals: decoded }) {
+      setAttribute(element, "data-silent", silentS != null);
+      setText(rate, silentS != null ? `silent ${silentS} s` : `${number(hz, hz < 9.5 ? 1 : 0)} Hz`);
+      bytes.forEach((byte, place) => {
+        setText(byte, place < data.length ? data[place].toString(16).toUpperCase().padStart(2, "0") : "");
+        byte.classList.toggle("changed", changed.includes(place));
+      });
+      showSignals({ flaw, decoded });
+    },
+  };
+}
+
+export function bus({ buses }) {
+  const [body, total] = [html("tbody"), html("span.note")];
+  let [shownBus, rows] = [buses[0], new Map()];
+  const chooser = tabs("Bus", buses.map((name) => [name, BUS_TITLES[name]]), shownBus, (name) => (shownBus = name));
+  const head = html("thead", html("tr", COLUMNS.map((title) => html("th", { scope: "col" }, title))));
+  return {
+    element: card("bus", "Bus", [total, chooser], html("div.scroller", { tabindex: 0 }, html("table", head, body))),
+    update({ frames }) {
+      const shown = frames.filter((frame) => frame.bus === shownBus);
+      const keys = shown.map((frame) => `${frame.bus} ${frame.id}`);
+      if (keys.join() !== [...rows.keys()].join()) {
+        rows = new Map(keys.map((key, place) => [key, rows.get(key) ?? row(shown[place])]));
+        body.replaceChildren(...[...rows.values()].map((it) => it.element));
+      }
+      keys.forEach((key, place) => rows.get(key).update(shown[place]));
+      const hz = shown.reduce((sum, frame) => sum + frame.hz, 0);
+      setText(total, shown.length > 0 ? `${shown.length} IDs · ${number(hz, 0)} frames/s` : "Nothing heard");
+    },
+  };
+}

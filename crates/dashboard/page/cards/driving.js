@@ -1,0 +1,59 @@
+// Ignition, speed and weather.
+
+import { html } from "../lib/dom.js";
+import { UNKNOWN } from "../lib/format.js";
+import { set } from "../lib/server.js";
+import { card, checkbox, choice, latestOnly, settling } from "../lib/widgets.js";
+
+const KEY_POSITIONS = [["off", "OFF"], ["acc", "ACC"], ["on", "ON"], ["run", "RUN"]];
+const SLIDERS = [
+  ["driver.speed_kph", "Speed", 1],
+  ["driver.pedal_pct", "Pedal", 1],
+  ["env.ambient_c", "Ambient", 1],
+  ["env.humidity_pct", "Humidity", 1],
+  ["env.sun_wm2", "Sun", 10],
+];
+const SWITCHES = [["driver.door_open", "Door open"], ["driver.windows_open", "Windows open"]];
+
+function slider(name, label, step, { min, max, unit, doc }) {
+  const current = settling();
+  const send = latestOnly((value) => set(name, value));
+  const take = ({ target }) => {
+    if (target.value === "") return;
+    current.want(target.valueAsNumber);
+    typed.value = dragged.value = target.value;
+    send(target.value);
+  };
+  const common = { min, max, "aria-label": `${label}, ${unit}` };
+  const dragged = html("input", { ...common, type: "range", step, input: take });
+  const typed = html("input", { ...common, name, type: "number", step: "any", placeholder: UNKNOWN, change: take });
+  return {
+    element: html("div.slider", { title: doc }, html("span", label), dragged, typed, html("span.unit", unit)),
+    update(values) {
+      current.report(values[name]);
+      dragged.disabled = typed.disabled = values[name] == null;
+      dragged.value = current.value ?? min;
+      if (document.activeElement !== typed) typed.value = current.value ?? "";
+    },
+  };
+}
+
+export function driving({ specs }) {
+  const key = choice("Ignition", KEY_POSITIONS, (position) => set("driver.ignition", position));
+  const sliders = SLIDERS.map(([name, label, step]) => slider(name, label, step, specs[name]));
+  const switches = SWITCHES.map(([name, label]) => checkbox(name, label));
+  return {
+    element: card(
+      "driving",
+      "Driver and weather",
+      null,
+      html("div.ignition", html("span", "Ignition"), key.element),
+      sliders.map((it) => it.element),
+      html("div.checks", switches.map((it) => it.element)),
+    ),
+    update({ values }) {
+      key.show(values["driver.ignition"]);
+      for (const control of [...sliders, ...switches]) control.update(values);
+    },
+  };
+}

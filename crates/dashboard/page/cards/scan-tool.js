@@ -1,0 +1,109 @@
+// A scan tool. The server speaks UDS on vcan0 for it, and only while an ECU is chosen.
+
+import { html, refiller, setText } from "../lib/dom.js";
+import { bare, withUnit } from "../lib/format.js";
+import { change, request } from "../lib/server.js";
+import { button, card, field, form, setStatus, tabs } from "../lib/widgets.js";
+
+/** Reading also keeps an active test alive, so a page that closes lets it lapse. */
+const POLL_MS = 600;
+const ECUS = ["acamp", "bcm", "ecm", "ipdm", "meter"];
+const SCREENS = [["codes", "Codes"], ["data", "Data"], ["tests", "Active tests"], ["setup", "Work support"]];
+
+const shortName = (name) => html("code", name.replace(/^\w+\./, ""));
+const note = (text) => html("p.note.empty", text);
+
+function readings(list) {
+  const line = ({ spec, value }) => html("div", { title: spec.doc }, html("dt", shortName(spec.name)), html("dd", withUnit(value, spec)));
+  return html("dl.readings", list.map(line));
+}
+
+function codesScreen({ codes }, act) {
+  if (codes.length === 0) return note("No codes are stored.");
+  const stored = ({ code, doc, failing, status, snapshot }) => {
+    const state = html(failing ? "span.chip.bad" : "span.chip", failing ? "current" : "history");
+    const title = html("p.note", `Status byte ${status.toString(16).toUpperCase()}. When the code was set:`);
+    return html("details.code", html("summary", html("b", code), html("span", doc), state), title, readings(snapshot));
+  };
+  return [...codes.map(stored), button("Erase codes", () => act({ do: "erase" }))];
+}
+
+function jobRow(name, doc, onSubmit, ...controls) {
+  return form("job", onSubmit, { "data-name": name }, html("div", shortName(name), html("small", doc)), controls);
+}
+
+function testsScreen({ tests }, act) {
+  if (tests.length === 0) return note("This ECU has no active tests on this vehicle.");
+  return tests.map(({ spec, held }) => {
+    const input = field(spec, held, spec.name);
+    const hold = () => act({ do: "hold", name: spec.name, value: input.value });
+    const release = button("Release", () => act({ do: "release", name: spec.name }), { disabled: held == null ? "" : null });
+    const doc = held == null ? spec.doc : html("span.status", { "data-tone": "warn" }, `Held at ${held} ${spec.unit}`);
+    return jobRow(spec.name, doc, hold, input, html("span.unit", spec.unit), html("button", "Hold"), release);
+  });
+}
+
+function setupScreen({ settings, routines }, act) {
+  if (settings.length + routines.length === 0) return note("This ECU has no settings or routines on this vehicle.");
+  const setting = ({ spec, value }) => {
+    const input = field(spec, spec.kind === "number" ? value : bare(value, spec), spec.name);
+    const write = () => act({ do: "write", name: spec.name, value: input.value });
+    const doc = `${spec.doc} Now ${withUnit(value, spec)}.`;
+    return jobRow(spec.name, doc, write, input, html("span.unit", spec.unit), html("button", "Write"));
+  };
+  const routine = ({ name, doc }) => jobRow(name, doc, () => act({ do: "start", name }), html("button", "Start"));
+  return [...settings.map(setting), ...routines.map(routine)];
+}
+
+const RENDER = { codes: codesScreen, data: ({ data }) => readings(data), tests: testsScreen, setup: setupScreen };
+const UNPLUGGED = "Choose an ECU. The tool speaks UDS on vcan0, so its frames show in the bus table.";
+
+export function scanTool({ titles }) {
+  const [status, display, receipt] = [html("span.status"), html("div.screen.scroller", { tabindex: 0 }), html("span.note")];
+  let [node, screen, turn, timer] = [null, "codes", 0, null];
+  /** The outputs that this page holds. Other pages share the tool, and theirs are left alone. */
+  const held = new Set();
+
+  async function act(action) {
+    if (!(await change("scan", { node, ...action }))) return;
+    if (action.do === "hold") held.add(action.name);
+    if (action.do === "release") held.delete(action.name);
+    setText(receipt, { erase: "Erased", write: "Written", start: "Started" }[action.do] ?? "");
+    poll();
+  }
+
+  const show = refiller(display, ({ text, answer, screen: which }) => (answer ? RENDER[which](answer, act) : note(text)));
+
+  /** Reads now, and goes on reading. It takes the turn from any reading that is under way. */
+  async function poll() {
+    const ownTurn = ++turn;
+    clearTimeout(timer);
+    if (!node || !display.isConnected) return;
+    const reading = request("scan", { node, do: "read", screen });
+    const outcome = await reading.then((answer) => ({ answer, node, screen }), (error) => ({ text: error.message }));
+    if (ownTurn !== turn) return;
+    show(outcome);
+    setStatus(status, outcome.answer ? "good" : "bad", outcome.answer ? "Connected" : "No answer");
+    timer = setTimeout(poll, POLL_MS);
+  }
+
+  function restart() {
+    show({ text: node ? "Asking…" : UNPLUGGED });
+    setStatus(status, "idle", node ? "Asking" : "Not connected");
+    setText(receipt, "");
+    poll();
+  }
+
+  const ecus = tabs("ECU", [[null, "Off"], ...ECUS.map((it) => [it, titles[it]])], null, (chosen) => {
+    for (const name of held) change("scan", { node, do: "release", name });
+    held.clear();
+    node = chosen;
+    restart();
+  });
+  const screens = tabs("Screen", SCREENS, screen, (chosen) => {
+    screen = chosen;
+    restart();
+  });
+  screens.classList.add("underlined");
+  return { element: card("scan", "Scan tool", [receipt, status], ecus, screens, display), update() {} };
+}

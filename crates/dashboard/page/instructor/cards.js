@@ -1,0 +1,4 @@
+// The cards that give the answer away. A student's server does not have this folder.
+
+export { faults } from "./faults.js";
+export { network } from "./network.js";

@@ -1,0 +1,78 @@
+// The page's two ways to the server: one stream in, and JSON requests out.
+
+import { sentence } from "./format.js";
+
+const SILENCE_MS = 5000;
+const RETRY_MS = 1000;
+const REFUSAL_SHOWN_MS = 8000;
+const NO_ANSWER = "The dashboard does not answer.";
+
+async function call(path, options) {
+  const response = await fetch(`api/${path}`, options).catch(() => Promise.reject(new Error(NO_ANSWER)));
+  if (!response.ok) throw new Error(sentence(await response.text()));
+  return response;
+}
+
+/** A GET, or with a body a POST. It throws the server's reason for a refusal. */
+export async function request(path, body) {
+  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  return (await call(path, body && post)).json();
+}
+
+let lastChange = Promise.resolve();
+let refusalTimer;
+
+/** Posts changes in the order in which the user made them, and shows a refusal. Gives whether it was made. */
+export function change(path, body) {
+  const notice = document.getElementById("refusal");
+  lastChange = lastChange.then(async () => {
+    const refusal = await request(path, body).then(() => null, (error) => error.message);
+    notice.textContent = refusal;
+    notice.hidden = !refusal;
+    clearTimeout(refusalTimer);
+    refusalTimer = setTimeout(() => (notice.hidden = true), REFUSAL_SHOWN_MS);
+    return !refusal;
+  });
+  return lastChange;
+}
+
+export function set(name, value) {
+  return change("set", { name, value: String(value) });
+}
+
+/** Reads the stream until it ends, falls silent, or the page is hidden. It throws if there is none. */
+async function read(onLine) {
+  const stop = new AbortController();
+  const abort = () => stop.abort();
+  document.addEventListener("visibilitychange", abort, { signal: stop.signal });
+  let watchdog = setTimeout(abort, SILENCE_MS);
+  try {
+    const response = await call("stream", { signal: stop.signal });
+    const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+    let unfinished = "";
+    for (;;) {
+      const { value } = await reader.read().catch(() => ({}));
+      if (value === undefined) return;
+      clearTimeout(watchdog);
+      watchdog = setTimeout(abort, SILENCE_MS);
+      const lines = (unfinished + value).split("\n");
+      unfinished = lines.pop();
+      for (const line of lines) await onLine(JSON.parse(line));
+    }
+  } finally {
+    clearTimeout(watchdog);
+    abort();
+  }
+}
+
+/** Follows the server for ever. A hidden page lets go, as a browser has only six connections to a host. */
+export async function follow({ onLine, onLoss }) {
+  for (;;) {
+    const reason = await read(onLine).then(() => NO_ANSWER, (error) => error.message);
+    onLoss(document.hidden ? null : reason);
+    await new Promise((resume) => {
+      if (document.hidden) document.addEventListener("visibilitychange", resume, { once: true });
+      else setTimeout(resume, RETRY_MS);
+    });
+  }
+}

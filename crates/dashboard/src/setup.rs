@@ -1,0 +1,147 @@
+//! What the page is built from: the things that stay the same for a vehicle.
+
+use acnet_can::{Message, Signal};
+use acnet_client::{Snapshot, explain};
+use acnet_node::{Access, Kind, NodeId, Seat, Value, ValueSpec};
+use acnet_vehicle::{CompressorKind, TestEntry, Vehicle};
+use serde_json::{Value as Json, json};
+
+use crate::Audience;
+use crate::audience::{is_control, terminals};
+use crate::history::{CHARTS, Chart};
+
+pub(crate) fn of(vehicle: &Vehicle, audience: Audience) -> Json {
+    let seen = acnet_plant::values().iter().filter(|spec| audience.sees(spec.name));
+    let specs: Json = seen.filter_map(|it| Some((it.name, fitted(it, vehicle)?))).collect();
+    let mut setup = json!({
+        "student": audience == Audience::Student,
+        "vehicle": { "name": vehicle.name() },
+        "titles": Json::from_iter(NodeId::ALL.map(|node| (node.name(), title(node)))),
+        "specs": specs,
+        "isAutomatic": vehicle.amp.automatic.is_some(),
+        "selfTests": self_tests(vehicle),
+        "pressureMarks": pressure_marks(vehicle),
+        "doors": Json::from_iter(vehicle.wiring.doors().map(|door| door.name())),
+        "pins": pins(vehicle),
+        "charts": Json::from_iter(CHARTS.iter().map(|it| chart(it, vehicle, audience))),
+        "buses": Json::from_iter(audience.buses().iter().map(|bus| bus.name())),
+    });
+    if audience == Audience::Instructor {
+        let links = explain(vehicle, &Snapshot::default()).links;
+        setup["links"] =
+            links.iter().map(|link| json!({ "label": link.label, "node": link.node.name() })).collect();
+    }
+    setup
+}
+
+/// As it stands at the head of a column.
+fn title(node: NodeId) -> &'static str {
+    match node {
+        NodeId::Plant => "Car",
+        NodeId::Meter => "Meter",
+        _ => node.title(),
+    }
+}
+
+pub(crate) fn spec(spec: &ValueSpec) -> Json {
+    let mut json = match spec.kind {
+        Kind::Flag => json!({ "kind": "flag" }),
+        Kind::Number { min, max, decimals } => {
+            json!({ "kind": "number", "min": min, "max": max, "decimals": decimals })
+        }
+        Kind::Name(names) | Kind::List(names) => json!({ "kind": "names", "names": names }),
+    };
+    json["name"] = spec.name.into();
+    json["doc"] = spec.doc.into();
+    json["unit"] = spec.unit.into();
+    json["isSettable"] = (spec.access != Access::Read).into();
+    json
+}
+
+/// The spec as this vehicle has it: `None` for a control that it lacks, and only the names that it takes.
+fn fitted(value: &ValueSpec, vehicle: &Vehicle) -> Option<Json> {
+    let mut json = spec(value);
+    if !is_control(value.name) || value.access == Access::Read {
+        return Some(json);
+    }
+    let takes = |trial: Value| acnet_plant::check(vehicle, value.name, &trial).is_ok();
+    match value.kind {
+        Kind::Flag => takes(true.into()).then_some(json),
+        Kind::Number { min, .. } => takes(min.into()).then_some(json),
+        Kind::Name(names) => {
+            json["names"] = names.iter().copied().filter(|&name| takes(name.into())).collect();
+            Some(json)
+        }
+        Kind::List(_) => Some(json),
+    }
+}
+
+fn self_tests(vehicle: &Vehicle) -> Json {
+    let tests: [(&Option<TestEntry>, &[&str], &str); 2] =
+        [(&vehicle.amp.switch_test, &["back", "up"], "ACC"), (&vehicle.amp.self_diagnosis, &["off"], "ON")];
+    let described = tests.into_iter().filter_map(|(entry, buttons, key)| {
+        entry
+            .as_ref()
+            .map(|it| json!({ "buttons": buttons, "key": key, "windowS": it.window_s, "holdS": it.hold_s }))
+    });
+    described.collect()
+}
+
+/// The pressures at which something happens on the high side, in rising order.
+fn pressure_marks(vehicle: &Vehicle) -> Json {
+    let mut marks = Vec::new();
+    if let Some(band) = vehicle.ecm.pressure_cut.as_ref().or(vehicle.pressure_switch.as_ref()) {
+        marks.extend([(band.low_mpa, "low cut".to_owned()), (band.high_mpa, "high cut".to_owned())]);
+    }
+    let at_speed = vehicle.ecm.pressure_cut_at_speed.iter();
+    marks.extend(at_speed.map(|cut| (cut.high_mpa, format!("cut from {} rpm", cut.from_rpm))));
+    marks.extend(vehicle.plant.relief_valve.iter().map(|valve| (valve.opens_mpa, "relief valve".to_owned())));
+    marks.sort_by(|a, b| a.0.total_cmp(&b.0));
+    marks.iter().map(|(mpa, label)| json!({ "mpa": mpa, "label": label })).collect()
+}
+
+/// The names of each ECU's terminals.
+fn pins(vehicle: &Vehicle) -> Json {
+    let of = |node| {
+        let Seat { sends, reads } = Seat::of(node, vehicle);
+        let is_own = |(message, _): &(&Message, &Signal)| sends.contains(message) || reads.contains(message);
+        terminals().filter(is_own).map(|(_, signal)| format!("pin.{}", signal.name)).collect::<Json>()
+    };
+    NodeId::ECUS.into_iter().map(|node| (node.name(), of(node))).collect()
+}
+
+fn chart(chart: &Chart, vehicle: &Vehicle, audience: Audience) -> Json {
+    let is_fitted = |name| match name {
+        "pin.EcvDrive" => vehicle.plant.compressor.kind == CompressorKind::Ecv,
+        "ecm.pressure_mpa" => vehicle.ecm.pressure_cut.is_some(),
+        _ => true,
+    };
+    let drawn = chart.series.iter().filter(|(name, _)| audience.sees(name) && is_fitted(*name));
+    let series: Json = drawn.map(|(name, label)| json!({ "name": name, "label": label })).collect();
+    json!({ "title": chart.title, "unit": chart.unit, "decimals": chart.decimals, "series": series })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn setup(vehicle: &str) -> Json {
+        of(&Vehicle::builtin(vehicle).unwrap(), Audience::Student)
+    }
+
+    #[test]
+    fn a_panel_has_the_controls_of_its_vehicle() {
+        let has = |vehicle, control| setup(vehicle)["specs"].get(control).is_some();
+        assert!(has("rogue-2015", "panel.max_ac") && !has("rogue-2015", "panel.auto"));
+        assert!(has("qx56-2010", "panel.rear_temp_c") && !has("altima-2014", "panel.rear_temp_c"));
+        let modes = |vehicle| setup(vehicle)["specs"]["panel.mode"]["names"].as_array().unwrap().len();
+        assert_eq!([modes("xtrail-t32"), modes("altima-2014")], [7, 5]);
+    }
+
+    #[test]
+    fn the_gauge_is_marked_with_the_manual_s_pressures() {
+        let marks = setup("rogue-2015")["pressureMarks"].take();
+        let pressures: Vec<_> = marks.as_array().unwrap().iter().map(|mark| &mark["mpa"]).collect();
+        assert_eq!(json!(pressures), json!([0.14, 2.74, 2.99, 3.12]));
+    }
+}
