@@ -6,12 +6,14 @@ use neli::consts::nl::NlmF;
 use neli::consts::rtnl::{Iff, Ifla, IflaInfo, RtAddrFamily, Rtm};
 use neli::consts::socket::NlFamily;
 use neli::nl::{NlPayload, NlmsghdrBuilder};
-use neli::rtnl::{Ifinfomsg, IfinfomsgBuilder};
+use neli::rtnl::{Ifinfomsg, IfinfomsgBuilder, RtattrBuilder};
 use neli::socket::synchronous::NlSocketHandle;
 use neli::utils::Groups;
-use socketcan::{CanAddr, CanInterface, CanSocket, Socket};
+use socketcan::{CanAddr, CanSocket, Socket};
 
 use crate::Error;
+
+type Netlink<T> = Result<T, Box<dyn std::error::Error>>;
 
 /// Names this network namespace, apart from any other on any machine.
 pub(crate) fn namespace() -> Option<String> {
@@ -31,15 +33,24 @@ pub(crate) fn prepare(link: &str, allow_hardware: bool) -> Result<(), Error> {
     }
 }
 
+/// The socketcan crate's `create_vcan` loses the kernel's reason for a refusal, and the cure depends on it.
 fn create(link: &str) -> Result<(), Error> {
-    let Err(error) = CanInterface::create_vcan(link, None).and_then(|created| created.bring_up()) else {
-        return Ok(());
+    let request = || -> Netlink<_> {
+        let name = RtattrBuilder::default().rta_type(Ifla::Ifname).rta_payload(link).build()?;
+        let kind = RtattrBuilder::default().rta_type(IflaInfo::Kind).rta_payload("vcan").build()?;
+        let details = RtattrBuilder::default().rta_type(Ifla::Linkinfo).rta_payload(kind).build()?;
+        let link = IfinfomsgBuilder::default().up().rtattrs([name, details].into_iter().collect());
+        ask(Rtm::Newlink, NlmF::CREATE | NlmF::ACK, link)
     };
-    let errno = if let socketcan::Error::Nl(netlink) = &error { netlink.errno() } else { None };
-    Err(match errno {
+    let cause = match request() {
+        Ok(NlPayload::Err(refusal)) => io::Error::from_raw_os_error(-refusal.error()),
+        Ok(_) => return Ok(()),
+        Err(error) => io::Error::other(error.to_string()),
+    };
+    Err(match cause.raw_os_error() {
         Some(libc::EPERM | libc::EACCES) => Error::NoPermission(link.to_owned()),
         Some(libc::EOPNOTSUPP) => Error::NoVcanModule,
-        _ => failure(link, io::Error::other(error)),
+        _ => failure(link, cause),
     })
 }
 
@@ -68,14 +79,20 @@ pub(super) fn failure(link: &str, cause: io::Error) -> Error {
 }
 
 /// The socketcan crate does not tell a link's driver, and sysfs files serial adapters under "virtual".
-fn query(index: u32) -> Result<Ifinfomsg, Box<dyn std::error::Error>> {
-    let link =
-        IfinfomsgBuilder::default().ifi_family(RtAddrFamily::Unspecified).ifi_index(index as i32).build()?;
-    let request = NlmsghdrBuilder::default().nl_type(Rtm::Getlink).nl_flags(NlmF::REQUEST);
+fn query(index: u32) -> Netlink<Ifinfomsg> {
+    match ask(Rtm::Getlink, NlmF::empty(), IfinfomsgBuilder::default().ifi_index(index as i32))? {
+        NlPayload::Payload(info) => Ok(info),
+        _ => Err("it has just been deleted".into()),
+    }
+}
+
+fn ask(action: Rtm, flags: NlmF, link: IfinfomsgBuilder) -> Netlink<NlPayload<Rtm, Ifinfomsg>> {
+    let link = NlPayload::Payload(link.ifi_family(RtAddrFamily::Unspecified).build()?);
+    let request = NlmsghdrBuilder::default().nl_type(action).nl_flags(NlmF::REQUEST | flags);
     let socket = NlSocketHandle::connect(NlFamily::Route, None, Groups::empty())?;
-    socket.send(&request.nl_payload(NlPayload::Payload(link)).build()?)?;
-    let reply = socket.recv::<Rtm, Ifinfomsg>()?.0.next().transpose()?;
-    Ok(reply.and_then(|reply| reply.get_payload().cloned()).ok_or("it has just been deleted")?)
+    socket.send(&request.nl_payload(link).build()?)?;
+    let reply = socket.recv::<Rtm, Ifinfomsg>()?.0.next().ok_or("the kernel did not answer")??;
+    Ok(reply.nl_payload().clone())
 }
 
 fn driver(info: &Ifinfomsg) -> Option<String> {
