@@ -183,6 +183,14 @@ impl Connection {
     }
 }
 
+impl Drop for Connection {
+    fn drop(&mut self) {
+        if let dropped @ 1.. = self.losses.back_pressure {
+            warn!("dropped {dropped} frames in all, for which {} had no room", self.request.bus);
+        }
+    }
+}
+
 fn reconnect(request: Request) -> State {
     let (sender, receiver) = oneshot::channel();
     tokio::spawn(async move {

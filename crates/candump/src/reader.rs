@@ -101,6 +101,12 @@ impl<R: BufRead> Reader<R> {
         let whole = str::from_utf8(&self.bytes)
             .map_err(|_| SyntaxError("not UTF-8 text; unpack the log, or save it as UTF-8".into()))?;
         let text = whole.trim_start_matches('\u{FEFF}').trim();
+        if text.contains('\r') {
+            return Err(SyntaxError("ends in CR alone; save the log with LF or CRLF line ends".into()));
+        }
+        if text.contains("\x1b[0m") {
+            return Err(SyntaxError("holds colour codes; record it without `candump -c`".into()));
+        }
         if text.is_empty() || text.starts_with('#') || text.starts_with("DROPCOUNT:") {
             return Ok(None);
         }

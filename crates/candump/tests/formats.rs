@@ -86,6 +86,8 @@ fn a_broken_line_is_named_by_its_number() {
         (b"vcan0 123 [1] 00 11", "after 1 bytes"),
         (b"vcan0 123 [9] 00", "a length"),
         (b"vcan0 \x1b[2J#00", "\\u{1b}[2J"),
+        (b"# bench 2\r(1.5) vcan0 123#00\r", "CR alone"),
+        (b"  \x1b[1m\x1b[34mvcan0\x1b[0m  123   [0] ", "candump -c"),
         (b"\xFF\xFE(\0", "UTF-8"),
         (&[b'0'; 5000], "longer than 2048"),
     ] {
