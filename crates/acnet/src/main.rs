@@ -45,6 +45,8 @@ enum Command {
     Fault(fault::Args),
     /// Read or erase trouble codes
     Dtc(dtc::Args),
+    /// Run an active test: hold one of an ECU's outputs, over UDS
+    Test(test::Args),
     /// Print what a stand-in for an ECU must send, and may read
     Seat(seat::Args),
     /// Play scenarios in virtual time, or against the running network
@@ -87,6 +89,7 @@ fn run(cli: Cli) -> Result<()> {
         Command::Release(args) => block_on(set::release(&args, &settings)),
         Command::Fault(args) => block_on(fault::run(&args, &settings)),
         Command::Dtc(args) => block_on(dtc::run(&args, &settings)),
+        Command::Test(args) => block_on(test::run(&args, &settings)),
         Command::Seat(args) => block_on(seat::run(&args, &settings)),
         Command::Run(args) => run::run(&args, &settings),
         Command::Sweep(args) => sweep::run(&args, &settings),

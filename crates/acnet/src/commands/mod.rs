@@ -16,6 +16,7 @@ pub(crate) mod seat;
 pub(crate) mod set;
 pub(crate) mod status;
 pub(crate) mod sweep;
+pub(crate) mod test;
 pub(crate) mod up;
 pub(crate) mod vehicles;
 pub(crate) mod wait;
