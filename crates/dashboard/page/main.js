@@ -12,7 +12,6 @@ import { scanTool } from "./cards/scan-tool.js";
 import { showOutage, showSetup, showState } from "./lib/header.js";
 import { samples } from "./lib/samples.js";
 import { follow } from "./lib/server.js";
-import "./lib/theme.js";
 
 const NOTHING_KNOWN = { timeS: null, values: {}, frames: [], nodes: [], faults: [], chain: null };
 

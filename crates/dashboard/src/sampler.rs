@@ -4,11 +4,9 @@ use std::convert::Infallible;
 use std::time::{Duration, Instant};
 
 use acnet_bus::BusConfig;
-use acnet_can::Bus;
 use acnet_client::{Network, Snapshot, State};
 use acnet_control::Millis;
-use acnet_node::{NodeId, Value};
-use acnet_signals::signals;
+use acnet_node::NodeId;
 use acnet_vehicle::Vehicle;
 use tokio::task::JoinSet;
 use tokio::time::{sleep, timeout};
@@ -36,7 +34,8 @@ impl Roll {
         for node in NodeId::ALL {
             if !self.awaited.contains(&node) {
                 let network = network.clone();
-                self.answers.spawn(async move { (node, network.state(node).await.ok().map(without_stale)) });
+                self.answers
+                    .spawn(async move { (node, network.state(node).await.ok().map(State::without_stale)) });
                 self.awaited.push(node);
             }
         }
@@ -49,18 +48,6 @@ impl Roll {
         };
         timeout(PERIOD, gather).await.unwrap_or_default();
     }
-}
-
-/// The plant keeps each signal as it last saw it, and the page must never show a dead ECU's last values.
-fn without_stale(mut state: State) -> State {
-    if let Some(Value::List(silent)) = state.values.get("plant.silent_ecus").cloned() {
-        for (bus, group) in [(Bus::Vehicle, "can"), (Bus::Harness, "pin")] {
-            for (_, signal) in signals(bus).filter(|(message, _)| silent.contains(&message.sender.into())) {
-                state.values.remove(&format!("{group}.{}", signal.name));
-            }
-        }
-    }
-    state
 }
 
 /// One run of one plant.

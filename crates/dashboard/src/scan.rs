@@ -20,6 +20,8 @@ use crate::{setup, state};
 
 /// An answer serves every page that asks within this time, so a class puts no more on the bus than one user.
 const ANSWER_KEPT: Duration = Duration::from_millis(500);
+/// An ECU ends its session after this long, and what was held in it must not be taken up again.
+const SESSION_LAPSES: Duration = Duration::from_secs(5);
 const LONGEST_QUEUING: Duration = Duration::from_secs(8);
 
 #[derive(Deserialize)]
@@ -68,15 +70,18 @@ pub(crate) async fn handle(
     let busy =
         |_| Refusal(StatusCode::SERVICE_UNAVAILABLE, "the scan tool is busy with other pages".to_owned());
     let mut slot = timeout(LONGEST_QUEUING, tool.sessions[node as usize].lock()).await.map_err(busy)?;
+    slot.take_if(|session| session.last_used.elapsed() > SESSION_LAPSES);
     let session = match &mut *slot {
         Some(session) => session,
         None => slot.insert(Session::new(Tester::connect(&tool.bus, node).await?)),
     };
+    session.last_used = Instant::now();
     session.carry_out(job).await.map(Json)
 }
 
 struct Session {
     tester: Tester,
+    last_used: Instant,
     /// The outputs under test, each with its value as text.
     held: BTreeMap<String, String>,
     answers: HashMap<Screen, (Instant, Result<Value, Refusal>)>,
@@ -84,7 +89,7 @@ struct Session {
 
 impl Session {
     fn new(tester: Tester) -> Session {
-        Session { tester, held: BTreeMap::new(), answers: HashMap::new() }
+        Session { tester, last_used: Instant::now(), held: BTreeMap::new(), answers: HashMap::new() }
     }
 
     async fn carry_out(&mut self, job: Job) -> Result<Value, Refusal> {

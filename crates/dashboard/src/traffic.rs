@@ -110,8 +110,7 @@ impl Row {
         let data = if is_silent && period_ms.is_some() { &[] } else { self.frame.data() };
         let layout = self.message.filter(|message| !message.signals.is_empty() && !is_silent);
         let flaw = layout.and_then(|message| flaw(message, &self.frame));
-        let signals =
-            layout.filter(|message| message.len == data.len()).into_iter().flat_map(|it| it.signals);
+        let signals = layout.filter(|message| message.len == data.len()).into_iter().flat_map(content);
         let has_changed = |&place: &usize| self.changed[place].is_some_and(|at| now - at < CHANGE_SHOWN);
         json!({
             "bus": bus.name(),
@@ -126,6 +125,11 @@ impl Row {
             "signals": Value::from_iter(signals.map(|it| json!([it.name, reading(it, self.frame.payload())]))),
         })
     }
+}
+
+/// Without counter and checksum, which show among the bytes.
+fn content(message: &Message) -> &'static [Signal] {
+    &message.signals[..message.signals.len() - message.protection().map_or(0, |_| 2)]
 }
 
 fn flaw(message: &Message, frame: &Frame) -> Option<String> {

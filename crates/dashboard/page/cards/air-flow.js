@@ -56,7 +56,7 @@ export function airFlow({ doors }) {
   }
 
   function caption(classes, x, y, title, read) {
-    const figure = svg("tspan.figure", { x, dy: 15 });
+    const figure = svg("tspan.figure", { x, dy: 16 });
     drawing.append(svg(`text${classes}`, { x, y }, title, figure));
     painters.push(({ values }) => setText(figure, read(values)));
   }
@@ -93,22 +93,22 @@ export function airFlow({ doors }) {
     svg("g", { transform: `translate(186,${AXIS})` }, svg("circle.part", { r: 33 }), blades, svg("circle.part", { r: 6 })),
     core("evaporator", 256, AXIS),
     core("heater", 365, 196),
+    svg("rect.part", { x: 448, y: AXIS - 36, width: 12, height: 72, rx: 6 }),
   );
   door(126, -46, "plant.intake_door_pct", (fresh) => 62 - 124 * fresh);
   door(340, -42, "plant.air_mix_door_pct", (hot) => 124 * hot - 62);
-  door(462, 28, "plant.mode_door_pct", (travel) => 100 * travel - 50);
 
   const fresh = (values) => values["plant.intake_door_pct"];
   caption("", 8, 26, "Fresh", (values) => shown(fresh(values), "%"));
   caption("", 8, 266, "Recirculated", (values) => shown(fresh(values) == null ? null : 100 - fresh(values), "%"));
   caption(".centred", 180, 206, "Blower", (values) => shown(values["plant.air_flow_m3h"], "m³/h"));
-  caption(".centred", 256, 86, "Evaporator", (values) => {
+  caption(".centred", 256, 84, "Evaporator", (values) => {
     const [celsius, icePct] = [values["plant.evaporator_c"], values["plant.ice_pct"]];
     return celsius == null ? "" : shown(celsius, "°C", 1) + (icePct >= 1 ? `, ${shown(icePct, "%")} iced` : "");
   });
   caption(".centred", 365, 52, "Air-mix door", (values) => shown(values["plant.air_mix_door_pct"], "% hot"));
   caption(".centred", 365, 252, "Heater core", (values) => shown(values["plant.coolant_c"], "°C"));
-  caption(".centred", 452, 206, "Mode door", (values) => MODE_NAMES[values["plant.mode"]] ?? shown(null));
+  caption(".centred", 454, 206, "Mode", (values) => MODE_NAMES[values["plant.mode"]] ?? shown(null));
 
   const others = html("p.note");
   return {

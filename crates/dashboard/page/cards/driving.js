@@ -12,8 +12,13 @@ const SLIDERS = [
   ["env.ambient_c", "Ambient", 1],
   ["env.humidity_pct", "Humidity", 1],
   ["env.sun_wm2", "Sun", 10],
+  ["env.sun_bias_pct", "Sun side", 5],
 ];
-const SWITCHES = [["driver.door_open", "Door open"], ["driver.windows_open", "Windows open"]];
+const SWITCHES = [
+  ["driver.door_open", "Door open"],
+  ["driver.windows_open", "Windows open"],
+  ["driver.rear_defogger", "Rear defogger"],
+];
 
 function slider(name, label, step, { min, max, unit, doc }) {
   const current = settling();

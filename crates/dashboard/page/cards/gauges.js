@@ -14,7 +14,7 @@ const READOUTS = [
   ["plant.cabin_c", "Cabin", 1],
   ["plant.coolant_c", "Coolant", 0],
   ["plant.engine_rpm", "Engine", 0],
-  ["plant.fan_speed_pct", "Cooling fan", 0],
+  ["plant.fan_speed_pct", "Fan speed", 0],
   ["plant.charge_pct", "Charge", 0],
 ];
 
@@ -44,18 +44,18 @@ function gauge({ side, title, min, max, tick, ticksPerLabel, decimals }, marks) 
   ]);
 
   const needle = svg("g.needle", svg("path", { d: `M-2.6,12L-0.7,${8 - RADIUS}h1.4L2.6,12z` }));
-  const [reading, psi] = [svg("text.reading", { y: 45 }), svg("text.scale", { y: 62 })];
+  const [reading, psi] = [svg("text.reading", { y: 40 }), svg("text.scale", { y: 58 })];
   const face = svg(
     "svg",
-    { viewBox: "-100 -98 200 168", role: "meter", "aria-label": `${title}, MPa`, "aria-valuemin": min, "aria-valuemax": max },
+    { viewBox: "-100 -86 200 168", role: "meter", "aria-label": `${title}, MPa`, "aria-valuemin": min, "aria-valuemax": max },
     svg("path.rim", { d: arc(min, max, RADIUS) }),
     scale,
     marked,
-    svg("text.name", { y: -24 }, title),
     needle,
     svg("circle.hub", { r: 5.5 }),
     reading,
     psi,
+    svg("text.name", { y: 74 }, title),
   );
   return {
     element: html(`div.gauge.${side}`, face),

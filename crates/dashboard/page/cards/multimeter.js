@@ -1,12 +1,15 @@
 // A meter for any pin of any ECU, and the workshop's checks of the wires.
 
 import { html, setAttribute, setText } from "../lib/dom.js";
-import { bare, UNKNOWN, withUnit } from "../lib/format.js";
+import { bare, ECUS, withUnit } from "../lib/format.js";
 import { button, card, checkbox, tabs } from "../lib/widgets.js";
 
 const WIRES = "wires";
 
-const label = (name) => name.replace(/^\w+\./, "");
+const isContinuity = (spec) => spec.name.endsWith("_continuity");
+const text = (format, value, spec) =>
+  isContinuity(spec) && value != null ? (value ? "conducts" : "open") : format(value, spec);
+const label = (name) => name.replace(/^\w+\.|_continuity$/g, "");
 
 export function multimeter({ specs, pins, titles }) {
   const workshop = Object.values(specs).filter((spec) => spec.name.startsWith("workshop."));
@@ -20,7 +23,7 @@ export function multimeter({ specs, pins, titles }) {
     [probed, least, most] = [name, Infinity, -Infinity];
     setText(probedName, label(name));
     setText(unit, specs[name].unit);
-    setText(doc, specs[name].doc);
+    setText(doc, isContinuity(specs[name]) ? specs[name].doc.replace(/^The/, "Tests whether the") : specs[name].doc);
     for (const row of rows) setAttribute(row.element, "aria-pressed", row.name === name);
   }
 
@@ -33,16 +36,16 @@ export function multimeter({ specs, pins, titles }) {
     probe(points[node][0]);
   }
 
-  const connectors = Object.keys(points).map((node) => [node, titles[node] ?? "Wires"]);
+  const connectors = [...ECUS, WIRES].map((node) => [node, titles[node] ?? "Wires"]);
   const meter = html("div.meter", html("div", probedName, extremes), html("output", { "aria-live": "off" }, digits, unit));
   return {
     element: card("multimeter", "Multimeter", null, tabs("Connector", connectors, "ecm", showConnector), meter, doc, list),
     update({ values }) {
       const [value, spec] = [values[probed], specs[probed]];
       if (typeof value === "number") [least, most] = [Math.min(least, value), Math.max(most, value)];
-      setText(digits, value == null ? UNKNOWN : bare(value, spec));
+      setText(digits, text(bare, value, spec));
       setText(extremes, value != null && least <= most ? `min ${bare(least, spec)} · max ${bare(most, spec)}` : "");
-      for (const { name, reading } of rows) setText(reading, withUnit(values[name], specs[name]));
+      for (const { name, reading } of rows) setText(reading, text(withUnit, values[name], specs[name]));
       for (const jumper of jumpers) jumper.update(values);
     },
   };

@@ -41,6 +41,7 @@ export function display({ specs, isAutomatic }) {
       setAttribute(element, "data-lit", isLit);
       [normal.hidden, test.hidden] = [Boolean(running), !running];
       for (const { pin, digits } of temperatures) setText(digits, isLit ? number(values[pin], 1) : "88.8");
+      passenger?.classList.toggle("unused", isLit && !values["pin.ShowDual"]);
       bars.forEach((bar, place) => bar.classList.toggle("lit", place < speed));
       setAttribute(fan, "aria-label", `Fan ${speed} of ${TOP_FAN}`);
       showMode(isLit && values["pin.ShowMode"]);

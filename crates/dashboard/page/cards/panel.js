@@ -64,7 +64,7 @@ function rocker([name, label, pin], { min, max }, step, shows) {
     element: html("div.rocker", push(-1, "−", "down"), caption, push(1, "+", "up")),
     update(values) {
       current.report(values[pin]);
-      if (shows) setText(caption, values["pin.DisplayLit"] ? `${label} ${number(values[pin], 1)} °C` : label);
+      if (shows) setText(caption, values["pin.DisplayLit"] ? `${label} ${number(values[pin], 1)}\u00a0°C` : label);
     },
   };
 }

@@ -1,13 +1,12 @@
 // A scan tool. The server speaks UDS on vcan0 for it, and only while an ECU is chosen.
 
 import { html, refiller, setText } from "../lib/dom.js";
-import { bare, withUnit } from "../lib/format.js";
+import { bare, ECUS, withUnit } from "../lib/format.js";
 import { change, request } from "../lib/server.js";
 import { button, card, field, form, setStatus, tabs } from "../lib/widgets.js";
 
 /** Reading also keeps an active test alive, so a page that closes lets it lapse. */
 const POLL_MS = 600;
-const ECUS = ["acamp", "bcm", "ecm", "ipdm", "meter"];
 const SCREENS = [["codes", "Codes"], ["data", "Data"], ["tests", "Active tests"], ["setup", "Work support"]];
 
 const shortName = (name) => html("code", name.replace(/^\w+\./, ""));
@@ -29,7 +28,7 @@ function codesScreen({ codes }, act) {
 }
 
 function jobRow(name, doc, onSubmit, ...controls) {
-  return form("job", onSubmit, { "data-name": name }, html("div", shortName(name), html("small", doc)), controls);
+  return form("job", onSubmit, { "data-name": name }, html("div", shortName(name), controls), html("small", doc));
 }
 
 function testsScreen({ tests }, act) {
@@ -37,9 +36,10 @@ function testsScreen({ tests }, act) {
   return tests.map(({ spec, held }) => {
     const input = field(spec, held, spec.name);
     const hold = () => act({ do: "hold", name: spec.name, value: input.value });
-    const release = button("Release", () => act({ do: "release", name: spec.name }), { disabled: held == null ? "" : null });
-    const doc = held == null ? spec.doc : html("span.status", { "data-tone": "warn" }, `Held at ${held} ${spec.unit}`);
-    return jobRow(spec.name, doc, hold, input, html("span.unit", spec.unit), html("button", "Hold"), release);
+    const release = button("Release", () => act({ do: "release", name: spec.name }));
+    const holding = html("span.status", { "data-tone": "warn" }, `Held at ${held} ${spec.unit}`);
+    const doc = held == null ? spec.doc : [holding, release];
+    return jobRow(spec.name, doc, hold, input, html("span.unit", spec.unit), html("button", "Hold"));
   });
 }
 

@@ -1,17 +1,17 @@
 // Each node's catalogue of faults, and those that are active.
 
 import { html, refiller, setAttribute, setText } from "../lib/dom.js";
-import { sentence } from "../lib/format.js";
+import { ECUS, sentence } from "../lib/format.js";
 import { change, request } from "../lib/server.js";
 import { button, card, form, tabs } from "../lib/widgets.js";
 
-const NODES = ["acamp", "bcm", "ecm", "ipdm", "meter", "plant"];
+const NODES = [...ECUS, "plant"];
 const RETRY_MS = 2000;
 
 /** A field that is left empty is not sent, so that the node's own default holds. */
 function parameter({ name, doc, default: preset, range, choices }) {
   const options = [html("option", { value: "" }, "default"), choices.map((it) => html("option", it))];
-  const input = choices.length > 0 ? html("select", options) : html("input", { placeholder: preset, autocomplete: "off" });
+  const input = choices.length > 0 ? html("select", options) : html("input", { placeholder: name === "duration" ? "such as 30s" : preset, autocomplete: "off" });
   input.name = name;
   return html("label", html("code", name), input, html("small", doc, range && ` ${range[0]} to ${range[1]}.`));
 }

@@ -1,7 +1,7 @@
 // Why the compressor is on or off, and the health and codes of each ECU.
 
 import { html, refiller, setAttribute, setText } from "../lib/dom.js";
-import { sentence } from "../lib/format.js";
+import { ECUS, sentence } from "../lib/format.js";
 import { setStatus } from "../lib/widgets.js";
 import { chain } from "./chain.js";
 
@@ -48,7 +48,7 @@ export function network(setup) {
   const [headline, reason] = [html("h2", { "aria-live": "polite" }), html("p")];
   const verdict = html("div.verdict", { id: "verdict" }, headline, reason);
   const path = chain(setup);
-  const tiles = Object.keys(ROLES).map((node) => tile(node, setup.titles[node]));
+  const tiles = ECUS.map((node) => tile(node, setup.titles[node]));
   const ecus = html("ul.ecus", { "aria-label": "The ECUs on vcan0" }, tiles.map((it) => it.element));
   return {
     element: html("section.card", { id: "network", "aria-label": "The network" }, verdict, path.element, ecus),

@@ -39,12 +39,19 @@ export function setAttribute(element, name, value) {
   else if (element.getAttribute(name) !== String(value)) element.setAttribute(name, value);
 }
 
-/** Gives a function that refills `element` with `render(data)` whenever the data differs from the last. */
+/**
+ * Gives a function that refills `element` with `render(data)` whenever the data differs from the last.
+ * The keyboard's focus stays at its place.
+ */
 export function refiller(element, render) {
   let shown;
   return (data) => {
     const key = JSON.stringify(data);
-    if (key !== shown) element.replaceChildren(...[render(data)].flat().filter(Boolean));
+    if (key === shown) return;
     shown = key;
+    const controls = () => [...element.querySelectorAll("button, input, select, summary")];
+    const focused = controls().indexOf(document.activeElement);
+    element.replaceChildren(...[render(data)].flat().filter(Boolean));
+    if (focused >= 0) (controls()[focused] ?? controls().at(-1))?.focus();
   };
 }

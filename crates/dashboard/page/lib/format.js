@@ -1,6 +1,8 @@
 // Numbers and names as people read them.
 
 export const UNKNOWN = "—";
+/** In the order in which a request passes through them. */
+export const ECUS = ["acamp", "bcm", "ecm", "ipdm", "meter"];
 
 export function number(value, decimals) {
   if (value == null) return UNKNOWN;

@@ -44,7 +44,7 @@ export function set(name, value) {
 async function read(onLine) {
   const stop = new AbortController();
   const abort = () => stop.abort();
-  document.addEventListener("visibilitychange", abort, { signal: stop.signal });
+  document.addEventListener("visibilitychange", () => document.hidden && abort(), { signal: stop.signal });
   let watchdog = setTimeout(abort, SILENCE_MS);
   try {
     const response = await call("stream", { signal: stop.signal });
