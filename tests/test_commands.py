@@ -145,6 +145,15 @@ def test_an_empty_seat_is_no_failure_and_its_wires_can_still_break(rig, ecu):
     assert "inside the" in rig.acnet("fault", "inject", ecu, "bus-off", status=2).stderr
 
 
+def test_status_follows_a_stand_in_by_its_frames_and_notices_its_end(rig):
+    rig.up("--without", "ecm", "--speed", BRISK)
+    # On a spare port `status` cannot ask it, as with a program that has no gRPC.
+    stand_in = rig.start("ecm", "--port-offset", str(rig.offset + 4))
+    wait_for(lambda: rig.status()["compressor"]["why"] == "The compressor is on.", "the compressor")
+    stand_in.kill()
+    expect_break(rig, "Compressor request", "no stand-in is heard")
+
+
 def test_a_seat_lists_the_frames_and_pins_of_that_vehicle(rig):
     def seat(vehicle):
         return rig.acnet("seat", "ecm", "--vehicle", vehicle).stdout.split("It may read:")

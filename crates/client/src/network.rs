@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use acnet_control::Millis;
 use acnet_node::NodeId;
+use acnet_node::fault::FaultSpec;
 use acnet_proto::v1;
 use acnet_proto::v1::control_client::ControlClient;
 use acnet_proto::v1::vehicle_client::VehicleClient;
@@ -164,7 +165,7 @@ impl Network {
         plant.is_ok_and(|plant| plant.empty_seats.contains(node))
     }
 
-    /// Asks all six at once.
+    /// Asks all six at once, and leaves out what is stale.
     pub async fn snapshot(&self) -> Snapshot {
         let ask = |node| {
             let network = self.clone();
@@ -172,7 +173,7 @@ impl Network {
         };
         let mut snapshot = Snapshot::default();
         for (node, answer) in NodeId::ALL.map(ask) {
-            snapshot.put(node, answer.await.ok().and_then(Result::ok));
+            snapshot.put(node, answer.await.ok().and_then(Result::ok).map(State::without_stale));
         }
         snapshot
     }
@@ -229,22 +230,29 @@ impl Network {
     }
 
     /// Ends the faults of that node and name, where `None` matches all, and returns those that it ended.
+    /// A node that does not answer is an error, but does not keep the others' faults from ending.
     pub async fn clear_faults(
         &self,
         node: Option<NodeId>,
         name: Option<&str>,
     ) -> Result<Vec<ActiveFault>, Error> {
-        let mut cleared = Vec::new();
-        for node in node.as_ref().map_or(&NodeId::ALL[..], std::slice::from_ref).iter().copied() {
+        let lists_it = |node: &NodeId| name.is_none_or(|name| FaultSpec::find(*node, name).is_ok());
+        let nodes =
+            node.map_or_else(|| NodeId::ALL.into_iter().filter(lists_it).collect(), |only| vec![only]);
+        let (mut cleared, mut first_error) = (Vec::new(), None);
+        for node in nodes {
             let request =
                 &v1::ClearFaultsRequest { name: name.unwrap_or_default().to_owned(), node: node.to_string() };
             let ask = |keeper| async move {
                 let port = self.port(keeper);
                 port.call(port.control().clear_faults(request.clone())).await
             };
-            cleared.extend(decode::faults(ask_or_ask_plant(node, ask).await?.cleared));
+            match ask_or_ask_plant(node, ask).await {
+                Ok(answer) => cleared.extend(decode::faults(answer.cleared)),
+                Err(error) => first_error = first_error.or(Some(error)),
+            }
         }
-        Ok(cleared)
+        first_error.map_or(Ok(cleared), Err)
     }
 
     pub async fn dtcs(&self, node: NodeId) -> Result<Vec<Dtc>, Error> {

@@ -78,7 +78,10 @@ async fn start_and_watch(family: &mut Family<'_>, settings: &Settings) -> Result
         rows.push(family.row(&program(node), place));
     }
     if has_dashboard {
-        rows.push(family.row("acnet dashboard", format!("http://{}/", settings.dashboard_address())));
+        rows.push(family.row(
+            "acnet dashboard",
+            format!("http://{}:{}/", settings.host, settings.dashboard_address().port()),
+        ));
     }
     let notes: String = bus_lines.map(|line| line + "\n").collect();
     let (source, speed) = (vehicle.source(), settings.speed);

@@ -218,7 +218,8 @@ fn host(text: &str) -> Result<String> {
     if let Ok(address) = address(text) {
         return Ok(host_beside(address));
     }
-    let is_name = text.chars().all(|it| it.is_ascii_alphanumeric() || "-._".contains(it));
+    let is_name =
+        text.len() <= 253 && text.chars().all(|it| it.is_ascii_alphanumeric() || "-._".contains(it));
     ensure!(is_name, "`{text}` is not a host's name or address; ports are moved with --port-offset");
     Ok(text.to_owned())
 }
