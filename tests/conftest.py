@@ -1,6 +1,9 @@
 """Fixtures for the tests that run real processes. Their methods are in rig.py."""
 
+import shutil
+
 import pytest
+from selenium import webdriver
 
 pytest.register_assert_rewrite("rig")
 
@@ -22,3 +25,14 @@ def network(rig):
     rig.up("--speed", BRISK)
     rig.expect("plant.clutch", True)
     return rig
+
+
+@pytest.fixture(scope="module")
+def browser():
+    driver = shutil.which("chromedriver") or pytest.skip("needs Chromium and chromedriver")
+    options = webdriver.ChromeOptions()
+    for flag in ("--headless=new", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1280,1000"):
+        options.add_argument(flag)
+    options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
+        yield browser

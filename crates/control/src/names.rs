@@ -1,4 +1,4 @@
-//! Help for a mistyped name.
+//! Help for a mistyped name or line.
 
 /// The candidate that `typed` most resembles, in any letter case.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -17,6 +17,13 @@ pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
 /// The end of an error message: "; did you mean `name`?", or nothing when there are no candidates.
 pub fn did_you_mean<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
     nearest(typed, candidates).map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
+}
+
+/// The start of a line, counted from 1, for an error message. What would be invisible is spelled out.
+pub fn excerpt(text: &str, line: usize) -> String {
+    let letters = text.lines().nth(line - 1).unwrap_or_default().trim_matches([' ', '\t']).chars().take(120);
+    let shown = |it: char| if it.is_ascii_graphic() { it.to_string() } else { it.escape_debug().to_string() };
+    letters.map(shown).collect()
 }
 
 #[cfg(test)]

@@ -30,7 +30,7 @@ pub struct Scenario {
 }
 
 impl Scenario {
-    /// The file's path, as messages give it.
+    /// The file's path or the built-in name, as messages give it.
     pub fn source(&self) -> &str {
         &self.source
     }

@@ -22,7 +22,7 @@ pub fn json_schema() -> Value {
             "rules": { "description": "The rules that it proves.", "type": "array", "items": { "type": "string" } },
             "vehicles": {
                 "description": "Built-in ids, or files beside this one. By default, reference.",
-                "anyOf": [{ "const": "all" }, { "type": "array", "items": vehicle, "minItems": 1 }],
+                "anyOf": [{ "enum": ["all", ["all"]] }, { "type": "array", "items": vehicle, "minItems": 1 }],
             },
             "duration": time("How long the scenario lasts."),
             "step": { "type": "array", "items": step() },

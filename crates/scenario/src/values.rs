@@ -15,14 +15,15 @@ pub(crate) fn known(name: &str) -> usize {
 
 /// The id of a value that a step may set, or force.
 pub(crate) fn writable(name: &str, access: Access) -> Result<usize, String> {
-    let id = acnet_sim::find(name.trim())?;
+    let nearest = || did_you_mean(name, with_access(access).map(|spec| spec.name));
+    let id = acnet_sim::find(name).map_err(|_| format!("there is no value `{name}`{}", nearest()))?;
     if spec(id).access >= access {
         return Ok(id);
     }
     let verb = if access == Access::Force { "forced" } else { "set" };
     let hint = match spec(id).access {
         Access::Set => "; use `set`".to_owned(),
-        _ => did_you_mean(name, with_access(access).map(|spec| spec.name)),
+        _ => nearest(),
     };
     Err(format!("{} cannot be {verb}{hint}", spec(id).name))
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use acnet_control::did_you_mean;
+use acnet_control::{did_you_mean, excerpt};
 use serde_json::{Map, Value};
 use toml::de::{DeTable, DeValue};
 
@@ -22,7 +22,7 @@ static BASE: LazyLock<Value> = LazyLock::new(|| {
 pub(crate) fn load(source: &str, text: &str) -> Result<Loaded, VehicleError> {
     let file = toml::from_str(text).map_err(|error: toml::de::Error| {
         let line = line_at(text, error.span().unwrap_or_default().start);
-        VehicleError(format!("{source}:{line}: {}", error.message()))
+        VehicleError(format!("{source}:{line}: {}, in `{}`", error.message(), excerpt(text, line)))
     })?;
     build(source, file).map_err(|Mistake { key, message }| {
         VehicleError(format!("{source}:{}: {message}", line_of(text, &key)))
@@ -37,12 +37,19 @@ fn build(source: &str, mut file: Map<String, Value>) -> Result<Loaded, Mistake> 
     let stem = Path::new(source).file_stem().unwrap_or_default().to_string_lossy();
     let id = text(file.shift_remove("id").as_ref(), "id")?.unwrap_or(stem.into_owned());
     let name = text(file.shift_remove("name").as_ref(), "name")?.unwrap_or(id.clone());
+    let is_fragment = !file.contains_key("wiring");
     let mut figures = Vec::new();
     let merged = table("", Schema::root(), &BASE, Some(&file.into()), &mut figures)?;
     let hash = crc::Crc::<u32>::new(&crc::CRC_32_ISO_HDLC).checksum(merged.to_string().as_bytes());
     let sections = serde_json::from_value(merged).map_err(|error| Mistake::at("", error.to_string()))?;
     check::figures_agree(&figures)?;
-    check::features_agree(&sections)?;
+    check::features_agree(&sections).map_err(|mut mistake| {
+        if is_fragment {
+            mistake.message +=
+                "; a file describes a whole vehicle, so start from what `acnet vehicles ID` prints";
+        }
+        mistake
+    })?;
     Ok(Loaded { id, name, source: source.to_owned(), figures, hash, sections })
 }
 

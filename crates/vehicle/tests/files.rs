@@ -59,6 +59,7 @@ fn wrong_values_name_their_cause() {
             "off_c = { value = 7.5",
             "`amp.freeze.off_c` (7.5) must be below `amp.freeze.on_c` (5.0)",
         ),
+        ("zones = ", "zones\u{a0}= ", "in `zones\\u{a0}= {"),
         ("format = 1", "format = 2", "reads vehicle format 1, not 2"),
     ] {
         let (error, line) = refusal(from, to);
@@ -70,6 +71,13 @@ fn wrong_values_name_their_cause() {
 fn a_feature_without_its_part_names_both() {
     let error = reference().with_figure("plant.compressor.kind", json!("fixed")).unwrap_err().to_string();
     assert!(error.contains("`amp.ecv` needs `plant.compressor.kind"), "{error}");
+}
+
+#[test]
+fn a_fragment_of_a_file_is_told_where_to_start() {
+    for text in ["", "[amp.freeze]\noff_c = 3"] {
+        assert!(Vehicle::parse("my.toml", text).unwrap_err().to_string().contains("`acnet vehicles ID`"));
+    }
 }
 
 #[test]

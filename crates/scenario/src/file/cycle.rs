@@ -83,7 +83,11 @@ fn headings(header: &StringRecord) -> Result<Vec<Heading>, String> {
         headings.push(match name {
             "" => Heading::Blank,
             _ if name.eq_ignore_ascii_case(TIME) => Heading::Time,
-            _ => Heading::Value { id: writable(name, Access::Set)?, points: Vec::new() },
+            _ => {
+                let id = writable(name, Access::Set)
+                    .map_err(|cause| format!("each column is a value to set, but {cause}"))?;
+                Heading::Value { id, points: Vec::new() }
+            }
         });
     }
     if !headings.iter().any(|heading| matches!(heading, Heading::Value { .. })) {

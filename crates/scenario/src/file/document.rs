@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::str::FromStr;
 
-use acnet_control::{Millis, did_you_mean};
+use acnet_control::{Millis, did_you_mean, excerpt};
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
@@ -24,9 +24,7 @@ impl<'a> Document<'a> {
             }
             Err(error) => {
                 let line = line_at(&newlines, error.span().unwrap_or_default().start);
-                let quoted: String =
-                    text.lines().nth(line - 1).unwrap_or_default().chars().take(120).collect();
-                Err(Mistake::at(line, format!("{}, in `{}`", error.message(), quoted.trim())))
+                Err(Mistake::at(line, format!("{}, in `{}`", error.message(), excerpt(text, line))))
             }
         }
     }

@@ -42,7 +42,9 @@ impl Scenario {
 fn load(path: &Path, shelf: Option<Shelf>) -> Result<Scenario, Error> {
     let mut home = Home::of(path, shelf);
     let text = home.read(path, MAX_SCENARIO_BYTES)?;
-    parse::scenario(&path.to_string_lossy(), &text, home)
+    // A built-in scenario goes by a name with no extension, so it is never taken for a file.
+    let source = if shelf.is_some() { path.with_extension("") } else { path.to_owned() };
+    parse::scenario(&source.to_string_lossy(), &text, home)
 }
 
 fn is_toml(path: &Path) -> bool {
@@ -79,12 +81,11 @@ impl Shelf {
             return Ok(vec![load(name, None)?]);
         }
         let typed = name.to_string_lossy().to_lowercase();
-        let wanted = Path::new(typed.strip_suffix(".toml").unwrap_or(&typed));
-        let wanted = wanted.strip_prefix("scenarios").unwrap_or(wanted);
-        let mut paths: Vec<_> =
-            self.scenarios().filter(|it| it.with_extension("").starts_with(wanted)).collect();
+        let wanted = Path::new(&typed).strip_prefix("scenarios").unwrap_or(Path::new(&typed));
+        let name_of = |path: &Path| PathBuf::from(path.with_extension("").to_string_lossy().to_lowercase());
+        let mut paths: Vec<_> = self.scenarios().filter(|it| name_of(it).starts_with(wanted)).collect();
         if paths.is_empty() {
-            paths.extend(self.scenarios().filter(|path| path.with_extension("").ends_with(wanted)));
+            paths.extend(self.scenarios().filter(|path| name_of(path).ends_with(wanted)));
         }
         if paths.is_empty() || typed.is_empty() {
             return Err(self.not_found(name));

@@ -18,7 +18,7 @@ fn driving(cycle: &str) -> Result<Run, Error> {
 #[test]
 fn numbers_are_linear_between_rows_and_names_hold() {
     let csv = record(&driving(CLEAN).unwrap(), 500).csv;
-    let speeds = ["0", "0", "0", "6.3", "12.5", "18.8", "25", "20", "15", "10", "10"];
+    let speeds = ["0", "0", "0", "6.25", "12.5", "18.75", "25", "20", "15", "10", "10"];
     assert_eq!(column(&csv, "driver.speed_kph"), speeds);
     let keys = ["off", "off", "run", "run", "run", "run", "run", "run", "run", "off", "off"];
     assert_eq!(column(&csv, "driver.ignition"), keys);

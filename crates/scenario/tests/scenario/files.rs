@@ -23,6 +23,8 @@ fn a_mistake_in_a_step_gets_its_line_and_its_cure() {
         ("set = { driver.ignition = 'runn' }", 4, "did you mean `run`"),
         ("set = { ipdm.ac_relay = true }", 4, "ipdm.ac_relay cannot be set"),
         ("set = { panel.fan = 1, 'panel.fan' = 2 }", 4, "stands twice"),
+        ("set = { speed_kph = 5 }", 4, "did you mean `driver.speed_kph`"),
+        ("set\u{a0}= { panel.fan = 1 }", 4, "in `set\\u{a0}= {"),
         ("set = { panel.fan = [1] }", 4, "takes one value"),
         ("set = {}", 4, "is empty"),
         ("set = 5", 4, "must be a table"),
@@ -132,10 +134,11 @@ fn a_shelf_finds_scenarios_by_name_path_and_folder() {
     ]);
     let count =
         |name: &str| SHELF.find(Path::new(name)).map(|found| found.len()).map_err(|it| it.to_string());
-    for name in ["cmp-1", "CMP-1", "rules/cmp-1", "scenarios/rules/cmp-1.toml"] {
+    for name in ["cmp-1", "CMP-1", "rules/cmp-1", "scenarios/rules/cmp-1"] {
         assert_eq!(count(name), Ok(1), "{name}");
     }
     assert_eq!([count("rules"), count("rules/")], [Ok(2), Ok(2)]);
+    assert_names(&count("cmp-1.toml").unwrap_err(), &["there is no file", "did you mean `cmp-1`"]);
     assert_names(&count("rule").unwrap_err(), &["did you mean `rules`"]);
 }
 

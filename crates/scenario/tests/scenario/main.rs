@@ -56,7 +56,9 @@ fn rows(csv: &str) -> Vec<HashMap<String, String>> {
 }
 
 fn column(csv: &str, name: &str) -> Vec<String> {
-    rows(csv).into_iter().map(|mut row| row.remove(name).unwrap()).collect()
+    let mut reader = csv::Reader::from_reader(csv.as_bytes());
+    let place = reader.headers().unwrap().iter().position(|heading| heading == name).unwrap();
+    reader.into_records().map(|row| row.unwrap()[place].to_owned()).collect()
 }
 
 fn name_of(path: &Path) -> &str {

@@ -36,14 +36,14 @@ fn table(vary: &[&str]) -> Vec<HashMap<String, String>> {
 
 #[test]
 fn a_row_holds_its_settings_its_verdict_and_what_they_led_to() {
-    let rows = table(&["env.ambient_c=20,40", "mpa=3.11,3.12"]);
+    let rows = table(&["env.ambient_c=20,40", "mpa=0.15,0.14"]);
     let names =
         ["point", "env.ambient_c", "mpa", "seed", "verdict", "ecm.pressure_mpa.last", "env.ambient_c.min"];
     let expected = [
-        ["1", "20", "3.11", "7", "pass", "3.11", "20"],
-        ["2", "20", "3.12", "7", "fail", "3.12", "20"],
-        ["3", "40", "3.11", "7", "pass", "3.11", "40"],
-        ["4", "40", "3.12", "7", "fail", "3.12", "40"],
+        ["1", "20", "0.15", "7", "pass", "0.15", "20"],
+        ["2", "20", "0.14", "7", "fail", "0.14", "20"],
+        ["3", "40", "0.15", "7", "pass", "0.15", "40"],
+        ["4", "40", "0.14", "7", "fail", "0.14", "40"],
     ];
     assert_eq!(rows.iter().map(|row| names.map(|name| &*row[name])).collect::<Vec<_>>(), expected);
     assert!(rows[1]["failure"].starts_with("'=my.toml:19: expected"), "a formula must stay text");
@@ -54,7 +54,7 @@ fn a_time_picks_the_step_and_a_new_value_is_set_at_the_start() {
     let row = table(&["driver.speed_kph@1s=90", "env.sun_wm2=800", "vehicle=altima-2014"]).remove(0);
     let names = ["driver.speed_kph.last", "driver.speed_kph.min", "driver.speed_kph.max", "env.sun_wm2.min"];
     assert_eq!(names.map(|name| &*row[name]), ["20", "0", "90", "800"]);
-    assert_eq!((&*row["vehicle"], &*row["acamp.ecv_duty_pct.max"]), ("altima-2014", ""));
+    assert_eq!((&*row["vehicle"], &*row["acamp.ecv_duty_pct.max"]), ("altima-2014", "0"));
 }
 
 #[test]

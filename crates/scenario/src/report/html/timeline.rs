@@ -17,6 +17,9 @@ use crate::values::spec;
 /// As many as the style sheet has colours.
 const CURVES_IN_A_CHART: usize = 6;
 
+/// The share of the time axis that a letter takes, on a laptop's screen.
+const PERCENT_FOR_A_LETTER: f64 = 0.8;
+
 /// A fault, from its step until it ran out or was cleared.
 struct Span<'a> {
     fault: &'a Fault,
@@ -100,6 +103,14 @@ impl<'a> Timeline<'a> {
         writeln!(out, "</div></div>")
     }
 
+    /// A bar that is too short for its text has it only as a tooltip.
+    fn bar(&self, out: &mut impl Write, class: &str, text: &str, from: Millis, until: Millis) -> Result<()> {
+        let fits = self.percent(until - from) >= PERCENT_FOR_A_LETTER * (text.len() + 1) as f64;
+        let (place, from, until) = (self.place(from, until), from.seconds(), until.seconds());
+        let (text, shown) = (Text(text), Text(if fits { text } else { "" }));
+        write!(out, "<b class={class} {place} title='{text}, {from}s to {until}s'>{shown}</b>")
+    }
+
     /// A row for each kind of fault, however often it comes.
     fn faults(&self, out: &mut impl Write) -> Result<()> {
         let kind = |span: &Span| (span.fault.node(), span.fault.name());
@@ -107,10 +118,9 @@ impl<'a> Timeline<'a> {
         spans.sort_by_key(|span| kind(span));
         for alike in spans.chunk_by(|one, next| kind(one) == kind(next)) {
             let (node, name) = kind(alike[0]);
-            write!(out, "<div class='row lane'><div class=name>fault on {node}</div><div class=track>")?;
+            write!(out, "<div class='row lane'><div class=name>{node} {name}</div><div class=track>")?;
             for Span { from, until, .. } in alike {
-                let (place, from, until) = (self.place(*from, *until), from.seconds(), until.seconds());
-                write!(out, "<b class=fault {place} title='{name}, {from}s to {until}s'>{name}</b>")?;
+                self.bar(out, "fault", "fault", *from, *until)?;
             }
             writeln!(out, "</div></div>")?;
         }
@@ -141,8 +151,7 @@ impl<'a> Timeline<'a> {
                 Value::Flag(_) => "on",
                 _ => "named",
             };
-            let (text, place, from) = (Text(text), self.place(*from, until), from.seconds());
-            write!(out, "<b class={class} {place} title='{text} from {from}s'>{text}</b>")?;
+            self.bar(out, class, &text, *from, until)?;
         }
         writeln!(out, "</div></div>")
     }

@@ -35,6 +35,9 @@ impl Live {
             let plant = network.state(NodeId::Plant).await?;
             for ecu in NodeId::ECUS.into_iter().filter(|ecu| !plant.empty_seats.contains(ecu)) {
                 let state = network.state(ecu).await?;
+                if let Some(reason) = state.not_ready {
+                    return Err(Failed(format!("the {} is not ready: {reason}", ecu.title())).into());
+                }
                 anyhow::ensure!(
                     state.vehicle_hash == plant.vehicle_hash,
                     "the {} runs the vehicle {}, and the plant a different one, {}",

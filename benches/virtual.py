@@ -1,0 +1,91 @@
+"""Virtual time: speed, use of a second core, and growth with simulated time, each beside its target.
+
+It runs the `acnet` in ACNET_BIN_DIR, for about a minute. Use a release build and an idle Linux machine with
+two cores or more. Times are medians, and include the start of the process. The exit status is 1 if a target
+is missed.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
+from bench_table import Row, report  # noqa: E402
+from rig import BIN_DIR  # noqa: E402
+
+REPEATS = 5
+CORES = sorted(os.sched_getaffinity(0))
+
+# The last step shows that the car really cooled.
+COOLING = """
+duration = "{hours}h"
+step = [
+    {{ at = "0s", set = {{ env.ambient_c = 35, env.sun_wm2 = 700, driver.ignition = "run" }} }},
+    {{ at = "0s", set = {{ panel.auto = true }} }},
+    {{ at = "{hours}h", expect = "plant.vent_c < env.ambient_c - 5" }},
+]
+"""
+
+
+def start(folder: str, cores: int, hours: int, command: str, *options: str) -> subprocess.Popen[bytes]:
+    Path(folder, "cooling.toml").write_text(COOLING.format(hours=hours))
+    os.sched_setaffinity(0, CORES[:cores])
+    words = [str(BIN_DIR / "acnet"), command, "cooling.toml", "--vehicle", "reference", *options]
+    return subprocess.Popen(words, cwd=folder, stdout=subprocess.DEVNULL)
+
+
+def seconds(cores: int, hours: int, command: str, *options: str) -> float:
+    times_s = []
+    for _ in range(REPEATS):
+        with tempfile.TemporaryDirectory() as folder:
+            started_at = time.monotonic()
+            if start(folder, cores, hours, command, *options).wait() != 0:
+                sys.exit(f"acnet {command} failed")
+            times_s.append(time.monotonic() - started_at)
+    return statistics.median(times_s)
+
+
+def peak_megabytes(hours: int, *options: str) -> float:
+    """Watched from outside, since the kernel's peak for a child takes in this process's own."""
+    with tempfile.TemporaryDirectory() as folder:
+        run, peak = start(folder, 1, hours, "run", *options), 0
+        while run.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                peak = max(peak, psutil.Process(run.pid).memory_info().rss)
+            time.sleep(0.01)
+    return peak / 1e6
+
+
+def speed() -> Iterator[Row]:
+    times = 3600 / seconds(1, 1, "run")
+    what = "`reference` cooling for an hour, on one core"
+    yield Row(what, f"{times:,.0f} × real time", "2,500 ×", times >= 2500)
+
+
+def two_cores() -> Iterator[Row]:
+    grid = ["--vary", "env.ambient_c=30,32,34,36", "--vary", "env.humidity_pct=30,50,70", "--csv", "grid.csv"]
+    one_s, two_s = (seconds(cores, 1, "sweep", *grid) for cores in (1, 2))
+    measured = f"{one_s / two_s:.2f} × one core ({one_s:.2f} s, {two_s:.2f} s)"
+    yield Row("a sweep of 12 such hours, on two cores", measured, "1.8 ×", one_s / two_s >= 1.8)
+
+
+def growth() -> Iterator[Row]:
+    csv = ["--csv", "values.csv"]
+    short_s, long_s = (seconds(1, hours, "run", *csv) for hours in (1, 10))
+    measured = f"{long_s / short_s:.1f} × ({short_s:.2f} s, {long_s:.2f} s)"
+    yield Row("ten hours against one, with --csv: time", measured, "10 ×, + 10 %", long_s <= 11 * short_s)
+    short_mb, long_mb = (peak_megabytes(hours, *csv) for hours in (1, 10))
+    measured = f"{short_mb:.1f} MB, {long_mb:.1f} MB"
+    yield Row("the same: memory", measured, "the same, + 10 %", long_mb <= 1.1 * short_mb)
+
+
+if __name__ == "__main__":
+    sys.exit(report(speed, two_cores, growth))

@@ -1,0 +1,148 @@
+//! Every rule: its id, the vehicles that it holds for, and what it says. Its figures are in `vehicles/`.
+
+pub(crate) struct Rule {
+    pub(crate) id: &'static str,
+    pub(crate) vehicles: &'static [&'static str],
+    pub(crate) statement: &'static str,
+}
+
+const REF: &str = "reference";
+const ROGUE: &str = "rogue-2015";
+const T32: &str = "xtrail-t32";
+const ALTIMA: &str = "altima-2014";
+const T30: &str = "xtrail-2003";
+const DIESEL: &str = "xtrail-2003-diesel";
+const QX56: &str = "qx56-2010";
+
+const ALL: &[&str] = &[REF, ROGUE, T32, ALTIMA, T30, DIESEL, QX56];
+const AUTOMATIC: &[&str] = &[REF, ALTIMA, T30, DIESEL, QX56];
+const MANUAL: &[&str] = &[ROGUE, T32];
+const WITH_PRESSURE_SENSOR: &[&str] = &[REF, ROGUE, T32, ALTIMA, T30, QX56];
+
+/// Groups of rows of `"ID" vehicles => "statement";`
+macro_rules! groups {
+    ($($title:literal { $($id:literal $vehicles:expr => $statement:literal;)* })*) => {
+        &[$(($title, &[$(Rule { id: $id, vehicles: $vehicles, statement: $statement }),*])),*]
+    };
+}
+
+pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
+    GROUPS.iter().flat_map(|(_, rules)| *rules)
+}
+
+pub(crate) const GROUPS: &[(&str, &[Rule])] = groups! {
+    "Request path" {
+        "REQ-1" ALL => "A selected fan speed is blower ON. Wanting to cool as well is A/C ON, unless the \
+            evaporator is too cold. Each vehicle has its own way from the amp to the ECM.";
+        "REQ-2" ALL => "Given both, a running engine and no cut, the ECM asks for the compressor. The IPDM E/R \
+            closes the relay and reports it, and the clutch gets its power through a fuse.";
+        "REQ-3" &[ROGUE] => "MAX A/C and the A/C switch raise A/C ON with the LED lit. D/F and DEF raise it \
+            without lighting the LED, and the switch cannot lower it there.";
+        "REQ-4" &[ROGUE] => "Once D/F or DEF has lasted long enough, A/C ON stays in other modes too, until \
+            the ignition, the fan or the A/C switch is turned off.";
+        "REQ-5" &[REF, ROGUE, T30, DIESEL, QX56] => "The amp makes a request by pulling its wire to ground.";
+        "REQ-6" ALL => "The BCM sends the key's position and drives the blower and defogger relays. The meter \
+            sends road speed; the ECM sends pressure, engine speed and coolant. After ignition off the \
+            outputs drop and the bus sleeps, with no code.";
+    }
+    "Compressor" {
+        "CMP-1" WITH_PRESSURE_SENSOR => "The ECM stops the compressor when the high side's pressure is too high \
+            or too low, and starts it again only well inside those limits.";
+        "CMP-2" WITH_PRESSURE_SENSOR => "Past the relief valve's pressure, refrigerant escapes for good. The \
+            Rogue's valve opens below its own cut at idle; its manual gives both figures, so both are kept.";
+        "CMP-3" &[DIESEL] => "A switch on the high side breaks the A/C ON wire when the pressure is too high or \
+            too low.";
+        "CMP-4" &[REF, ROGUE, T32, ALTIMA] => "The compressor runs briefly after an engine start, to spread its \
+            oil, even with the A/C off. The ECM does this after a cold start; on the T32 the amp does, after \
+            any. A cut still stops it.";
+        "CMP-5" &[REF, ROGUE, T32, ALTIMA, DIESEL] => "The amp withdraws A/C ON when the evaporator is cold \
+            enough to ice, and restores it a few degrees higher.";
+        "CMP-6" &[QX56] => "As CMP-5, but the two limits depend on the ambient temperature.";
+        "CMP-7" &[REF, ROGUE, ALTIMA] => "In cool weather CMP-5's limits rise, so the compressor runs less. Full \
+            cold in D/F or DEF is exempt.";
+        "CMP-8" &[REF, T32] => "The amp raises the ECV's duty while the evaporator is warmer than its target, \
+            and otherwise lowers it. Full cold and DEF get full duty. The IPDM E/R drives the valve.";
+        "CMP-9" &[REF, T32] => "A scan tool can change that target.";
+        "CMP-10" &[T30] => "The compressor never cycles: it shortens its own stroke to keep ice away.";
+        "CMP-11" ALL => "The ECM stops the compressor for a floored pedal, cranking, an engine speed that is \
+            very high or very low, and overheating.";
+    }
+    "Cooling fan" {
+        "FAN-1" &[REF, T32] => "The amp sorts road speed into three stages and pressure into four. The manual \
+            gives the numbers; which of them step up and which down is assumed.";
+        "FAN-2" &[REF, T32] => "The two stages pick the fan strength that the amp asks of the ECM: a row for \
+            each speed stage, a column for each pressure stage. With the A/C off it asks for none.";
+        "FAN-3" ALL => "The fan runs as hard as the A/C or the coolant needs, whichever is more. Where the amp \
+            asks for nothing, the ECM judges the A/C's need from speed and pressure.";
+    }
+    "Blower" {
+        "BLW-1" ALL => "The blower speeds up gradually.";
+        "BLW-2" AUTOMATIC => "AUTO blows harder as the air-mix target nears either end. On the Altima, sun \
+            raises the least air flow in VENT and B/L.";
+        "BLW-3" AUTOMATIC => "When AUTO wants heat from a cold engine, the blower waits for the coolant, for a \
+            limited time.";
+        "BLW-4" &[REF, ALTIMA, QX56] => "With a hot evaporator, the blower waits while the compressor cools it.";
+        "BLW-5" &[REF, ROGUE, ALTIMA] => "A fast blower slows down while the mode door travels.";
+        "BLW-6" ALL => "Neither fan 0 nor ignition off forgets the driver's selections.";
+    }
+    "Doors" {
+        "DOR-1" &[REF, T32, ALTIMA] => "Each mode shares the air among the centre, side and rear vents, the front \
+            and rear foot outlets and the defroster, in that order below. Other vehicles have the Altima's \
+            shares, as an assumption.";
+        "DOR-2" &[REF, ALTIMA] => "Each mode, and OFF, has a position for the ventilator, max-cool, defroster and \
+            foot doors. Which of the MODE switch's four rows is which mode is assumed.";
+        "DOR-3" AUTOMATIC => "AUTO goes from VENT through B/L to FOOT as it wants warmer air; sun holds it back.";
+        "DOR-4" &[REF, ROGUE, ALTIMA] => "In a hard frost, FOOT gives way to D/F.";
+        "DOR-5" AUTOMATIC => "AUTO recirculates when it needs much cooling. Except on the QX56, the sun counts, \
+            and the A/C must be on. The Altima has a part-fresh step between.";
+        "DOR-6" &[REF, ROGUE, ALTIMA, QX56] => "Some selections overrule the intake switch: MAX A/C recirculates, \
+            and the modes marked below take fresh air.";
+        "DOR-7" MANUAL => "Step motors turn by four coils in sequence and report nothing, so lost steps go \
+            unnoticed.";
+        "DOR-8" &[T32] => "After a loss of power, the next ignition ON runs each door to its stop to find it again.";
+        "DOR-9" &[REF, ALTIMA, T30, DIESEL] => "Each door's motor has a controller (LCU) with an address on one \
+            line. It is sent a target, and answers with its position. A break in the line stops every door.";
+        "DOR-10" &[QX56] => "The amp reverses each DC motor's polarity to steer it, and reads its position as a \
+            voltage (PBR). The defroster has a door of its own.";
+    }
+    "Temperature and sensors" {
+        "TMP-1" AUTOMATIC => "With the ignition on, setting, cabin, ambient and sun decide the air-mix target. \
+            Ambient also shifts the setting a little.";
+        "TMP-2" &[REF, ALTIMA] => "The ends of the dial hold the door at full cold or full hot, whatever is measured.";
+        "TMP-3" &[REF, ALTIMA, QX56] => "DUAL gives each side its own setting, sun and door; without it the \
+            driver's setting serves both. The QX56 has a rear zone too.";
+        "TMP-4" MANUAL => "The air-mix door goes where the dial points.";
+        "SEN-1" ALL => "Temperatures arrive as a thermistor's voltage, so an open circuit looks very cold and a \
+            short very hot. The curve is related for the T30's in-vehicle sensor, and assumed for all others.";
+        "SEN-2" &[REF, T30, DIESEL, QX56] => "The amp believes a rise in ambient only slowly, since the engine \
+            warms the sensor. A warm restart carries on from the last value.";
+        "SEN-3" &[REF, ALTIMA] => "The amp follows a large change at the evaporator quickly, and a small one slowly.";
+        "SEN-4" AUTOMATIC => "The amp follows the sun slowly, so a tunnel changes little.";
+    }
+    "Fail-safe" {
+        "FSF-1" &[REF, ALTIMA] => "An amp that has lost its panel cools and blows by itself, at the last setting: \
+            in DEF with fresh air while both day and engine are cold, else in AUTO with part-fresh air.";
+        "FSF-2" ALL => "While the ECM is silent, the IPDM E/R opens the A/C relay and, with the ignition on, runs \
+            the fan.";
+        "FSF-3" ALL => "An ECU that misses a message sets U1000, and uses a [safe value](#lost-messages).";
+        "FSF-4" ALL => "With its coolant sensor failed, the ECM counts a warm-up from key-on, and runs the fan.";
+        "FSF-5" ALL => "A failed pressure or intake sensor stops the compressor without waiting for its code, and \
+            on the QX56 so does the ambient sensor. The amp's other sensors get substitutes.";
+    }
+    "Diagnosis" {
+        "DIA-1" ALL => "A fault that lasts sets a code, which is kept until it is cleared.";
+        "DIA-2" &[REF, QX56] => "The panel has two-digit codes for the sensors, the battery and CAN.";
+        "DIA-3" &[QX56] => "Holding BACK and UP soon after ACC starts a test of the panel's lamps and switches.";
+        "DIA-4" &[T30, DIESEL] => "Holding OFF soon after ignition ON starts the amp's self-diagnosis, whose last \
+            step leads to the trimmers.";
+        "DIA-5" ALL => "A sequence of door switch and key makes the IPDM E/R exercise the clutch and the fan.";
+        "DIA-6" &[QX56] => "The manual's procedure for a clutch that does not engage leads to each of its causes.";
+    }
+    "The car around the ECUs" {
+        "PLT-1" &[REF] => "In Nissan's performance test, vents and gauges lie within [the chart](plant.md).";
+        "PLT-2" &[REF] => "At rest, both gauges show R-134a's saturation pressure. In a frost that is below the \
+            low-pressure cut, so the compressor stays off, with no code.";
+        "PLT-3" &[REF] => "Each refrigerant fault shows on the gauges as a technician would expect.";
+        "PLT-4" AUTOMATIC => "From a hot or a cold soak, AUTO settles the cabin near the setting, and holds it.";
+    }
+};

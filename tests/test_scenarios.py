@@ -1,0 +1,258 @@
+"""`acnet run`, `sweep`, `vehicles` and `schema` in virtual time, with their files read by outside tools."""
+
+import csv
+import json
+import os
+import pty
+import subprocess
+import tomllib
+from contextlib import suppress
+from html.parser import HTMLParser
+
+import can
+import cantools
+import jsonschema
+import junitparser
+import pytest
+from rig import BIN_DIR, ROOT
+from selenium.webdriver import ActionChains
+
+EXAMPLE = (ROOT / "scenarios" / "high-pressure.toml").read_text()
+ONE_VEHICLE = EXAMPLE.replace(', "altima-2014"', "")
+FLICKERING = ONE_VEHICLE.replace('"high-pressure" }', '"high-pressure", intermittent = 0.5 }')
+FAILING = ONE_VEHICLE.replace("== false", "== true").replace('within = "200ms"\n', "")
+
+
+@pytest.fixture
+def acnet(rig, tmp_path, monkeypatch):
+    """Runs in an empty folder, far from the checkout."""
+    monkeypatch.chdir(tmp_path)
+    return lambda line, status=0: rig.acnet(*line.split(), status=status)
+
+
+def write(name, text):
+    os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
+    with open(name, "w") as file:
+        file.write(text)
+
+
+def read(name):
+    with open(name) as file:
+        return file.read()
+
+
+def rows(name):
+    return list(csv.DictReader(read(name).splitlines()))
+
+
+def test_every_shipped_scenario_is_built_in_and_runs_by_name(acnet):
+    listed = [line.split()[0] for line in acnet("run --list").stdout.splitlines()]
+    shipped = [str(path.relative_to(ROOT / "scenarios")) for path in (ROOT / "scenarios").rglob("*.toml")]
+    assert sorted(f"{name}.toml" for name in listed) == sorted(shipped)
+    assert "3 passed, 0 failed" in acnet("run high-pressure city-drive high-pressure").stdout
+    assert "[qx56-2010]\n1 passed" in acnet("run high-pressure --vehicle qx56-2010").stdout
+    assert "did you mean `city-drive`" in acnet("run city-driev", status=2).stderr
+
+
+def test_the_log_is_read_by_python_can_cantools_and_can_utils_and_agrees_with_the_csv(acnet, rig):
+    acnet("run high-pressure --vehicle reference --csv a.csv --sample 1s --candump a.log --labels l.csv")
+    frames, labels, values = list(can.CanutilsLogReader("a.log")), rows("l.csv"), rows("a.csv")
+    assert [(f"{it.timestamp:.3f}", f"{it.arbitration_id:03X}") for it in frames] == [
+        (row["time_s"], row["id"]) for row in labels
+    ]
+    database = cantools.database.load_file(ROOT / "dbc" / "vcan0.dbc")
+    senders = [database.get_message_by_frame_id(it.arbitration_id).senders[0] for it in frames]
+    assert senders == [row["sender"] for row in labels]
+    assert {row["faults"] for row in labels if float(row["time_s"]) > 20} == {"ecm:high-pressure"}
+
+    assert [float(row["time_s"]) for row in values] == list(range(41))
+    for second, relay in [(19, 1), (21, 0)]:
+        last = [it for it in frames if it.arbitration_id == 0x625 and it.timestamp <= second][-1]
+        assert database.decode_message(0x625, last.data)["AcRelay"] == relay
+        assert values[second]["ipdm.ac_relay"] == str(relay)
+
+    converted = rig.run("log2asc", "-I", "a.log", "vcan0").stdout
+    assert converted.count(" Rx ") == len(frames)
+
+
+def test_a_scenario_speaks_uds(acnet):
+    acnet("run scan-tool --candump a.log")
+    answers = [bytes(it.data) for it in can.CanutilsLogReader("a.log") if it.arbitration_id == 0x764]
+    # B257C is A5 7C in the encoding of SAE J2012.
+    assert (answers[0][1:3], answers[0][4:6], answers[1][:2]) == (b"\x59\x02", b"\xa5\x7c", b"\x01\x54")
+
+
+def test_the_same_seed_gives_the_same_bytes_and_another_does_not(acnet):
+    write("a.toml", FLICKERING)
+
+    def outputs(seed):
+        acnet(f"run a.toml --seed {seed} --csv a.csv --candump a.log --labels l.csv --html a.html", None)
+        return [read(name) for name in ("a.csv", "a.log", "l.csv", "a.html")]
+
+    first = outputs(1)
+    assert [one == other for one, other in zip(first, outputs(1), strict=True)] == [True] * 4
+    assert [one == other for one, other in zip(first, outputs(2), strict=True)] == [False] * 4
+
+
+def test_a_folder_keeps_every_run_and_reports_its_failures(acnet):
+    write("suite/one/a.toml", EXAMPLE)
+    write("suite/two/a.toml", FAILING)
+    done = acnet("run suite --out kept --junit r.xml --sample 10s", status=1)
+    assert "suite/two/a.toml:20: expected ipdm.ac_relay == true" in done.stdout
+    stems = ["a.reference", "a.altima-2014", "a.reference.2"]
+    assert set(os.listdir("kept")) == {
+        f"{it}.{kind}" for it in stems for kind in ("csv", "log", "labels.csv")
+    }
+    report = junitparser.JUnitXml.fromfile("r.xml")
+    cases = [case for suite in report for case in suite]
+    assert (report.tests, report.failures, [case.is_passed for case in cases]) == (3, 1, [True, True, False])
+    assert "ecm.cut_reason = high-pressure" in cases[2].result[0].message
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.attributes, self.text = [], [], ""
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.attributes += attributes
+
+    def handle_data(self, text):
+        self.text += text
+
+
+def test_a_users_text_stays_text_and_the_page_needs_nothing_else(acnet, rig):
+    nasty = "<img src=x onerror='alert(1)'> \" ]]> & é"
+    named = FAILING.replace('"High pressure stops the compressor"', json.dumps(nasty + "\x00"))
+    write("'><img>.toml", named.replace('["CMP-1"]', json.dumps([nasty])))
+    acnet("run '><img>.toml high-pressure --html r.html --junit r.xml", status=1)
+    page = Page(read("r.html"))
+    assert nasty in page.text and "img" not in page.tags and "polyline" in page.tags
+    assert all(value.startswith("#") for name, value in page.attributes if name in ("src", "href", "onerror"))
+    assert nasty in next(iter(next(iter(junitparser.JUnitXml.fromfile("r.xml"))))).name
+
+
+def test_the_page_shows_the_values_under_the_pointer(acnet, browser, tmp_path):
+    ramp = '{ at = "0s", set = { driver.speed_kph = 100 }, over = "10s" }'
+    write("a.toml", f'duration = "10s"\nstep = [{ramp}]')
+    acnet("run a.toml --html r.html")
+    browser.get((tmp_path / "r.html").as_uri())
+    speed = browser.find_element("xpath", "//li[span='driver.speed_kph']/output")
+    assert speed.text == "100"
+    chart = speed.find_element("xpath", "ancestor::div[1]/div")
+    ActionChains(browser).scroll_to_element(chart).move_to_element(chart).perform()
+    assert float(speed.text) == pytest.approx(50, abs=1)
+
+
+def test_a_terminal_gets_a_progress_bar(rig):
+    terminal, device = pty.openpty()
+    command = [BIN_DIR / "acnet", "run", "high-pressure"]
+    with subprocess.Popen(command, stdout=device, stderr=device, env=rig.env | {"TERM": "xterm"}):
+        os.close(device)
+        shown = b""
+        with suppress(OSError), open(terminal, "rb", buffering=0) as screen:
+            while chunk := screen.read(4096):
+                shown += chunk
+    assert b"1/2 runs" in shown and b"2 passed" in shown
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("run a.toml typo.toml --junit kept", "typo.toml:8: there is no value `panel.fann`"),
+        ("run a.toml --vehicle xtrail-2003-diesel --csv kept", "no pressure sensor"),
+        ("run a.toml --csv kept --candump ./kept", "same file as the output kept"),
+        ("run a.toml --csv kept --html a.toml", "same file as the input a.toml"),
+        ("run a.toml --vehicle car.toml --csv kept --html car.toml", "same file as the input car.toml"),
+        ("run a.toml --csv kept --junit absent/r.xml", "cannot write absent/r.xml"),
+        ("run a.toml --csv kept --sample 0s", "1ms or more"),
+        ("run high-pressure --csv kept", "--out DIR"),
+        ("sweep a.toml --vary env.ambient_c=20,99 --csv kept", "outside"),
+        ("sweep a.toml --vary seed=1 --shard 3/2 --csv kept", "K from 1 to N"),
+        ("sweep a.toml --vary vehicle=car.toml --csv car.toml", "same file as the input"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_runs_or_is_lost(acnet, line, cause):
+    files = {
+        "a.toml": ONE_VEHICLE,
+        "typo.toml": ONE_VEHICLE.replace("panel.fan", "panel.fann"),
+        "kept": "old",
+    }
+    files["car.toml"] = (ROOT / "vehicles" / "reference.toml").read_text()
+    for name, text in files.items():
+        write(name, text)
+    done = acnet(line, status=2)
+    assert cause in done.stderr and done.stdout == ""
+    assert {name: read(name) for name in os.listdir()} == files
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"run high-pressure --vehicle reference --{kind}"
+        for kind in ("csv", "candump", "labels", "junit", "html")
+    ]
+    + ["sweep high-pressure --vary seed=1 --csv"],
+)
+def test_a_full_disk_is_an_error_that_names_the_file(acnet, line):
+    os.symlink("/dev/full", "my-file")
+    assert "cannot write my-file: No space left" in acnet(f"{line} my-file", status=2).stderr
+
+
+def test_the_shards_rows_together_equal_the_whole(acnet):
+    write("a.toml", ONE_VEHICLE)
+    sweep = "sweep a.toml --vary env.ambient_c=25,40 --vary mpa=3.11,3.12 vehicle=reference,altima-2014"
+    acnet(f"{sweep} --csv whole.csv", status=1)
+    for shard in (1, 2, 3):
+        acnet(f"{sweep} --shard {shard}/3 --csv {shard}.csv --out kept", status=None)
+    whole = rows("whole.csv")
+    assert sorted(rows("1.csv") + rows("2.csv") + rows("3.csv"), key=lambda row: int(row["point"])) == whole
+    assert [row["verdict"] for row in whole] == ["fail", "fail", "pass", "pass"] * 2
+    for row in whole:
+        cabin_c = [float(it["plant.cabin_c"]) for it in rows(f"kept/point-{int(row['point']):06}.csv")]
+        summary = [float(row[f"plant.cabin_c.{which}"]) for which in ("last", "min", "max")]
+        assert summary == [cabin_c[-1], min(cabin_c), max(cabin_c)]
+        assert cabin_c[0] == float(row["env.ambient_c"])
+
+
+def test_a_printed_vehicle_can_be_edited_and_run(acnet):
+    listed = [line.split()[0] for line in acnet("vehicles").stdout.split("\n\n")[0].splitlines()[1:]]
+    assert sorted(listed) == sorted(path.stem for path in (ROOT / "vehicles").glob("*.toml"))
+    printed = acnet("vehicles altima-2014").stdout
+    write("car.toml", printed)
+    acnet("run high-pressure --vehicle car.toml")
+    write("car.toml", printed.replace("value = 3.12", "value = 3.4"))
+    acnet("run high-pressure --vehicle car.toml", status=1)
+    assert "did you mean `altima-2014`" in acnet("vehicles altima", status=2).stderr
+
+
+def validator(acnet, kind):
+    schema = json.loads(acnet(f"schema {kind}").stdout)
+    jsonschema.Draft7Validator.check_schema(schema)
+    return jsonschema.Draft7Validator(schema)
+
+
+def test_the_scenario_schema_takes_the_shipped_files_and_not_their_typos(acnet):
+    scenario = validator(acnet, "scenario")
+    for path in (ROOT / "scenarios").rglob("*.toml"):
+        assert [error.message for error in scenario.iter_errors(tomllib.loads(path.read_text()))] == [], path
+    for right, wrong in [
+        ("panel.fan", "panel.fann"),
+        ("panel.fan = 7", '"panel.fan" = 8'),
+        ('"ecm"', '"bcm"'),
+        ('"40s"', "40"),
+        ("hold =", "over ="),
+        ("hold =", "drive ="),
+    ]:
+        assert not scenario.is_valid(tomllib.loads(EXAMPLE.replace(right, wrong))), wrong
+
+
+def test_the_vehicle_schema_takes_the_shipped_files_and_not_their_typos(acnet):
+    vehicle = validator(acnet, "vehicle")
+    for path in (ROOT / "vehicles").glob("*.toml"):
+        printed = acnet(f"vehicles {path.stem}").stdout
+        vehicle.validate(tomllib.loads(path.read_text()))
+        vehicle.validate(tomllib.loads(printed))
+        assert not vehicle.is_valid(tomllib.loads(printed.replace("zones =", "zonse =")))
