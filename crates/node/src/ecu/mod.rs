@@ -50,7 +50,7 @@ impl<L: Logic> Ecu<L> {
             news_at: Millis::NEVER,
             pins: PinSchedule::new(&seat, now),
             transmitter: Transmitter::new(&seat, now),
-            diagnostics: Diagnostics::new(L::NODE),
+            diagnostics: Diagnostics::new(L::NODE, now),
             faults: FaultSet::default(),
             powered: true,
             bus_off: false,
@@ -61,7 +61,7 @@ impl<L: Logic> Ecu<L> {
 
     fn restart(&mut self, now: Millis) {
         self.core = Core::boot(&self.core.vehicle, &self.seat, self.core.codes.clone(), now);
-        self.diagnostics = Diagnostics::new(L::NODE);
+        self.diagnostics = Diagnostics::new(L::NODE, now);
         self.awake = false;
     }
 

@@ -13,6 +13,7 @@ use crate::{Dtc, NodeId, Value};
 pub(super) struct Served<'a, L> {
     pub(super) now: Millis,
     pub(super) core: &'a mut Core<L>,
+    pub(super) has_stored: bool,
     pub(super) must_restart: bool,
 }
 
@@ -72,7 +73,8 @@ impl<L: Logic> Application for Served<'_, L> {
     fn write(&mut self, did: u16, data: &[u8]) -> Result<(), Nrc> {
         let setting = self.setting(did).ok_or(Nrc::RequestOutOfRange)?;
         let level = Encoding::of(&setting.spec).decode_level(data).ok_or(Nrc::RequestOutOfRange)?;
-        if (setting.set)(&mut self.core.logic, level) { Ok(()) } else { Err(Nrc::ConditionsNotCorrect) }
+        self.has_stored = (setting.set)(&mut self.core.logic, level);
+        if self.has_stored { Ok(()) } else { Err(Nrc::ConditionsNotCorrect) }
     }
 
     fn output_len(&self, did: u16) -> Option<usize> {

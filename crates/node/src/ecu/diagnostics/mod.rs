@@ -5,6 +5,8 @@ mod application;
 mod encoding;
 mod tables;
 
+use std::collections::VecDeque;
+
 use acnet_can::Frame;
 use acnet_control::Millis;
 use acnet_diag::{Addressing, Server};
@@ -20,24 +22,29 @@ use crate::NodeId;
 
 /// Room for the longest request. Frames beyond it are lost, as in a controller that is not read in time.
 const MAX_WAITING_FRAMES: usize = 1024;
+/// Requests wait this long after power-on, so that no answer comes from before the first pins were read.
+const BOOT_TIME: Millis = Millis(200);
+/// And this long after a setting has changed, so that a reset cannot overtake it on its way to the memory.
+const STORE_TIME: Millis = Millis(50);
 
 pub(super) struct Diagnostics {
     address: Address,
     server: Server,
     clock: TesterClock,
-    /// Request frames since the last poll.
-    waiting: Vec<Frame>,
+    waiting: VecDeque<Frame>,
+    busy_until: Millis,
     deadline: Millis,
 }
 
 impl Diagnostics {
-    pub(super) fn new(node: NodeId) -> Diagnostics {
+    pub(super) fn new(node: NodeId, now: Millis) -> Diagnostics {
         let address = Address::of(node).expect("every ECU has diagnostic messages in the DBC");
         Diagnostics {
             address,
             server: Server::new(address.response),
             clock: TesterClock::at_speed(1.0),
-            waiting: Vec::new(),
+            waiting: VecDeque::new(),
+            busy_until: now + BOOT_TIME,
             deadline: Millis::NEVER,
         }
     }
@@ -46,8 +53,8 @@ impl Diagnostics {
     pub(super) fn receive(&mut self, now: Millis, frame: &Frame) {
         let is_for_us = [self.address.request, self.address.functional].contains(&frame.id());
         if is_for_us && self.waiting.len() < MAX_WAITING_FRAMES {
-            self.waiting.push(*frame);
-            self.deadline = self.deadline.min(now);
+            self.waiting.push_back(*frame);
+            self.deadline = self.deadline.min(now.max(self.busy_until));
         }
     }
 
@@ -64,17 +71,21 @@ impl Diagnostics {
                 TesterClock::at_speed(core.inbox.read(now).map_or(1.0, |it: PlantStatus| it.sim_speed));
         }
         let tester_now = self.clock.reading(now);
-        let mut ecu = Served { now, core, must_restart: false };
-        for frame in self.waiting.drain(..) {
+        let mut ecu = Served { now, core, has_stored: false, must_restart: false };
+        while let Some(frame) = self.waiting.pop_front_if(|_| now >= self.busy_until) {
             let is_physical = frame.id() == self.address.request;
             let addressing = if is_physical { Addressing::Physical } else { Addressing::Functional };
             self.server.receive(tester_now, addressing, frame.data(), &mut ecu, out);
             if ecu.must_restart {
                 return true;
             }
+            if ecu.has_stored {
+                self.busy_until = now + STORE_TIME;
+            }
         }
         self.server.poll(tester_now, &mut ecu, out);
-        self.deadline = self.clock.simulated(self.server.deadline());
+        let next_request = if self.waiting.is_empty() { Millis::NEVER } else { self.busy_until };
+        self.deadline = self.clock.simulated(self.server.deadline()).min(next_request);
         false
     }
 }
