@@ -1,0 +1,162 @@
+"""Outside diagnostic tools against real processes: udsoncan, the kernel's ISO-TP, and `acnet test`."""
+
+import signal
+import subprocess
+from contextlib import contextmanager
+
+import isotp
+import pytest
+import udsoncan
+from rig import PATIENCE_S, wait_for
+from udsoncan.client import Client
+from udsoncan.connections import PythonIsoTpConnection
+from udsoncan.exceptions import NegativeResponseException
+
+AMP, IPDM = (0x744, 0x764), (0x74D, 0x76D)
+BROKEN_SENSORS = {
+    "in-vehicle-sensor-open": "B2579",
+    "ambient-sensor-open": "B257C",
+    "intake-sensor-short": "B2581",
+}
+RELAY, AMBIENT_SENSOR = 0x1401, 0x1115
+
+
+@contextmanager
+def scan_tool(rig, ids, **isotp_params):
+    address = isotp.Address(txid=ids[0], rxid=ids[1])
+    stack = isotp.CanStack(rig.can_bus(), address=address, params=isotp_params)
+    config = {"use_server_timing": False, "p2_timeout": PATIENCE_S, "request_timeout": PATIENCE_S}
+    config["data_identifiers"] = {0xF190: udsoncan.AsciiCodec(17), AMBIENT_SENSOR: ">h"}
+    config["input_output"] = {RELAY: "B"}
+    with Client(PythonIsoTpConnection(stack), config=config) as client:
+        yield client
+
+
+def leave_three_codes(rig):
+    """They are history, so they stay cleared."""
+    for fault in BROKEN_SENSORS:
+        rig.acnet("fault", "inject", "acamp", fault)
+    rig.expect("acamp.dtcs", lambda codes: set(codes) >= set(BROKEN_SENSORS.values()))
+    rig.acnet("fault", "clear")
+    rig.expect("acamp.current_dtcs", [])
+
+
+def test_udsoncan_reads_the_codes_that_grpc_shows_and_clears_them(network):
+    leave_three_codes(network)
+    by_grpc = network.call("acamp", "Control/ReadDtcs")["dtcs"]
+    with scan_tool(network, AMP, blocksize=1, stmin=5) as amp:
+        dtcs = amp.get_dtc_by_status_mask(0xFF).service_data.dtcs
+        assert [dtc.id for dtc in dtcs][:3] == [0xA57900, 0xA57C00, 0xA58100]
+        assert [dtc.status.get_byte_as_int() for dtc in dtcs] == [dtc["status"] for dtc in by_grpc]
+        amp.clear_dtc()
+        assert amp.get_dtc_by_status_mask(0xFF).service_data.dtcs == []
+    assert network.get("acamp.dtcs") == []
+
+    # A padded request of several frames, with an answer of several.
+    network.acnet("fault", "inject", "acamp", "ambient-sensor-open")
+    network.expect("acamp.ambient_sensor_c", -42)
+    with scan_tool(network, AMP, tx_padding=0x55) as amp:
+        values = amp.read_data_by_identifier([0xF190, AMBIENT_SENSOR] * 3).service_data.values
+    assert values == {0xF190: "ACNETS1MULAT0R000", AMBIENT_SENSOR: (-420,)}
+
+
+def test_an_active_test_by_udsoncan_lapses_in_real_time_once_the_tester_has_left(network):
+    with scan_tool(network, IPDM) as ipdm:
+        with pytest.raises(NegativeResponseException, match="ServiceNotSupportedInActiveSession"):
+            ipdm.io_control(RELAY, 3, [0])
+        ipdm.change_session(3)
+        ipdm.io_control(RELAY, 3, [0])
+        began_s = network.time_s("ipdm")
+    network.expect("plant.clutch", False)
+    network.expect("plant.clutch", True)
+    speed = network.call("ipdm", "Control/GetState")["speed"]
+    assert speed > 1 and network.time_s("ipdm") - began_s > 3 * speed
+
+
+def test_acnet_test_holds_an_output_until_its_time_ctrl_c_or_the_ignition_ends_it(network):
+    assert "released" in network.acnet("test", "bcm", "Defogger-Relay", "on", "--for", "100ms").stdout
+    assert network.get("bcm.defogger_relay") is False
+
+    test = network.start("test", "ipdm", "ac_relay", "off", "--for", "1h")
+    network.expect("plant.clutch", False)
+    test.send_signal(signal.SIGINT)
+    assert test.wait(PATIENCE_S) == 0
+    assert network.get("ipdm.ac_relay") is True
+
+    assert (
+        "has no acamp.rear_air_mix_pct"
+        in network.acnet("test", "acamp", "rear_air_mix_pct", "5", status=2).stderr
+    )
+    assert "has no acamp.mode `all`" in network.acnet("test", "acamp", "mode", "all", status=2).stderr
+
+    test = network.start("test", "acamp", "blower_duty_pct", "33", "--for", "1h")
+    network.expect("pin.BlowerDrive", 33)
+    network.acnet("set", "driver.ignition=off")
+    assert test.wait(PATIENCE_S) == 1
+    assert "is the ignition on?" in test.output()
+
+    network.kill("ipdm")
+    assert "does not answer" in network.acnet("test", "ipdm", "ac_relay", "on", status=1).stderr
+
+
+def test_acnet_test_refuses_bad_input_before_it_looks_for_a_network(rig):
+    for args, message in [
+        ("ipdm relay on", "It has ac_relay, cooling_fan_pct, ecv_duty_pct"),
+        ("ipdm cooling_fan_pct -5", "0 to 100 %"),
+        ("ipdm ac_relay on --for 0s", "--for"),
+        ("meter speed_kph 1", "no active tests"),
+        ("plant clutch on", "no ECU"),
+    ]:
+        assert message in rig.acnet("test", *args.split(), status=2).stderr
+    assert "ipdm.cooling_fan_pct (0 to 100 %)" in rig.acnet("test", "ipdm").stdout
+    assert "acnet up" in rig.acnet("test", "ipdm", "ac_relay", "on", status=1).stderr
+
+
+class KernelTester:
+    """can-utils' isotpsend and isotprecv, on the kernel's own ISO-TP."""
+
+    def __init__(self, rig, ids):
+        self.options = ["-s", f"{ids[0]:X}", "-d", f"{ids[1]:X}", rig.link()]
+        self.receiver = rig.spawn("stdbuf", "-oL", "isotprecv", "-l", "-b", "1", "-m", "5", *self.options)
+        wait_for(lambda: self.send("3E 00") and "7E 00" in self.receiver.output(), "isotprecv to listen")
+
+    def send(self, request):
+        return subprocess.run(["isotpsend", *self.options], input=request, text=True, check=True)
+
+    def ask(self, request, response):
+        self.send(request)
+        self.receiver.wait_for_output(f"\n{response}")
+
+
+@pytest.mark.vcan
+def test_the_kernels_isotp_reads_a_code_list_clears_it_and_runs_an_active_test(network):
+    leave_three_codes(network)
+    amp = KernelTester(network, AMP)
+    amp.ask("19 02 FF", "59 02 2F A5 79 00 2E A5 7C 00 2E A5 81 00 2E")
+    amp.ask("14 FF FF FF", "54")
+    assert not set(network.get("acamp.dtcs")) & set(BROKEN_SENSORS.values())
+
+    network.expect("plant.clutch", True)
+    present = network.spawn("cangen", network.link(), "-I", "74D", "-L", "3", "-D", "023E80", "-g", "200")
+    ipdm = KernelTester(network, IPDM)
+    ipdm.ask("10 03", "50 03")
+    ipdm.ask("2F 14 01 03 00", "6F 14 01 03 00")
+    network.let_pass(7)
+    assert network.get("plant.clutch") is False
+    present.terminate()
+    network.expect("plant.clutch", True)
+
+
+@pytest.mark.vcan
+def test_with_the_ecm_stopped_frames_from_can_utils_close_the_relay(network):
+    network.kill("ecm")
+    network.expect("pin.AcRelayCoil", False)
+    # One frame is good for 2 s, and a slow machine may take that long to look.
+    relay = network.spawn("stdbuf", "-oL", "candump", "-L", f"{network.link()},625:7FF")
+    relay.wait_for_output("625#0000")
+    network.run("cansend", network.link(), "1F9#0800000000000000")
+    relay.wait_for_output("625#0080")
+    network.expect("pin.AcRelayCoil", False)
+
+    network.spawn("cangen", network.link(), "-I", "1F9", "-L", "8", "-D", "0800000000000000", "-g", "10")
+    network.expect("plant.clutch", True)
