@@ -6,6 +6,7 @@ import logging
 import math
 import sys
 import time
+from contextlib import suppress
 from typing import Any
 
 import can
@@ -18,7 +19,7 @@ parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--port", type=int, default=29536, help="the port of `acnet bus`")
 parser.add_argument("--dbc", default="dbc", help="the folder with vcan0.dbc and vcan1.dbc")
 args = parser.parse_args()
-logging.getLogger("can").setLevel(logging.ERROR)  # It warns of each record that TCP splits.
+logging.getLogger("can").setLevel(logging.CRITICAL)  # It warns of each record that TCP splits.
 dbcs = {"vcan0": Database(), "vcan1": Database()}
 for channel, dbc in dbcs.items():
     dbc.add_dbc_file(f"{args.dbc}/{channel}.dbc")
@@ -39,15 +40,17 @@ def send(channel: str, name: str, **signals: float) -> None:
     data = bytearray(message.encode({it.name: signals.get(it.name, 0) for it in message.signals}))
     if f"{name}Counter" in signals:
         data[-1] = Crc8SaeJ1850.calc(data[:-1])
-    buses[channel].send(can.Message(arbitration_id=message.frame_id, data=data, is_extended_id=False))
+    with suppress(OSError):  # A lost bus is left to the watchdog.
+        buses[channel].send(can.Message(arbitration_id=message.frame_id, data=data, is_extended_id=False))
 
 
 cut, start = False, time.monotonic()
 for tick in itertools.count():
     time.sleep(max(0, start + tick * 0.01 - time.monotonic()))
     for channel, bus in buses.items():
-        while (frame := bus.recv(timeout=0)) is not None:
-            heard[channel, frame.arbitration_id] = time.monotonic(), bytes(frame.data)
+        with suppress(can.CanError):
+            while (frame := bus.recv(timeout=0)) is not None:
+                heard[channel, frame.arbitration_id] = time.monotonic(), bytes(frame.data)
     if time.monotonic() - max([start, *(when for when, _ in heard.values())]) > 3:
         sys.exit("the buses are silent")  # The watchdog: python-can does not notice that its server has gone.
     pins, body = read("vcan1", "EcmInputs"), read("vcan0", "BodyRequests")

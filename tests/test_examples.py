@@ -21,7 +21,7 @@ def test_the_python_ecm_passes_its_scenario_and_ends_when_the_network_does(rig):
     # The others have taken its counters and checksums.
     assert rig.codes(["acamp", "bcm", "ipdm", "meter"]) == {}
     up.terminate()
-    assert ecm.wait(PATIENCE_S) == 1
+    assert (ecm.wait(PATIENCE_S), ecm.output()) == (1, "the buses are silent\n")
 
 
 def test_an_ecm_that_cuts_a_little_late_fails_the_scenario(rig):
