@@ -13,7 +13,7 @@ import { showOutage, showSetup, showState } from "./lib/header.js";
 import { samples } from "./lib/samples.js";
 import { follow } from "./lib/server.js";
 
-const NOTHING_KNOWN = { timeS: null, values: {}, frames: [], nodes: [], faults: [], chain: null };
+const NOTHING_KNOWN = { timeS: null, values: {}, frames: [], nodes: [], faults: [], forced: [], chain: null };
 
 let cards = [];
 let builtFor = "";
@@ -22,7 +22,18 @@ async function build(setup) {
   // After a reconnection the same cards stay, with whatever the user had open in them.
   if (JSON.stringify(setup) === builtFor) return;
   const { network, faults } = setup.student ? {} : await import("./instructor/cards.js");
-  const inReadingOrder = [network, panel, driving, gauges, charts, faults, airFlow, multimeter, scanTool, bus];
+  const inReadingOrder = [
+    network,
+    panel,
+    driving,
+    gauges,
+    charts,
+    faults,
+    airFlow,
+    multimeter,
+    scanTool,
+    bus,
+  ];
   cards = inReadingOrder.filter(Boolean).map((card) => card(setup));
   const main = document.querySelector("main");
   main.classList.toggle("student", setup.student);

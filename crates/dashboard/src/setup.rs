@@ -3,7 +3,7 @@
 use acnet_can::{Message, Signal};
 use acnet_client::{Snapshot, explain};
 use acnet_node::{Access, Kind, NodeId, Seat, Value, ValueSpec};
-use acnet_vehicle::{CompressorKind, TestEntry, Vehicle};
+use acnet_vehicle::{CompressorKind, DoorMotors, RequestPath, TestEntry, Vehicle};
 use serde_json::{Value as Json, json};
 
 use crate::Audience;
@@ -100,23 +100,43 @@ fn pressure_marks(vehicle: &Vehicle) -> Json {
     marks.iter().map(|(mpa, label)| json!({ "mpa": mpa, "label": label })).collect()
 }
 
+/// A harness message has the same signals on every vehicle, but a vehicle may lack the part behind one.
+fn has_part(vehicle: &Vehicle, name: &str) -> bool {
+    let wiring = &vehicle.wiring;
+    let has_dc_motors = wiring.door_motors == DoorMotors::DcPbr;
+    match name.trim_start_matches("pin.") {
+        "EcvDrive" => vehicle.plant.compressor.kind == CompressorKind::Ecv,
+        "PressureSensor" | "ecm.pressure_mpa" => vehicle.ecm.pressure_cut.is_some(),
+        "InVehicleSensor" => vehicle.amp.automatic.is_some(),
+        "SunSensor" => wiring.sun_sensors >= 1,
+        "PassengerSunSensor" => wiring.sun_sensors >= 2,
+        "BcmAcWire" | "BcmBlowerWire" => wiring.request_path == RequestPath::BcmWires,
+        "MeterAcWire" | "MeterBlowerWire" => wiring.request_path == RequestPath::MeterWires,
+        "AmpAcWire" | "AmpBlowerWire" | "AcWireGround" | "BlowerWireGround" => {
+            wiring.request_path != RequestPath::AmpCan
+        }
+        "IntakeCoils" => !wiring.plain_intake_motor,
+        "ModeMotor" | "AirMixMotor" => has_dc_motors,
+        "PassengerAirMixMotor" | "PassengerAirMixPbr" => has_dc_motors && wiring.zones >= 2,
+        "RearAirMixMotor" | "RearAirMixPbr" => has_dc_motors && wiring.zones >= 3,
+        "DefrosterMotor" | "DefrosterPbr" => has_dc_motors && wiring.defroster_door,
+        _ => true,
+    }
+}
+
 /// The names of each ECU's terminals.
 fn pins(vehicle: &Vehicle) -> Json {
     let of = |node| {
         let Seat { sends, reads } = Seat::of(node, vehicle);
         let is_own = |(message, _): &(&Message, &Signal)| sends.contains(message) || reads.contains(message);
-        terminals().filter(is_own).map(|(_, signal)| format!("pin.{}", signal.name)).collect::<Json>()
+        let names = terminals().filter(is_own).map(|(_, signal)| format!("pin.{}", signal.name));
+        names.filter(|name| has_part(vehicle, name)).collect::<Json>()
     };
     NodeId::ECUS.into_iter().map(|node| (node.name(), of(node))).collect()
 }
 
 fn chart(chart: &Chart, vehicle: &Vehicle, audience: Audience) -> Json {
-    let is_fitted = |name| match name {
-        "pin.EcvDrive" => vehicle.plant.compressor.kind == CompressorKind::Ecv,
-        "ecm.pressure_mpa" => vehicle.ecm.pressure_cut.is_some(),
-        _ => true,
-    };
-    let drawn = chart.series.iter().filter(|(name, _)| audience.sees(name) && is_fitted(*name));
+    let drawn = chart.series.iter().filter(|(name, _)| audience.sees(name) && has_part(vehicle, name));
     let series: Json = drawn.map(|(name, label)| json!({ "name": name, "label": label })).collect();
     json!({ "title": chart.title, "unit": chart.unit, "decimals": chart.decimals, "series": series })
 }
@@ -136,6 +156,14 @@ mod tests {
         assert!(has("qx56-2010", "panel.rear_temp_c") && !has("altima-2014", "panel.rear_temp_c"));
         let modes = |vehicle| setup(vehicle)["specs"]["panel.mode"]["names"].as_array().unwrap().len();
         assert_eq!([modes("xtrail-t32"), modes("altima-2014")], [7, 5]);
+    }
+
+    #[test]
+    fn the_multimeter_has_no_pin_of_a_part_that_the_vehicle_lacks() {
+        let has = |vehicle, node, pin| setup(vehicle)["pins"][node].as_array().unwrap().contains(&json!(pin));
+        assert!(has("xtrail-2003", "ecm", "pin.PressureSensor") && has("qx56-2010", "bcm", "pin.BcmAcWire"));
+        assert!(!has("xtrail-2003-diesel", "ecm", "pin.PressureSensor"));
+        assert!(!has("altima-2014", "bcm", "pin.BcmAcWire"));
     }
 
     #[test]

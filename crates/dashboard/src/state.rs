@@ -37,6 +37,7 @@ pub(crate) fn of(
     if audience == Audience::Instructor {
         state["nodes"] = NodeId::ECUS.iter().map(|&node| ecu(node, snapshot)).collect();
         state["faults"] = snapshot.faults().into_iter().map(fault).collect();
+        state["forced"] = plant.iter().flat_map(|plant| plant.forced.clone()).collect();
         state["chain"] = vehicle.map(|vehicle| chain(vehicle, snapshot)).into();
     }
     state

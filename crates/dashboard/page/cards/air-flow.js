@@ -43,7 +43,10 @@ function sideBySide(shares, width) {
 }
 
 export function airFlow({ doors }) {
-  const [drawing, painters] = [svg("svg", { viewBox: "0 0 660 300", role: "img", "aria-label": "Air flow" }), []];
+  const [drawing, painters] = [
+    svg("svg", { viewBox: "0 0 660 300", role: "img", "aria-label": "Air flow" }),
+    [],
+  ];
 
   /** `route(y)` gives its points, from its place `y` within the whole stream. */
   function stream(kind, pick, route) {
@@ -71,26 +74,100 @@ export function airFlow({ doors }) {
   }
 
   const outletY = (place) => 34 + place * 45;
-  stream("outside", (air) => air.intake[0], (y) => [[8, 84], [56, 84], [150, y]]);
-  stream("outside", (air) => air.intake[1], (y) => [[8, 216], [56, 216], [150, y]]);
-  stream("outside", (air) => air.whole, (y) => [[150, y], [256, y]]);
-  stream("cooled", (air) => air.whole, (y) => [[256, y], [290, y]]);
-  stream("cooled", (air) => air.mix[0], (y) => [[290, y], [365, 112], [440, y]]);
-  stream("cooled", (air) => air.mix[1], (y) => [[290, y], [365, 196]]);
-  stream("heated", (air) => air.mix[1], (y) => [[365, 196], [440, y]]);
-  stream("delivered", (air) => air.whole, (y) => [[440, y], [468, y]]);
+  stream(
+    "outside",
+    (air) => air.intake[0],
+    (y) => [
+      [8, 84],
+      [56, 84],
+      [150, y],
+    ],
+  );
+  stream(
+    "outside",
+    (air) => air.intake[1],
+    (y) => [
+      [8, 216],
+      [56, 216],
+      [150, y],
+    ],
+  );
+  stream(
+    "outside",
+    (air) => air.whole,
+    (y) => [
+      [150, y],
+      [256, y],
+    ],
+  );
+  stream(
+    "cooled",
+    (air) => air.whole,
+    (y) => [
+      [256, y],
+      [290, y],
+    ],
+  );
+  stream(
+    "cooled",
+    (air) => air.mix[0],
+    (y) => [
+      [290, y],
+      [365, 112],
+      [440, y],
+    ],
+  );
+  stream(
+    "cooled",
+    (air) => air.mix[1],
+    (y) => [
+      [290, y],
+      [365, 196],
+    ],
+  );
+  stream(
+    "heated",
+    (air) => air.mix[1],
+    (y) => [
+      [365, 196],
+      [440, y],
+    ],
+  );
+  stream(
+    "delivered",
+    (air) => air.whole,
+    (y) => [
+      [440, y],
+      [468, y],
+    ],
+  );
   OUTLETS.forEach(([name, title], place) => {
-    stream("delivered", (air) => air.outlets[place], (y) => [[468, y], [556, outletY(place)]]);
+    stream(
+      "delivered",
+      (air) => air.outlets[place],
+      (y) => [
+        [468, y],
+        [556, outletY(place)],
+      ],
+    );
     caption("", 564, outletY(place) - 4, title, (values) => shown(values[name], "%"));
   });
 
-  const blades = [0, 60, 120, 180, 240, 300].map((turn) => svg("path.part", { d: "M0,-6q10,-7 5,-21", transform: `rotate(${turn})` }));
+  const blades = [0, 60, 120, 180, 240, 300].map((turn) =>
+    svg("path.part", { d: "M0,-6q10,-7 5,-21", transform: `rotate(${turn})` }),
+  );
   const core = (kind, x, y) => {
     const fins = Array.from({ length: 7 }, (_, place) => `M${x - 11},${y - 27 + place * 9}h22`);
     return svg(`path.part.${kind}`, { d: `M${x - 11},${y - 36}h22v72h-22z${fins.join("")}` });
   };
   drawing.append(
-    svg("g", { transform: `translate(186,${AXIS})` }, svg("circle.part", { r: 33 }), blades, svg("circle.part", { r: 6 })),
+    svg(
+      "g",
+      { transform: `translate(186,${AXIS})` },
+      svg("circle.part", { r: 33 }),
+      blades,
+      svg("circle.part", { r: 6 }),
+    ),
     core("evaporator", 256, AXIS),
     core("heater", 365, 196),
     svg("rect.part", { x: 448, y: AXIS - 36, width: 12, height: 72, rx: 6 }),
@@ -100,11 +177,15 @@ export function airFlow({ doors }) {
 
   const fresh = (values) => values["plant.intake_door_pct"];
   caption("", 8, 26, "Fresh", (values) => shown(fresh(values), "%"));
-  caption("", 8, 266, "Recirculated", (values) => shown(fresh(values) == null ? null : 100 - fresh(values), "%"));
+  caption("", 8, 266, "Recirculated", (values) =>
+    shown(fresh(values) == null ? null : 100 - fresh(values), "%"),
+  );
   caption(".centred", 180, 206, "Blower", (values) => shown(values["plant.air_flow_m3h"], "m³/h"));
   caption(".centred", 256, 84, "Evaporator", (values) => {
     const [celsius, icePct] = [values["plant.evaporator_c"], values["plant.ice_pct"]];
-    return celsius == null ? "" : shown(celsius, "°C", 1) + (icePct >= 1 ? `, ${shown(icePct, "%")} iced` : "");
+    return celsius == null
+      ? ""
+      : shown(celsius, "°C", 1) + (icePct >= 1 ? `, ${shown(icePct, "%")} iced` : "");
   });
   caption(".centred", 365, 52, "Air-mix door", (values) => shown(values["plant.air_mix_door_pct"], "% hot"));
   caption(".centred", 365, 252, "Heater core", (values) => shown(values["plant.coolant_c"], "°C"));
@@ -122,13 +203,22 @@ export function airFlow({ doors }) {
         whole: { y: AXIS, width },
         intake: sideBySide([outside, 1 - outside], width),
         mix: sideBySide([1 - hot, hot], width),
-        outlets: sideBySide(OUTLETS.map(([name]) => share(name)), width),
+        outlets: sideBySide(
+          OUTLETS.map(([name]) => share(name)),
+          width,
+        ),
       };
       for (const paint of painters) paint(air);
       const fitted = OTHER_DOORS.filter(([name]) => doors.includes(name));
       const lettered = LETTERED_DOORS.filter((name) => values[`plant.${name}_door`]);
       const letter = (name) => `${name.replace("_", "-")} door ${values[`plant.${name}_door`].toUpperCase()}`;
-      setText(others, [...fitted.map(([, name, title]) => `${title} ${shown(values[name], "%")}`), ...lettered.map(letter)].join(" · "));
+      setText(
+        others,
+        [
+          ...fitted.map(([, name, title]) => `${title} ${shown(values[name], "%")}`),
+          ...lettered.map(letter),
+        ].join(" · "),
+      );
     },
   };
 }

@@ -14,7 +14,11 @@ function row({ id, name, sender }) {
     flaw && html("span.status", { "data-tone": "bad" }, flaw),
     ...decoded.map(([signal, text]) => html("span", `${signal} `, html("b", text))),
   ]);
-  const cells = [html("th.id", { scope: "row" }, id), html("td", name ?? "not in the DBC"), html("td", sender)];
+  const cells = [
+    html("th.id", { scope: "row" }, id),
+    html("td", name ?? "not in the DBC"),
+    html("td", sender),
+  ];
   const element = html("tr", { "data-id": id }, cells, rate, html("td.bytes", bytes), signals);
   return {
     element,
@@ -33,10 +37,26 @@ function row({ id, name, sender }) {
 export function bus({ buses }) {
   const [body, total] = [html("tbody"), html("span.note")];
   let [shownBus, rows] = [buses[0], new Map()];
-  const chooser = tabs("Bus", buses.map((name) => [name, BUS_TITLES[name]]), shownBus, (name) => (shownBus = name));
-  const head = html("thead", html("tr", COLUMNS.map((title) => html("th", { scope: "col" }, title))));
+  const chooser = tabs(
+    "Bus",
+    buses.map((name) => [name, BUS_TITLES[name]]),
+    shownBus,
+    (name) => (shownBus = name),
+  );
+  const head = html(
+    "thead",
+    html(
+      "tr",
+      COLUMNS.map((title) => html("th", { scope: "col" }, title)),
+    ),
+  );
   return {
-    element: card("bus", "Bus", [total, chooser], html("div.scroller", { tabindex: 0 }, html("table", head, body))),
+    element: card(
+      "bus",
+      "Bus",
+      [total, chooser],
+      html("div.scroller", { tabindex: 0 }, html("table", head, body)),
+    ),
     update({ frames }) {
       const shown = frames.filter((frame) => frame.bus === shownBus);
       const keys = shown.map((frame) => `${frame.bus} ${frame.id}`);

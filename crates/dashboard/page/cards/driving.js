@@ -5,7 +5,12 @@ import { UNKNOWN } from "../lib/format.js";
 import { set } from "../lib/server.js";
 import { card, checkbox, choice, latestOnly, settling } from "../lib/widgets.js";
 
-const KEY_POSITIONS = [["off", "OFF"], ["acc", "ACC"], ["on", "ON"], ["run", "RUN"]];
+const KEY_POSITIONS = [
+  ["off", "OFF"],
+  ["acc", "ACC"],
+  ["on", "ON"],
+  ["run", "RUN"],
+];
 const SLIDERS = [
   ["driver.speed_kph", "Speed", 1],
   ["driver.pedal_pct", "Pedal", 1],
@@ -31,7 +36,14 @@ function slider(name, label, step, { min, max, unit, doc }) {
   };
   const common = { min, max, "aria-label": `${label}, ${unit}` };
   const dragged = html("input", { ...common, type: "range", step, input: take });
-  const typed = html("input", { ...common, name, type: "number", step: "any", placeholder: UNKNOWN, change: take });
+  const typed = html("input", {
+    ...common,
+    name,
+    type: "number",
+    step: "any",
+    placeholder: UNKNOWN,
+    change: take,
+  });
   return {
     element: html("div.slider", { title: doc }, html("span", label), dragged, typed, html("span.unit", unit)),
     update(values) {
@@ -54,7 +66,10 @@ export function driving({ specs }) {
       null,
       html("div.ignition", html("span", "Ignition"), key.element),
       sliders.map((it) => it.element),
-      html("div.checks", switches.map((it) => it.element)),
+      html(
+        "div.checks",
+        switches.map((it) => it.element),
+      ),
     ),
     update({ values }) {
       key.show(values["driver.ignition"]);

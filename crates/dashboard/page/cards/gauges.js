@@ -7,8 +7,24 @@ import { card } from "../lib/widgets.js";
 const SWEEP_DEG = 250;
 const RADIUS = 80;
 const PSI_PER_MPA = 145.038;
-const LOW_SIDE = { side: "low", title: "Low side", min: -0.1, max: 1.4, tick: 0.05, ticksPerLabel: 4, decimals: 3 };
-const HIGH_SIDE = { side: "high", title: "High side", min: -0.1, max: 4, tick: 0.1, ticksPerLabel: 5, decimals: 2 };
+const LOW_SIDE = {
+  side: "low",
+  title: "Low side",
+  min: -0.1,
+  max: 1.4,
+  tick: 0.05,
+  ticksPerLabel: 4,
+  decimals: 3,
+};
+const HIGH_SIDE = {
+  side: "high",
+  title: "High side",
+  min: -0.1,
+  max: 4,
+  tick: 0.1,
+  ticksPerLabel: 5,
+  decimals: 2,
+};
 const READOUTS = [
   ["plant.vent_c", "Centre vent", 1],
   ["plant.cabin_c", "Cabin", 1],
@@ -35,7 +51,11 @@ function gauge({ side, title, min, max, tick, ticksPerLabel, decimals }, marks) 
   const scale = [];
   for (let count = Math.round(min / tick); count <= Math.round(max / tick); count++) {
     const [mpa, isMajor] = [count * tick, count % ticksPerLabel === 0];
-    scale.push(svg(isMajor ? "path.tick.major" : "path.tick", { d: ray(mpa, RADIUS - (isMajor ? 11 : 7), RADIUS - 2) }));
+    scale.push(
+      svg(isMajor ? "path.tick.major" : "path.tick", {
+        d: ray(mpa, RADIUS - (isMajor ? 11 : 7), RADIUS - 2),
+      }),
+    );
     if (isMajor) scale.push(label("scale", mpa, RADIUS - 22, mpa === 0 ? "0" : mpa.toFixed(1)));
   }
   const marked = marks.map(({ mpa, letter }) => [
@@ -47,7 +67,13 @@ function gauge({ side, title, min, max, tick, ticksPerLabel, decimals }, marks) 
   const [reading, psi] = [svg("text.reading", { y: 40 }), svg("text.scale", { y: 58 })];
   const face = svg(
     "svg",
-    { viewBox: "-100 -86 200 168", role: "meter", "aria-label": `${title}, MPa`, "aria-valuemin": min, "aria-valuemax": max },
+    {
+      viewBox: "-100 -86 200 168",
+      role: "meter",
+      "aria-label": `${title}, MPa`,
+      "aria-valuemin": min,
+      "aria-valuemax": max,
+    },
     svg("path.rim", { d: arc(min, max, RADIUS) }),
     scale,
     marked,
@@ -85,16 +111,25 @@ export function gauges({ specs, pressureMarks }) {
   const legend = marks.map(({ letter, mpa, label }) =>
     html("li", html("span.letter", letter), html("span", html("b", `${mpa} MPa`), label)),
   );
+  const held = html("span.status", { "data-tone": "warn" });
   const venting = html("span.status", { "data-tone": "bad" }, "Relief valve venting");
   return {
     element: card(
       "gauges",
       "Manifold gauges",
-      venting,
-      html("div.manifold", dials.map((it) => it.element), html("ul.marks", legend)),
-      html("dl.readouts", readouts.map((it) => it.element)),
+      [held, venting],
+      html(
+        "div.manifold",
+        dials.map((it) => it.element),
+        html("ul.marks", legend),
+      ),
+      html(
+        "dl.readouts",
+        readouts.map((it) => it.element),
+      ),
     ),
-    update({ values }) {
+    update({ values, forced }) {
+      setText(held, forced.length > 0 ? `Forced: ${forced.join(", ").replaceAll("plant.", "")}` : "");
       venting.hidden = !values["plant.relief_valve_open"];
       for (const part of [...dials, ...readouts]) part.update(values);
     },

@@ -23,13 +23,18 @@ export function display({ specs, isAutomatic }) {
     isAutomatic && temperature("pin.ShowTemp", "driver"),
     specs["panel.passenger_temp_c"] && temperature("pin.ShowPassengerTemp", "pass."),
   ].filter(Boolean);
-  const [driver, passenger] = temperatures.map(({ digits, side }) => html("div.setting", digits, html("small", `°C ${side}`)));
+  const [driver, passenger] = temperatures.map(({ digits, side }) =>
+    html("div.setting", digits, html("small", `°C ${side}`)),
+  );
   const bars = Array.from({ length: TOP_FAN }, () => html("i"));
   const fan = html("div.fan", { role: "img" }, symbol("fan"), bars);
   const mode = html("div.mode");
   const showMode = refiller(mode, (name) => name && [symbol(name), MODE_NAMES[name]]);
   const [testTitle, testReadout] = [html("small"), html("b")];
-  const [normal, test] = [html("div.normal", driver, html("div.middle", mode, fan), passenger), html("div.test", testReadout, testTitle)];
+  const [normal, test] = [
+    html("div.normal", driver, html("div.middle", mode, fan), passenger),
+    html("div.test", testReadout, testTitle),
+  ];
   const [codes, buzzer] = [html("span"), html("span.buzzer", "♪ beep")];
   const element = html("div.display", normal, test, html("div.footer", codes, buzzer));
   return {

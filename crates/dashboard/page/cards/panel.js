@@ -64,7 +64,8 @@ function rocker([name, label, pin], { min, max }, step, shows) {
     element: html("div.rocker", push(-1, "−", "down"), caption, push(1, "+", "up")),
     update(values) {
       current.report(values[pin]);
-      if (shows) setText(caption, values["pin.DisplayLit"] ? `${label} ${number(values[pin], 1)}\u00a0°C` : label);
+      if (shows)
+        setText(caption, values["pin.DisplayLit"] ? `${label} ${number(values[pin], 1)}\u00a0°C` : label);
     },
   };
 }
@@ -77,7 +78,15 @@ function dial([name, , pin], { min, max }) {
     current.want(lever.valueAsNumber);
     send(lever.value);
   };
-  const lever = html("input", { type: "range", name, min, max, step: HALF_DEGREE, "aria-label": "Temperature, cold to hot", input });
+  const lever = html("input", {
+    type: "range",
+    name,
+    min,
+    max,
+    step: HALF_DEGREE,
+    "aria-label": "Temperature, cold to hot",
+    input,
+  });
   return {
     element: html("div.dial", html("span", "COLD"), lever, html("span", "HOT")),
     update(values) {
@@ -91,7 +100,9 @@ function dial([name, , pin], { min, max }) {
 function selfTest({ buttons, key: position, windowS, holdS }) {
   let isDown = false;
   const names = buttons.join(" + ").toUpperCase();
-  const latch = button(`Hold ${names}`, () => set("panel.held", isDown ? "none" : buttons.join(" ")), { name: "panel.held" });
+  const latch = button(`Hold ${names}`, () => set("panel.held", isDown ? "none" : buttons.join(" ")), {
+    name: "panel.held",
+  });
   const how = `Self-diagnosis: hold for ${holdS} s, within ${windowS} s of turning the key from OFF to ${position}.`;
   return {
     element: html("div.self-test", latch, html("p.note", how)),
@@ -107,11 +118,21 @@ export function panel(setup) {
   const isFitted = ([name]) => name in specs;
   const screen = display(setup);
   const temperature = (row) => rocker(row, specs[row[0]], HALF_DEGREE, row[0] === "panel.rear_temp_c");
-  const temperatures = isAutomatic ? TEMPERATURES.filter(isFitted).map(temperature) : [dial(TEMPERATURES[0], specs["panel.temp_c"])];
+  const temperatures = isAutomatic
+    ? TEMPERATURES.filter(isFitted).map(temperature)
+    : [dial(TEMPERATURES[0], specs["panel.temp_c"])];
   const fan = rocker(["panel.fan", "Fan", "pin.ShowFan"], { min: 0, max: TOP_FAN }, 1);
-  const off = { element: button("OFF", () => set("panel.fan", 0), { class: "key", name: "panel.fan", value: 0 }), update() {} };
-  const intakes = [["recirc", "REC"], ["fresh", "FRE"]].map((it) => selectKey("panel.intake", "pin.ShowIntake", ...it));
-  const modes = specs["panel.mode"].names.map((mode) => selectKey("panel.mode", "pin.ShowMode", mode, MODE_NAMES[mode]));
+  const off = {
+    element: button("OFF", () => set("panel.fan", 0), { class: "key", name: "panel.fan", value: 0 }),
+    update() {},
+  };
+  const intakes = [
+    ["recirc", "REC"],
+    ["fresh", "FRE"],
+  ].map((it) => selectKey("panel.intake", "pin.ShowIntake", ...it));
+  const modes = specs["panel.mode"].names.map((mode) =>
+    selectKey("panel.mode", "pin.ShowMode", mode, MODE_NAMES[mode]),
+  );
   const rows = [
     temperatures.slice(0, 2),
     [...temperatures.slice(2), fan, off],
@@ -120,9 +141,20 @@ export function panel(setup) {
   ];
   const tests = selfTests.map(selfTest);
   const elements = (parts) => parts.map((it) => it.element);
-  const fascia = html("fieldset.fascia", { "aria-labelledby": "panel-title" }, screen.element, rows.map((row) => html("div.row", elements(row))));
+  const fascia = html(
+    "fieldset.fascia",
+    { "aria-labelledby": "panel-title" },
+    screen.element,
+    rows.map((row) => html("div.row", elements(row))),
+  );
   return {
-    element: card("panel", "A/C panel", html("span.note", isAutomatic ? "automatic" : "manual"), fascia, elements(tests)),
+    element: card(
+      "panel",
+      "A/C panel",
+      html("span.note", isAutomatic ? "automatic" : "manual"),
+      fascia,
+      elements(tests),
+    ),
     update({ values, timeS }) {
       fascia.disabled = timeS == null;
       for (const part of [screen, ...rows.flat(), ...tests]) part.update(values);

@@ -7,13 +7,19 @@ import { button, card, field, form, setStatus, tabs } from "../lib/widgets.js";
 
 /** Reading also keeps an active test alive, so a page that closes lets it lapse. */
 const POLL_MS = 600;
-const SCREENS = [["codes", "Codes"], ["data", "Data"], ["tests", "Active tests"], ["setup", "Work support"]];
+const SCREENS = [
+  ["codes", "Codes"],
+  ["data", "Data"],
+  ["tests", "Active tests"],
+  ["setup", "Work support"],
+];
 
 const shortName = (name) => html("code", name.replace(/^\w+\./, ""));
 const note = (text) => html("p.note.empty", text);
 
 function readings(list) {
-  const line = ({ spec, value }) => html("div", { title: spec.doc }, html("dt", shortName(spec.name)), html("dd", withUnit(value, spec)));
+  const line = ({ spec, value }) =>
+    html("div", { title: spec.doc }, html("dt", shortName(spec.name)), html("dd", withUnit(value, spec)));
   return html("dl.readings", list.map(line));
 }
 
@@ -22,13 +28,24 @@ function codesScreen({ codes }, act) {
   const stored = ({ code, doc, failing, status, snapshot }) => {
     const state = html(failing ? "span.chip.bad" : "span.chip", failing ? "current" : "history");
     const title = html("p.note", `Status byte ${status.toString(16).toUpperCase()}. When the code was set:`);
-    return html("details.code", html("summary", html("b", code), html("span", doc), state), title, readings(snapshot));
+    return html(
+      "details.code",
+      html("summary", html("b", code), html("span", doc), state),
+      title,
+      readings(snapshot),
+    );
   };
   return [...codes.map(stored), button("Erase codes", () => act({ do: "erase" }))];
 }
 
 function jobRow(name, doc, onSubmit, ...controls) {
-  return form("job", onSubmit, { "data-name": name }, html("div", shortName(name), controls), html("small", doc));
+  return form(
+    "job",
+    onSubmit,
+    { "data-name": name },
+    html("div", shortName(name), controls),
+    html("small", doc),
+  );
 }
 
 function testsScreen({ tests }, act) {
@@ -44,22 +61,33 @@ function testsScreen({ tests }, act) {
 }
 
 function setupScreen({ settings, routines }, act) {
-  if (settings.length + routines.length === 0) return note("This ECU has no settings or routines on this vehicle.");
+  if (settings.length + routines.length === 0)
+    return note("This ECU has no settings or routines on this vehicle.");
   const setting = ({ spec, value }) => {
     const input = field(spec, spec.kind === "number" ? value : bare(value, spec), spec.name);
     const write = () => act({ do: "write", name: spec.name, value: input.value });
     const doc = `${spec.doc} Now ${withUnit(value, spec)}.`;
     return jobRow(spec.name, doc, write, input, html("span.unit", spec.unit), html("button", "Write"));
   };
-  const routine = ({ name, doc }) => jobRow(name, doc, () => act({ do: "start", name }), html("button", "Start"));
+  const routine = ({ name, doc }) =>
+    jobRow(name, doc, () => act({ do: "start", name }), html("button", "Start"));
   return [...settings.map(setting), ...routines.map(routine)];
 }
 
-const RENDER = { codes: codesScreen, data: ({ data }) => readings(data), tests: testsScreen, setup: setupScreen };
+const RENDER = {
+  codes: codesScreen,
+  data: ({ data }) => readings(data),
+  tests: testsScreen,
+  setup: setupScreen,
+};
 const UNPLUGGED = "Choose an ECU. The tool speaks UDS on vcan0, so its frames show in the bus table.";
 
 export function scanTool({ titles }) {
-  const [status, display, receipt] = [html("span.status"), html("div.screen.scroller", { tabindex: 0 }), html("span.note")];
+  const [status, display, receipt] = [
+    html("span.status"),
+    html("div.screen.scroller", { tabindex: 0 }),
+    html("span.note"),
+  ];
   let [node, screen, turn, timer] = [null, "codes", 0, null];
   /** The outputs that this page holds. Other pages share the tool, and theirs are left alone. */
   const held = new Set();
@@ -72,7 +100,9 @@ export function scanTool({ titles }) {
     poll();
   }
 
-  const show = refiller(display, ({ text, answer, screen: which }) => (answer ? RENDER[which](answer, act) : note(text)));
+  const show = refiller(display, ({ text, answer, screen: which }) =>
+    answer ? RENDER[which](answer, act) : note(text),
+  );
 
   /** Reads now, and goes on reading. It takes the turn from any reading that is under way. */
   async function poll() {
@@ -80,7 +110,10 @@ export function scanTool({ titles }) {
     clearTimeout(timer);
     if (!node || !display.isConnected) return;
     const reading = request("scan", { node, do: "read", screen });
-    const outcome = await reading.then((answer) => ({ answer, node, screen }), (error) => ({ text: error.message }));
+    const outcome = await reading.then(
+      (answer) => ({ answer, node, screen }),
+      (error) => ({ text: error.message }),
+    );
     if (ownTurn !== turn) return;
     show(outcome);
     setStatus(status, outcome.answer ? "good" : "bad", outcome.answer ? "Connected" : "No answer");

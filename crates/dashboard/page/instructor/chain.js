@@ -13,7 +13,13 @@ function link({ label }) {
     svg("circle.out", { cx: 42, cy: 20, r: 4 }),
   );
   const [word, detail] = [html("span.word"), html("p")];
-  const element = html("li.link", { "data-label": label }, html("div.contact", contact), html("h3", label, word), detail);
+  const element = html(
+    "li.link",
+    { "data-label": label },
+    html("div.contact", contact),
+    html("h3", label, word),
+    detail,
+  );
   return {
     element,
     update(now = { state: "unknown", detail: "" }) {
@@ -33,7 +39,17 @@ export function chain({ links, titles }) {
     owners.at(-1).style.gridColumnEnd = place + 2;
     owners.at(-1).style.gridColumnStart ||= place + 1;
   }
-  const element = html("div.chain", html("div.owners", owners), html("ol", items.map((it) => it.element)));
+  const element = html(
+    "div.chain",
+    html("div.owners", owners),
+    html(
+      "ol",
+      items.map((it) => it.element),
+    ),
+  );
   element.style.setProperty("--links", links.length);
-  return { element, update: (explanation) => items.forEach((it, place) => it.update(explanation?.links[place])) };
+  return {
+    element,
+    update: (explanation) => items.forEach((it, place) => it.update(explanation?.links[place])),
+  };
 }

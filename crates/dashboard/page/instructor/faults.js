@@ -11,9 +11,17 @@ const RETRY_MS = 2000;
 /** A field that is left empty is not sent, so that the node's own default holds. */
 function parameter({ name, doc, default: preset, range, choices }) {
   const options = [html("option", { value: "" }, "default"), choices.map((it) => html("option", it))];
-  const input = choices.length > 0 ? html("select", options) : html("input", { placeholder: name === "duration" ? "such as 30s" : preset, autocomplete: "off" });
+  const input =
+    choices.length > 0
+      ? html("select", options)
+      : html("input", { placeholder: name === "duration" ? "such as 30s" : preset, autocomplete: "off" });
   input.name = name;
-  return html("label", html("code", name), input, html("small", doc, range && ` ${range[0]} to ${range[1]}.`));
+  return html(
+    "label",
+    html("code", name),
+    input,
+    html("small", doc, range && ` ${range[0]} to ${range[1]}.`),
+  );
 }
 
 function entry(node, { name, doc, params }) {
@@ -22,13 +30,25 @@ function entry(node, { name, doc, params }) {
     const given = [...new FormData(options)].filter(([, text]) => text.trim() !== "");
     change("inject", { node, name, params: Object.fromEntries(given) });
   };
-  const options = form("options", inject, { hidden: "" }, params.map(parameter), html("button.primary", "Inject with these"));
-  const toggle = button("Inject", () => (isActive ? change("clear", { node, name }) : inject()), { class: "toggle" });
+  const options = form(
+    "options",
+    inject,
+    { hidden: "" },
+    params.map(parameter),
+    html("button.primary", "Inject with these"),
+  );
+  const toggle = button("Inject", () => (isActive ? change("clear", { node, name }) : inject()), {
+    class: "toggle",
+  });
   const unfold = () => {
     options.hidden = !options.hidden;
     setAttribute(title, "aria-expanded", !options.hidden);
   };
-  const title = button(html("code", name), unfold, { class: "unfold", "aria-expanded": false, title: "Parameters" });
+  const title = button(html("code", name), unfold, {
+    class: "unfold",
+    "aria-expanded": false,
+    title: "Parameters",
+  });
   const element = html("li", { "data-fault": name }, title, toggle, html("p", doc), options);
   return {
     element,
@@ -47,7 +67,10 @@ function notApplicable(others) {
 }
 
 export function faults({ titles }) {
-  const [catalogue, activeList] = [html("ul.catalogue.scroller"), html("ul.active.scroller", { "aria-label": "Active faults" })];
+  const [catalogue, activeList] = [
+    html("ul.catalogue.scroller"),
+    html("ul.active.scroller", { "aria-label": "Active faults" }),
+  ];
   let [chosen, entries] = [null, []];
 
   async function choose(node) {
@@ -67,12 +90,22 @@ export function faults({ titles }) {
   const showActive = refiller(activeList, (active) =>
     active.map(({ node, name, text }) => {
       const clear = button("Clear", () => change("clear", { node, name }), { "aria-label": `Clear ${name}` });
-      return html("li", html("span", html("b", titles[node]), " ", html("code", text)), html("span.note"), clear);
+      return html(
+        "li",
+        html("span", html("b", titles[node]), " ", html("code", text)),
+        html("span.note"),
+        clear,
+      );
     }),
   );
   const count = html("span.note");
   const clearAll = button("Clear all", () => change("clear", {}), { id: "clear-all" });
-  const chooser = tabs("Node", NODES.map((node) => [node, titles[node]]), "ecm", choose);
+  const chooser = tabs(
+    "Node",
+    NODES.map((node) => [node, titles[node]]),
+    "ecm",
+    choose,
+  );
   return {
     element: card("faults", "Faults", [count, clearAll], chooser, catalogue, activeList),
     update({ faults: active, timeS }) {
@@ -81,7 +114,12 @@ export function faults({ titles }) {
       showActive(active.map(({ node, name, text }) => ({ node, name, text })));
       activeList.querySelectorAll(".note").forEach((note, place) => {
         const { remainingS, on } = active[place];
-        setText(note, [!on && "resting", remainingS != null && `${Math.ceil(remainingS)} s left`].filter(Boolean).join(", "));
+        setText(
+          note,
+          [!on && "resting", remainingS != null && `${Math.ceil(remainingS)} s left`]
+            .filter(Boolean)
+            .join(", "),
+        );
       });
       setText(count, timeS == null ? "" : `${active.length || "None"} active`);
     },

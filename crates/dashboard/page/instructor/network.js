@@ -20,19 +20,37 @@ const HEALTH = {
   dead: ["bad", "Dead"],
   unknown: ["idle", "Unknown"],
 };
-const IN_PLACE_OF_CODES = { dead: "Its process does not answer", "empty-seat": "Left to your own program", unknown: "" };
+const IN_PLACE_OF_CODES = {
+  dead: "Its process does not answer",
+  "empty-seat": "Left to your own program",
+  unknown: "",
+};
 
 function codeChip({ code, doc, failing }) {
-  return html(failing ? "span.chip.bad" : "span.chip", { title: doc }, code, !failing && html("small", "history"));
+  return html(
+    failing ? "span.chip.bad" : "span.chip",
+    { title: doc },
+    code,
+    !failing && html("small", "history"),
+  );
 }
 
 function tile(node, title) {
   const [status, codes] = [html("span.status"), html("div.codes")];
   const showCodes = refiller(codes, ({ health, notReady, dtcs }) => {
-    if (dtcs.length > 0) return dtcs.map(codeChip);
-    return html("span.note", notReady ? sentence(notReady) : (IN_PLACE_OF_CODES[health] ?? "No codes"));
+    const note = notReady
+      ? sentence(notReady)
+      : dtcs.length === 0 && (IN_PLACE_OF_CODES[health] ?? "No codes");
+    return [...dtcs.map(codeChip), note && html("span.note", note)];
   });
-  const element = html("li.ecu", { "data-node": node }, html("h3", title), status, html("p", ROLES[node]), codes);
+  const element = html(
+    "li.ecu",
+    { "data-node": node },
+    html("h3", title),
+    status,
+    html("p", ROLES[node]),
+    codes,
+  );
   return {
     element,
     update(nodes) {
@@ -49,9 +67,19 @@ export function network(setup) {
   const verdict = html("div.verdict", { id: "verdict" }, headline, reason);
   const path = chain(setup);
   const tiles = ECUS.map((node) => tile(node, setup.titles[node]));
-  const ecus = html("ul.ecus", { "aria-label": "The ECUs on vcan0" }, tiles.map((it) => it.element));
+  const ecus = html(
+    "ul.ecus",
+    { "aria-label": "The ECUs on vcan0" },
+    tiles.map((it) => it.element),
+  );
   return {
-    element: html("section.card", { id: "network", "aria-label": "The network" }, verdict, path.element, ecus),
+    element: html(
+      "section.card",
+      { id: "network", "aria-label": "The network" },
+      verdict,
+      path.element,
+      ecus,
+    ),
     update({ chain: explanation, nodes }) {
       const isOn = explanation?.compressorOn;
       const [first, ...rest] = (explanation?.summary ?? "").split(/(?<=\.) /);

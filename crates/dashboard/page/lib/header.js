@@ -28,7 +28,9 @@ export function showState({ timeS, speed, achievedSpeed, values }) {
   const lag = achievedSpeed < speed * KEEPING_UP ? ` (reaches ×${achievedSpeed.toFixed(1)})` : "";
   setText(byId("clock"), hasCar ? `${clock(timeS)} at ×${speed}${lag}` : "");
   setStatus(byId("connection"), hasCar ? "good" : "bad", hasCar ? "Live" : "No car");
-  showNotice(hasCar ? "" : "The plant does not answer, so there is no car. Waiting for it; acnet up starts one.");
+  showNotice(
+    hasCar ? "" : "The plant does not answer, so there is no car. Waiting for it; acnet up starts one.",
+  );
 }
 
 /** There is no reason when the page let go by itself. */

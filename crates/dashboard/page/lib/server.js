@@ -15,7 +15,11 @@ async function call(path, options) {
 
 /** A GET, or with a body a POST. It throws the server's reason for a refusal. */
 export async function request(path, body) {
-  const post = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const post = {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
   return (await call(path, body && post)).json();
 }
 
@@ -26,7 +30,10 @@ let refusalTimer;
 export function change(path, body) {
   const notice = document.getElementById("refusal");
   lastChange = lastChange.then(async () => {
-    const refusal = await request(path, body).then(() => null, (error) => error.message);
+    const refusal = await request(path, body).then(
+      () => null,
+      (error) => error.message,
+    );
     notice.textContent = refusal;
     notice.hidden = !refusal;
     clearTimeout(refusalTimer);
@@ -68,7 +75,10 @@ async function read(onLine) {
 /** Follows the server for ever. A hidden page lets go, as a browser has only six connections to a host. */
 export async function follow({ onLine, onLoss }) {
   for (;;) {
-    const reason = await read(onLine).then(() => NO_ANSWER, (error) => error.message);
+    const reason = await read(onLine).then(
+      () => NO_ANSWER,
+      (error) => error.message,
+    );
     onLoss(document.hidden ? null : reason);
     await new Promise((resume) => {
       if (document.hidden) document.addEventListener("visibilitychange", resume, { once: true });

@@ -20,11 +20,18 @@ const PATHS = {
   def: `M7,20l-4,-12q13,-7 26,0l-4,12${WAVES}`,
   recirc: `${CAR}M13,13h7.5a3,3 0 0 1 0,6h-8.5m2.5,-2.3l-2.5,2.3l2.5,2.3`,
   fresh: `${CAR}M2,8q5,0 8,5t12,5m-3,-2.8l3,2.8l-3,2.8`,
-  fan: [0, 1, 2, 3].map((turn) => {
-    const [c, s] = [[1, 0], [0, 1], [-1, 0], [0, -1]][turn];
-    const at = (x, y) => `${x * c - y * s},${x * s + y * c}`;
-    return `M16,15c${at(-7, -11)} ${at(9, -14)} 0,0`;
-  }).join(""),
+  fan: [0, 1, 2, 3]
+    .map((turn) => {
+      const [c, s] = [
+        [1, 0],
+        [0, 1],
+        [-1, 0],
+        [0, -1],
+      ][turn];
+      const at = (x, y) => `${x * c - y * s},${x * s + y * c}`;
+      return `M16,15c${at(-7, -11)} ${at(9, -14)} 0,0`;
+    })
+    .join(""),
 };
 
 export const MODE_NAMES = {

@@ -94,7 +94,12 @@ export function latestOnly(send) {
 export function field(spec, value, label) {
   const names = spec.kind === "flag" ? ["on", "off"] : spec.names;
   const range = { type: "number", min: spec.min, max: spec.max, step: "any", required: "" };
-  const input = names ? html("select", names.map((name) => html("option", name))) : html("input", range);
+  const input = names
+    ? html(
+        "select",
+        names.map((name) => html("option", name)),
+      )
+    : html("input", range);
   input.ariaLabel = label;
   input.value = value ?? names?.[0] ?? spec.max;
   return input;
