@@ -1,0 +1,8 @@
+//! One function for each fuzz target. It panics if a property fails, and returns how much of its input was
+//! accepted, so that a test can tell that the seeds get past the parser.
+
+mod diagnostics;
+mod text;
+
+pub use diagnostics::{isotp, uds};
+pub use text::{candump, expectation, socketcand};

@@ -1,0 +1,79 @@
+//! The parsers of text.
+
+use acnet_bus::socketcand::{Command, Garbage, Records, parse_frame, write_frame, write_send};
+use acnet_candump::{Reader, ScreenFormat, write_log};
+use acnet_node::Value;
+use acnet_scenario::Condition;
+
+/// A stream gives the same records however it is split, and each frame reads back as it is written.
+pub fn socketcand(stream: &[u8]) -> usize {
+    let found = records(stream, 4096);
+    assert_eq!(records(stream, 1 + stream.len() % 13), found);
+    let mut frames = 0;
+    for record in found.iter().flatten() {
+        let mut text = Vec::new();
+        if let Some(command @ Command::Send(frame)) = Command::parse(record) {
+            write_send(&mut text, &frame);
+            assert_eq!(Command::parse(records(&text, 4096)[0].as_ref().unwrap()), Some(command));
+        } else if let Some(received) = parse_frame(record) {
+            write_frame(&mut text, &received);
+            assert_eq!(parse_frame(records(&text, 4096)[0].as_ref().unwrap()), Some(received));
+        }
+        frames += usize::from(!text.is_empty());
+    }
+    frames
+}
+
+fn records(stream: &[u8], read_size: usize) -> Vec<Result<String, Garbage>> {
+    let (mut records, mut found) = (Records::default(), Vec::new());
+    for read in stream.chunks(read_size) {
+        records.space()[..read.len()].copy_from_slice(read);
+        records.filled(read.len());
+        while let Some(record) = records.pop().transpose() {
+            found.push(record.map(str::to_owned));
+            if record.is_err() {
+                return found;
+            }
+        }
+    }
+    found
+}
+
+/// Each frame of a log reads back from both formats, and no message can upset a terminal.
+pub fn candump(log: &[u8]) -> usize {
+    let _ = str::from_utf8(log).map(acnet_candump::parse_frame);
+    let (mut reader, mut frames) = (Reader::new(log), 0);
+    while let Some(record) = reader.next_record().transpose() {
+        let record = match record {
+            Ok(record) => record,
+            Err(error) => {
+                assert!(!error.to_string().contains(char::is_control), "{error:?}");
+                continue;
+            }
+        };
+        let (time, mut text) = (record.time.unwrap_or_default(), Vec::new());
+        write_log(&mut text, time, record.interface, &record.frame).unwrap();
+        ScreenFormat::default().write(&mut text, "vcan0", &record.frame).unwrap();
+        let mut again = Reader::new(&text[..]);
+        let logged = again.next_record().unwrap().unwrap();
+        assert_eq!((logged.interface, logged.frame), (record.interface, record.frame));
+        assert_eq!(logged.time.unwrap().as_micros(), time.as_micros());
+        assert_eq!(again.next_record().unwrap().unwrap().frame, record.frame);
+        frames += 1;
+    }
+    frames
+}
+
+/// Any text gives a condition or a message, and no condition holds while its values are unknown.
+///
+/// `$N$` stands for the name of the Nth value, so that the fuzzer need not guess names.
+pub fn expectation(text: &[u8]) -> usize {
+    let catalog = acnet_sim::catalog();
+    let name = |part: &str| Some(catalog.get(part.parse::<usize>().ok()?)?.spec.name.to_string());
+    let text = String::from_utf8_lossy(text);
+    let text: String = text.split('$').map(|part| name(part).unwrap_or_else(|| part.to_owned())).collect();
+    let Ok(condition) = text.parse::<Condition>() else { return 0 };
+    assert!(!condition.holds(|_| Value::Unknown), "{text}");
+    condition.holds(|id| Value::Number(id as f64));
+    1
+}

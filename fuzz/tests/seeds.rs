@@ -1,0 +1,20 @@
+//! Keeps the targets alive between fuzzing runs.
+
+use std::fs;
+
+fn every_seed_is_accepted(name: &str, target: fn(&[u8]) -> usize) {
+    let seeds: Vec<_> = fs::read_dir(format!("seeds/{name}")).unwrap().map(|it| it.unwrap().path()).collect();
+    assert!(!seeds.is_empty());
+    for seed in seeds {
+        assert!(target(&fs::read(&seed).unwrap()) > 0, "nothing of {} was accepted", seed.display());
+    }
+}
+
+#[test]
+fn the_seeds_get_past_their_parsers() {
+    every_seed_is_accepted("candump", acnet_fuzz::candump);
+    every_seed_is_accepted("expectation", acnet_fuzz::expectation);
+    every_seed_is_accepted("isotp", acnet_fuzz::isotp);
+    every_seed_is_accepted("socketcand", acnet_fuzz::socketcand);
+    every_seed_is_accepted("uds", acnet_fuzz::uds);
+}
