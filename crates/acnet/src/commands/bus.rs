@@ -3,17 +3,17 @@
 use std::net::SocketAddr;
 
 use acnet_bus::{BusConfig, Server};
+use acnet_runtime::stop_signal;
 use anyhow::Result;
-use tokio::signal::unix::{SignalKind, signal};
 
 use crate::output;
 
 pub(crate) async fn run(address: SocketAddr, config: BusConfig) -> Result<()> {
-    let mut term = signal(SignalKind::terminate())?;
+    let stop = stop_signal()?;
     let server = Server::bind(address, &config).await?;
     output::line(format!("{}\nready", server.describe()))?;
     tokio::select! {
         never = server.run() => match never {},
-        _ = term.recv() => Ok(()),
+        () = stop => Ok(()),
     }
 }
