@@ -85,7 +85,8 @@ def test_road_speed_reaches_the_fan_by_the_meters_frame(network):
 
 def lose(network, victim, effects):
     """Kills an ECU, and returns the simulated seconds until every effect is there."""
-    network.let_pass(1)
+    # Supervision starts 3 s after the key is turned.
+    wait_for(lambda: network.time_s() > 3.5, "supervision")
     network.kill(victim)
     killed_at_s = network.time_s()
     for name, value in effects.items():
@@ -106,13 +107,12 @@ def test_a_killed_ecm_opens_the_relay_and_rejoins_when_restarted(rig):
     rig.acnet("force", "plant.high_side_mpa=1.2")
     rig.expect("plant.clutch", True)
     rig.expect("ipdm.cooling_fan_pct", lambda duty_pct: duty_pct < 100)
-    # Supervision starts 3 s after the key is turned.
-    rig.let_pass(1)
     assert lose(rig, "ecm", {"pin.AcRelayCoil": False, "pin.FanDrive": 100}) == pytest.approx(2, abs=0.7)
     others = [ecu for ecu in ECUS if ecu != "ecm"]
     wait_for(lambda: rig.codes(others) == dict.fromkeys(others, ["U1000"]), "U1000 in the other four")
     up.wait_for_output("ecu-ecm died")
     assert "The ECM is not running" in rig.acnet("status", status=1).stdout
+    assert "only a running ecu-ecm" in rig.acnet("fault", "inject", "ecm", "bus-off", status=1).stderr
 
     bring_back(rig, "ecm")
     assert rig.codes() == dict.fromkeys(others, ["U1000"])

@@ -7,7 +7,7 @@ import time
 
 import psutil
 import pytest
-from rig import BRISK, ECUS, NODES, ON_KERNEL, PATIENCE_S, wait_for
+from rig import BRISK, ECUS, NODES, PATIENCE_S, wait_for
 
 ENGINE_DATA = 0x180  # every 10 ms
 
@@ -55,7 +55,7 @@ def test_a_stopped_node_wakes_with_no_burst_and_no_code_of_its_own(rig):
     rig.expect("plant.clutch", True)
     pid, slept_at_s = rig.pid("ecm"), rig.time_s("ecm")
     os.kill(pid, signal.SIGSTOP)
-    rig.let_pass(10 if ON_KERNEL else 3.5)
+    rig.let_pass(10)
     assert not rig.get("plant.clutch")
     bus, woken_at = rig.can_bus(), time.monotonic()
     os.kill(pid, signal.SIGCONT)

@@ -56,6 +56,13 @@ def test_up_names_a_program_that_is_not_beside_it(rig):
     assert str(rig.folder / "ecu-acamp") in rig.run(alone, "up", status=2).stderr
 
 
+def test_up_refuses_a_vehicle_that_only_one_process_could_read(rig):
+    refusal = rig.run(
+        "bash", "-c", '"$0" up --vehicle <("$0" vehicles reference)', BIN_DIR / "acnet", status=2
+    )
+    assert "not a plain file" in refusal.stderr
+
+
 def test_up_joins_a_hub_that_is_there(rig):
     rig.start("bus").wait_for_output("ready")
     assert f"joined tcp://127.0.0.1:{rig.port('bus')}" in rig.up().output()

@@ -1,7 +1,7 @@
 //! `acnet up`
 
 use std::env;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
@@ -37,6 +37,9 @@ pub(crate) async fn run(settings: &Settings) -> Result<()> {
 
 async fn start_and_watch(family: &mut Family<'_>, settings: &Settings) -> Result<()> {
     let vehicle = settings.vehicle()?;
+    if let Some(path) = acnet_files::vehicle_path(vehicle.source(), Path::new("")) {
+        ensure!(path.is_file(), "{} is not a plain file, and each process must read it", path.display());
+    }
     let nodes: Vec<_> = NodeId::ALL.into_iter().filter(|node| !settings.without.contains(node)).collect();
     let needs_bus = needs_own_bus(settings).await?;
     // Nothing starts unless everything can.

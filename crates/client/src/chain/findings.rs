@@ -29,14 +29,17 @@ impl Finding {
         Finding { when_blocked: cause.into(), ..self }
     }
 
-    /// For a link inside an ECU, which does nothing while it is dead or unpowered.
+    /// For a link inside an ECU, which does nothing while it is dead, unpowered or cut off.
     fn inside_ecu(self, snapshot: &Snapshot) -> Finding {
         let title = self.node.title();
         let cause = match snapshot.presence(self.node) {
             Presence::Running if flag(snapshot, &format!("{}.powered", self.node)) == Some(false) => {
                 format!("The {title} has no power.")
             }
-            Presence::Running => return self,
+            Presence::Running => match snapshot.state(self.node).and_then(|state| state.not_ready.as_ref()) {
+                Some(reason) => format!("The {title} runs, but {reason}."),
+                None => return self,
+            },
             Presence::EmptySeat if self.on.is_some() => {
                 let cause = format!("{} Its seat is left to another program.", self.when_idle);
                 return self.because(cause);
@@ -74,7 +77,7 @@ pub(super) fn along_the_path(vehicle: &Vehicle, snapshot: &Snapshot) -> Vec<Find
             gateway(snapshot, NodeId::Meter, ["can.MeterAcOn", "can.MeterBlowerOn"]),
         ]),
     }
-    findings.extend([request(snapshot), relay(snapshot), feed(snapshot), clutch(snapshot)]);
+    findings.extend([request(vehicle, snapshot), relay(snapshot), feed(snapshot), clutch(snapshot)]);
     findings
 }
 
@@ -135,22 +138,21 @@ fn wires(vehicle: &Vehicle, snapshot: &Snapshot, to: NodeId, pin_prefix: &str) -
 
 fn gateway(snapshot: &Snapshot, node: NodeId, [ac, blower]: [&str; 2]) -> Finding {
     let on = flag(snapshot, ac).zip(flag(snapshot, blower)).map(|(ac, blower)| ac && blower);
-    let texts =
-        ["sends", "does not send"].map(|verb| format!("The {} {verb} both requests on CAN.", node.title()));
+    let texts = ["carries", "does not carry"]
+        .map(|verb| format!("The {}'s last frame {verb} both requests.", node.title()));
     // A silent sender is a break too, when the bus is heard at all.
     let on = on.or((snapshot.presence(node) == Presence::Running && snapshot.state(NodeId::Plant).is_some())
         .then_some(false));
     Finding::new("Requests on CAN", node, on, [&texts[0], &texts[1]]).inside_ecu(snapshot)
 }
 
-fn request(snapshot: &Snapshot) -> Finding {
+fn request(vehicle: &Vehicle, snapshot: &Snapshot) -> Finding {
     let on = flag(snapshot, "ecm.compressor_request").or(flag(snapshot, "can.CompressorRequest"));
-    let mpa = snapshot.value("ecm.pressure_mpa").number().unwrap_or_default();
     let cause = match name(snapshot, "ecm.cut_reason") {
         "" | "none" => "The ECM does not receive A/C ON and blower ON.".to_owned(),
         reason => {
             let meaning = match reason {
-                "high-pressure" | "low-pressure" => &format!("its sensor reads {mpa:.2} MPa"),
+                "high-pressure" | "low-pressure" => &pressure_cut(vehicle, snapshot, reason),
                 "pressure-sensor" => "that sensor has failed",
                 "cranking" => "the starter is turning",
                 "engine-stopped" => "the engine does not run",
@@ -166,6 +168,20 @@ fn request(snapshot: &Snapshot) -> Finding {
     let texts =
         if is_for_oil { ["The ECM runs it for some seconds, to circulate oil.", texts[1]] } else { texts };
     Finding::new("Compressor request", NodeId::Ecm, on, texts).because(cause).inside_ecu(snapshot)
+}
+
+/// With the end of the cut, since hysteresis holds it at pressures that would not start it.
+fn pressure_cut(vehicle: &Vehicle, snapshot: &Snapshot, reason: &str) -> String {
+    let number = |name| snapshot.value(name).number().unwrap_or_default();
+    let reading = format!("its sensor reads {:.2} MPa", number("ecm.pressure_mpa"));
+    let Some(band) = &vehicle.ecm.pressure_cut else { return reading };
+    let at_speed =
+        vehicle.ecm.pressure_cut_at_speed.as_ref().filter(|it| number("ecm.engine_rpm") >= it.from_rpm);
+    let end_mpa = match reason {
+        "high-pressure" => at_speed.map_or(band.high_mpa, |it| it.high_mpa) - band.high_hysteresis_mpa,
+        _ => band.low_mpa + band.low_hysteresis_mpa,
+    };
+    format!("{reading}, and the cut ends at {end_mpa:.2} MPa")
 }
 
 fn relay(snapshot: &Snapshot) -> Finding {

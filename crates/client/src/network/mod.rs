@@ -1,11 +1,12 @@
 //! The calls.
 
+mod faults;
+
 use std::error::Error as _;
 use std::time::Duration;
 
 use acnet_control::Millis;
 use acnet_node::NodeId;
-use acnet_node::fault::FaultSpec;
 use acnet_proto::v1;
 use acnet_proto::v1::control_client::ControlClient;
 use acnet_proto::v1::vehicle_client::VehicleClient;
@@ -14,7 +15,7 @@ use tokio::time::timeout;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, ConnectError, Response, Status, Streaming};
 
-use crate::{ActiveFault, Catalogue, Dtc, Error, Snapshot, State, decode};
+use crate::{Dtc, Error, Snapshot, State, decode};
 
 /// How long a node has to answer. An ECU gives the plant less, so that its own answer can name the cause.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -200,61 +201,6 @@ impl Network {
         plant.call(plant.vehicle().release(v1::ReleaseRequest { names: owned(names) })).await.map(drop)
     }
 
-    /// The plant answers for an ECU that is not running.
-    pub async fn catalogue(&self, node: NodeId) -> Result<Catalogue, Error> {
-        let ask = |keeper| async move {
-            let port = self.port(keeper);
-            port.call(port.control().list_faults(v1::ListFaultsRequest { node: node.to_string() })).await
-        };
-        ask_or_ask_plant(node, ask).await.map(decode::catalogue)
-    }
-
-    /// The plant takes the sensor, wire and part faults of an ECU that is not running.
-    pub async fn inject(
-        &self,
-        node: NodeId,
-        name: &str,
-        params: &[(impl AsRef<str>, impl AsRef<str>)],
-    ) -> Result<(), Error> {
-        let request = &v1::InjectFaultRequest {
-            name: name.to_owned(),
-            params: fields(params)?,
-            duration: String::new(),
-            node: node.to_string(),
-        };
-        let ask = |keeper| async move {
-            let port = self.port(keeper);
-            port.call(port.control().inject_fault(request.clone())).await
-        };
-        ask_or_ask_plant(node, ask).await.map(drop)
-    }
-
-    /// Ends the faults of that node and name, where `None` matches all, and returns those that it ended.
-    /// A node that does not answer is an error, but does not keep the others' faults from ending.
-    pub async fn clear_faults(
-        &self,
-        node: Option<NodeId>,
-        name: Option<&str>,
-    ) -> Result<Vec<ActiveFault>, Error> {
-        let lists_it = |node: &NodeId| name.is_none_or(|name| FaultSpec::find(*node, name).is_ok());
-        let nodes =
-            node.map_or_else(|| NodeId::ALL.into_iter().filter(lists_it).collect(), |only| vec![only]);
-        let (mut cleared, mut first_error) = (Vec::new(), None);
-        for node in nodes {
-            let request =
-                &v1::ClearFaultsRequest { name: name.unwrap_or_default().to_owned(), node: node.to_string() };
-            let ask = |keeper| async move {
-                let port = self.port(keeper);
-                port.call(port.control().clear_faults(request.clone())).await
-            };
-            match ask_or_ask_plant(node, ask).await {
-                Ok(answer) => cleared.extend(decode::faults(answer.cleared)),
-                Err(error) => first_error = first_error.or(Some(error)),
-            }
-        }
-        first_error.map_or(Ok(cleared), Err)
-    }
-
     pub async fn dtcs(&self, node: NodeId) -> Result<Vec<Dtc>, Error> {
         let port = self.port(node);
         Ok(decode::dtcs(port.call(port.control().read_dtcs(v1::ReadDtcsRequest {})).await?.dtcs))
@@ -284,17 +230,5 @@ impl Network {
             }
         }
         Ok(Millis::from_seconds(time_s))
-    }
-}
-
-async fn ask_or_ask_plant<T, F>(node: NodeId, ask: impl Fn(NodeId) -> F) -> Result<T, Error>
-where
-    F: Future<Output = Result<T, Error>>,
-{
-    match ask(node).await {
-        Err(absent) if absent.is_not_running() && node != NodeId::Plant => {
-            ask(NodeId::Plant).await.map_err(|error| if error.is_not_running() { absent } else { error })
-        }
-        answer => answer,
     }
 }
