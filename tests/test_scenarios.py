@@ -144,6 +144,7 @@ def test_the_page_shows_the_values_under_the_pointer(acnet, browser, tmp_path):
     chart = speed.find_element("xpath", "ancestor::div[1]/div")
     ActionChains(browser).scroll_to_element(chart).move_to_element(chart).perform()
     assert float(speed.text) == pytest.approx(50, abs=1)
+    assert browser.find_element("xpath", "//div[span='driver.ignition']/output").text == "off"
 
 
 def test_a_terminal_gets_a_progress_bar(rig):

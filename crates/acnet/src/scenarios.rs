@@ -16,6 +16,9 @@ use crate::output;
 
 pub(crate) const BUILT_IN: Shelf = Shelf(include!(concat!(env!("OUT_DIR"), "/scenarios.rs")));
 
+/// After more runs than this, a few failures would have scrolled away, and are told again.
+const SCREENFUL: usize = 20;
+
 #[derive(Debug, clap::Args)]
 pub(crate) struct SharedArgs {
     /// The seed of each intermittent fault that gives none itself
@@ -60,7 +63,8 @@ pub(crate) struct Progress {
     bar: ProgressBar,
     started: Instant,
     runs: usize,
-    failed: usize,
+    /// The title and the first failure of each run that failed.
+    failed: Vec<String>,
     expectations: usize,
     simulated: Millis,
 }
@@ -77,7 +81,7 @@ impl Progress {
             bar,
             started: Instant::now(),
             runs,
-            failed: 0,
+            failed: Vec::new(),
             expectations: 0,
             simulated: Millis::ZERO,
         })
@@ -86,9 +90,9 @@ impl Progress {
     pub(crate) fn add(&mut self, title: &str, outcome: &Outcome) -> Result<()> {
         self.expectations += outcome.verdicts().len();
         self.simulated += outcome.run().scenario().duration();
-        if !outcome.passed() {
-            self.failed += 1;
-            self.bar.set_message(format!("({} failed)", self.failed));
+        if let Some(first) = outcome.failures().next() {
+            self.failed.push(format!("FAIL  {title}\n      {first}"));
+            self.bar.set_message(format!("({} failed)", self.failed.len()));
         }
         let word = if outcome.passed() { "pass" } else { "FAIL" };
         let failures: String = outcome.failures().map(|failure| format!("\n      {failure}")).collect();
@@ -100,6 +104,10 @@ impl Progress {
     pub(crate) fn finish(self) -> Result<()> {
         let Progress { bar, started, runs, failed, expectations, simulated } = self;
         bar.finish_and_clear();
+        if runs > SCREENFUL && (1..=SCREENFUL).contains(&failed.len()) {
+            output::line(format!("\nThe runs that failed:\n{}", failed.join("\n")))?;
+        }
+        let failed = failed.len();
         let (passed, seconds) = (runs - failed, started.elapsed().as_secs_f64());
         let plural = if expectations == 1 { "" } else { "s" };
         output::line(format!(

@@ -12,6 +12,11 @@ pub trait Target {
     /// When the values are next worth a look.
     fn next_change(&self) -> Millis;
 
+    /// How far the target's own clock has run past the last [`Target::run_until`].
+    fn lag(&self) -> Millis {
+        Millis::ZERO
+    }
+
     /// Lets time pass, and appends the frames of the vehicle bus to `frames` if that is given.
     fn run_until(&mut self, end: Millis, frames: Option<&mut Vec<Sent>>) -> Result<(), String>;
 

@@ -25,6 +25,8 @@ pub struct Verdict {
     within: Millis,
     hold: Millis,
     first_held: Option<Millis>,
+    /// How long it took to come true.
+    took: Millis,
     pub(crate) decided: Millis,
     passed: bool,
     /// The values that it reads, when it was decided.
@@ -64,9 +66,10 @@ impl Verdict {
             Some(since) if !self.passed => {
                 format!("it held from {}s, but at {decided}s saw {seen}", since.seconds())
             }
-            Some(since) if self.within > Millis::ZERO => {
-                format!("it held after {}; at {decided}s saw {seen}", since - self.at)
+            Some(_) if self.within > Millis::ZERO => {
+                format!("it held after {}; at {decided}s saw {seen}", self.took)
             }
+            Some(_) if self.hold > Millis::ZERO => format!("it held throughout; at {decided}s saw {seen}"),
             None if self.within > Millis::ZERO => format!("it never held; at {decided}s saw {seen}"),
             _ => format!("at {decided}s saw {seen}"),
         };
@@ -87,18 +90,25 @@ impl fmt::Display for Verdict {
 struct Open<'a> {
     step: &'a Step,
     expectation: &'a Expectation,
+    /// When it was opened, by the target's own clock.
+    opened: Millis,
+    /// The last moment for it to come true.
+    due: Millis,
     first_held: Option<Millis>,
+    took: Millis,
 }
 
 impl Open<'_> {
     fn deadline(&self) -> Millis {
-        self.first_held.map_or(self.step.at + self.expectation.within, |since| since + self.expectation.hold)
+        self.first_held.map_or(self.due, |since| since + self.expectation.hold)
     }
 
     /// Whether it has passed or failed, if that is now certain.
     fn look(&mut self, now: Millis, target: &dyn Target) -> Option<bool> {
         if self.expectation.condition.holds(|id| target.get(id)) {
-            self.first_held.get_or_insert(now);
+            if self.first_held.is_none() {
+                (self.first_held, self.took) = (Some(now), now + target.lag() - self.opened);
+            }
             (now >= self.deadline()).then_some(true)
         } else {
             (self.first_held.is_some() || now >= self.deadline()).then_some(false)
@@ -116,6 +126,7 @@ impl Open<'_> {
             within: *within,
             hold: *hold,
             first_held: self.first_held,
+            took: self.took,
             decided: now,
             passed,
             seen: seen.join(" and "),
@@ -143,7 +154,7 @@ fn cut_reason(expectation: &Expectation, target: &dyn Target) -> Option<Value> {
 }
 
 pub(super) struct Judge<'a> {
-    source: &'a str,
+    scenario: &'a Scenario,
     expected: usize,
     open: Vec<Open<'a>>,
     verdicts: Vec<Verdict>,
@@ -152,12 +163,18 @@ pub(super) struct Judge<'a> {
 
 impl<'a> Judge<'a> {
     pub(super) fn new(scenario: &'a Scenario) -> Judge<'a> {
-        let (source, expected) = (&scenario.source, scenario.expectations().count());
-        Judge { source, expected, open: Vec::new(), verdicts: Vec::new(), any_failed: false }
+        let expected = scenario.expectations().count();
+        Judge { scenario, expected, open: Vec::new(), verdicts: Vec::new(), any_failed: false }
     }
 
-    pub(super) fn open(&mut self, step: &'a Step, expectation: &'a Expectation) {
-        self.open.push(Open { step, expectation, first_held: None });
+    /// On a target that lags, the steps before this one landed late, so its `within` starts as late.
+    pub(super) fn open(&mut self, step: &'a Step, expectation: &'a Expectation, lag: Millis) {
+        let opened = step.at + lag;
+        let due = match expectation.within {
+            Millis::ZERO => step.at,
+            within => (opened + within).min(self.scenario.duration - expectation.hold),
+        };
+        self.open.push(Open { step, expectation, opened, due, first_held: None, took: Millis::ZERO });
     }
 
     /// The latest time for the next look; `None` if nothing is open.
@@ -169,7 +186,7 @@ impl<'a> Judge<'a> {
         self.open.retain_mut(|open| {
             let Some(passed) = open.look(now, target) else { return true };
             self.any_failed |= !passed;
-            self.verdicts.push(open.verdict(self.source, now, passed, target));
+            self.verdicts.push(open.verdict(&self.scenario.source, now, passed, target));
             false
         });
     }

@@ -219,7 +219,7 @@ impl<'a> Player<'a> {
                 let times = Periodic::starting(step.at, every);
                 self.repeats.push(Repeat { line: step.line, bus, frame, times, end: step.at + duration });
             }
-            Action::Expect(expectation) => self.judge.open(step, expectation),
+            Action::Expect(expectation) => self.judge.open(step, expectation, self.target.lag()),
         }
         Ok(())
     }

@@ -1,5 +1,9 @@
+use acnet_can::{Bus, Frame};
 use acnet_control::Millis;
-use acnet_scenario::{Outcome, Scenario, Verdict};
+use acnet_node::fault::Fault;
+use acnet_node::{NodeId, Value};
+use acnet_scenario::{Error, Outcome, Recording, Scenario, Target, Verdict};
+use acnet_sim::Sent;
 use proptest::prelude::*;
 use serde_json::json;
 
@@ -154,4 +158,65 @@ proptest! {
         let left_alone = record(&checked("t", &text("5s", &steps[..2])).unwrap(), 5000);
         prop_assert!(watched.candump == left_alone.candump && watched.labels == left_alone.labels);
     }
+}
+
+/// A live network on a busy machine: the steps at 1 s land 300 ms late.
+struct Lagging {
+    now: Millis,
+    door_opens: Millis,
+}
+
+impl Target for Lagging {
+    fn next_change(&self) -> Millis {
+        self.now
+    }
+
+    fn lag(&self) -> Millis {
+        if self.now == Millis(1000) { Millis(300) } else { Millis::ZERO }
+    }
+
+    fn run_until(&mut self, end: Millis, _: Option<&mut Vec<Sent>>) -> Result<(), String> {
+        self.now = end;
+        Ok(())
+    }
+
+    fn get(&self, _: usize) -> Value {
+        Value::Flag(self.now >= self.door_opens)
+    }
+
+    fn set(&mut self, _: usize, _: &Value) -> Result<(), String> {
+        Err("the plant is gone".to_owned())
+    }
+
+    fn force(&mut self, id: usize, value: &Value) -> Result<(), String> {
+        self.set(id, value)
+    }
+
+    fn release(&mut self, _: usize) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn inject(&mut self, _: &Fault) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn clear(&mut self, _: Option<NodeId>, _: Option<&str>) -> Result<(), String> {
+        Ok(())
+    }
+
+    fn send(&mut self, _: Bus, _: Frame) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+#[test]
+fn on_a_target_that_lags_within_counts_from_when_the_step_landed() {
+    let play = |step, door_ms| {
+        let mut target = Lagging { now: Millis::ZERO, door_opens: Millis(door_ms) };
+        checked("t", &text("2s", &[("1s", step)])).unwrap().play(&mut target, &Recording::default())
+    };
+    let expect = "expect = 'driver.door_open == true'; within = '100ms'";
+    assert_names(&play(expect, 1400).unwrap().verdicts()[0].to_string(), &["it held after 100ms"]);
+    assert!(!play(expect, 1401).unwrap().passed());
+    assert_eq!(play(COOLING, 0).unwrap_err(), Error::Target("t:4: at 1s: the plant is gone".to_owned()));
 }

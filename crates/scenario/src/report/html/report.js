@@ -1,4 +1,4 @@
-// A cursor on each timeline, with the curves' values under it. The page is complete without this.
+// A cursor on each timeline, with the values under it. The page is complete without this.
 
 /** The value of a curve at `x` percent of the time: that of its last point before. */
 function valueAt(curve, x) {
@@ -21,6 +21,10 @@ function moveCursor(timeline, clientX) {
   cursor.firstChild.value = `${Number(((x / 100) * timeline.dataset.seconds).toPrecision(4))} s`;
   const readouts = timeline.querySelectorAll(".legend output");
   timeline.querySelectorAll("svg g").forEach((curve, place) => (readouts[place].value = valueAt(curve, x)));
+  for (const readout of timeline.querySelectorAll(".name output")) {
+    const bar = Array.from(readout.parentNode.nextSibling.children).findLast((it) => parseFloat(it.style.left) <= x);
+    readout.value = cursor.hidden ? "" : bar.title.split(",")[0];
+  }
 }
 
 for (const timeline of document.querySelectorAll(".timeline")) {

@@ -142,7 +142,11 @@ impl<'a> Timeline<'a> {
 
     fn lane(&self, out: &mut impl Write, lane: &Lane) -> Result<()> {
         let (name, doc) = (spec(lane.id).name, Text(spec(lane.id).doc));
-        write!(out, "<div class='row lane'><div class=name title='{doc}'>{name}</div><div class=track>")?;
+        write!(
+            out,
+            "<div class='row lane'><div class=name title='{doc}'><span>{name}</span><output></output></div>"
+        )?;
+        write!(out, "<div class=track>")?;
         let ends = lane.changes.iter().skip(1).map(|(time, _)| *time).chain([self.duration]);
         for ((from, value), until) in lane.changes.iter().zip(ends) {
             let text = Some(value.to_string()).filter(|text| !text.is_empty()).unwrap_or("none".to_owned());

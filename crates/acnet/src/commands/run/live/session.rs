@@ -1,21 +1,24 @@
 //! A running network as a scenario's target. The plant's clock is the scenario's.
 
 use std::cell::RefCell;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use acnet_can::{Bus, Frame};
+use acnet_client::Network;
 use acnet_control::Millis;
-use acnet_node::fault::Fault;
+use acnet_node::fault::{Fault, FaultSpec};
 use acnet_node::{Label, NodeId, Value};
 use acnet_scenario::{Run, Target};
 use acnet_sim::{Sent, catalog};
+use tokio::task::JoinSet;
 
 use super::Live;
 
 /// How often open expectations are looked at, in real time.
 const POLL: Duration = Duration::from_millis(5);
-/// A step that lands later than this, in real time, moves the rest of the scenario with it.
-const SLACK: Duration = Duration::from_millis(30);
+/// A step that lands later than this is worth a warning.
+const TOLERATED_LAG: Millis = Millis(50);
 /// The longest sleep, so that a plant that dies or falls behind is noticed.
 const LONGEST_SLEEP: Duration = Duration::from_millis(200);
 
@@ -25,10 +28,11 @@ pub(super) struct Session<'a> {
     zero: Millis,
     now: Millis,
     clock: Clock,
-    /// How far the steps have moved `zero`.
-    slipped: Millis,
+    duration: Millis,
+    /// How late the latest step landed.
+    greatest_lag: Millis,
     /// The values that expectations read: these alone are asked for at every poll.
-    watched: Vec<usize>,
+    watched: BTreeSet<usize>,
     /// What has been read since the clock was, by id. Values are only fetched when someone looks.
     values: RefCell<Vec<Option<Value>>>,
     /// The first read that failed.
@@ -73,7 +77,8 @@ impl<'a> Session<'a> {
         Ok(Session {
             zero: clock.time,
             now: Millis::ZERO,
-            slipped: Millis::ZERO,
+            duration: run.scenario().duration(),
+            greatest_lag: Millis::ZERO,
             watched: run.scenario().reads().map(|(_, id)| id).collect(),
             values: RefCell::new(vec![None; catalog().len()]),
             failure: RefCell::default(),
@@ -84,8 +89,11 @@ impl<'a> Session<'a> {
     }
 
     pub(super) fn finish(self) -> Result<(), String> {
-        if self.slipped > Millis::ZERO {
-            tracing::warn!("this machine was late with steps, so the scenario took {} longer", self.slipped);
+        if self.greatest_lag > TOLERATED_LAG {
+            tracing::warn!(
+                "steps landed up to {} late; a lower --speed or an idle machine helps",
+                self.greatest_lag
+            );
         }
         self.failure.into_inner().map_or(Ok(()), Err)
     }
@@ -100,33 +108,42 @@ impl<'a> Session<'a> {
         Ok(())
     }
 
-    /// After a step, a `within` must count from when it really landed.
-    fn landed(&mut self) -> Result<(), String> {
-        self.values.get_mut().fill(None);
-        let (due, slack) = (self.zero + self.now, self.clock.simulated(SLACK));
-        if self.clock.time + self.clock.simulated(real_time().saturating_sub(self.clock.read_at))
-            > due + slack
-        {
-            self.read_clock()?;
-            self.slipped += self.clock.time - due;
-            self.zero += self.clock.time - due;
-        }
+    fn act<T>(
+        &mut self,
+        call: impl AsyncFnOnce(&Network) -> Result<T, acnet_client::Error>,
+    ) -> Result<(), String> {
+        wait(self.live, call(&self.live.network))?;
+        self.landed();
         Ok(())
     }
 
+    fn landed(&mut self) {
+        self.values.get_mut().fill(None);
+        self.greatest_lag = self.greatest_lag.max(self.lag());
+    }
+
+    /// Reads the watched values if `id` is among them, and otherwise all; each node's at the same time.
     fn fetch(&self, id: usize) -> Result<(), String> {
-        let (owner, is_watched) = (catalog()[id].owner, self.watched.contains(&id));
-        if self.live.empty_seats.contains(&owner) {
-            return Ok(());
+        let ids =
+            if self.watched.contains(&id) { self.watched.clone() } else { (0..catalog().len()).collect() };
+        let ask = |node| {
+            let entries = ids.iter().map(|&id| catalog()[id]).filter(|entry| entry.owner == node);
+            let (names, network): (Vec<_>, _) =
+                (entries.map(|it| it.spec.name).collect(), self.live.network.clone());
+            let is_wanted = !names.is_empty() && !self.live.empty_seats.contains(&node);
+            is_wanted.then_some(async move { network.values(node, &names).await })
+        };
+        let mut answers = BTreeMap::new();
+        for state in self
+            .live
+            .runtime
+            .block_on(async { JoinSet::from_iter(NodeId::ALL.into_iter().filter_map(ask)).join_all().await })
+        {
+            answers.append(&mut state.map_err(|cause| cause.to_string())?.values);
         }
-        let wanted =
-            |other: &usize| catalog()[*other].owner == owner && (!is_watched || self.watched.contains(other));
-        let ids: Vec<_> = (0..catalog().len()).filter(wanted).collect();
-        let names: Vec<_> = ids.iter().filter(|_| is_watched).map(|&id| catalog()[id].spec.name).collect();
-        let mut state = wait(self.live, self.live.network.values(owner, &names))?;
         for id in ids {
             self.values.borrow_mut()[id] =
-                Some(state.values.remove(catalog()[id].spec.name).unwrap_or(Value::Unknown));
+                Some(answers.remove(catalog()[id].spec.name).unwrap_or(Value::Unknown));
         }
         Ok(())
     }
@@ -143,7 +160,7 @@ impl<'a> Session<'a> {
             let (clock, time) = (&self.clock, received.time);
             let at = clock.time + clock.simulated(time.saturating_sub(clock.read_at))
                 - clock.simulated(clock.read_at.saturating_sub(time));
-            if at >= self.zero - self.slipped {
+            if (self.zero..=self.zero + self.duration).contains(&at) {
                 self.last_frame_at = self.last_frame_at.max(at - self.zero);
                 let (at, frame) = (self.last_frame_at, received.frame);
                 frames.push(Sent { at, bus: Bus::Vehicle, frame, sender: None, label: Label::Normal });
@@ -160,6 +177,12 @@ fn assignment(id: usize, value: &Value) -> [(&'static str, String); 1] {
 impl Target for Session<'_> {
     fn next_change(&self) -> Millis {
         self.clock.time - self.zero + self.clock.simulated(POLL)
+    }
+
+    fn lag(&self) -> Millis {
+        self.clock.time + self.clock.simulated(real_time().saturating_sub(self.clock.read_at))
+            - self.zero
+            - self.now
     }
 
     fn run_until(&mut self, end: Millis, frames: Option<&mut Vec<Sent>>) -> Result<(), String> {
@@ -185,37 +208,32 @@ impl Target for Session<'_> {
     }
 
     fn set(&mut self, id: usize, value: &Value) -> Result<(), String> {
-        wait(self.live, self.live.network.set(&assignment(id, value)))?;
-        self.landed()
+        self.act(async |network| network.set(&assignment(id, value)).await)
     }
 
     fn force(&mut self, id: usize, value: &Value) -> Result<(), String> {
-        wait(self.live, self.live.network.force(&assignment(id, value)))?;
-        self.landed()
+        self.act(async |network| network.force(&assignment(id, value)).await)
     }
 
     fn release(&mut self, id: usize) -> Result<(), String> {
-        wait(self.live, self.live.network.release(&[catalog()[id].spec.name]))?;
-        self.landed()
+        self.act(async |network| network.release(&[catalog()[id].spec.name]).await)
     }
 
     fn inject(&mut self, fault: &Fault) -> Result<(), String> {
-        wait(self.live, self.live.network.inject(fault.node(), fault.name(), fault.params()))?;
-        self.landed()
+        self.act(async |network| network.inject(fault.node(), fault.name(), fault.params()).await)
     }
 
     fn clear(&mut self, node: Option<NodeId>, fault: Option<&str>) -> Result<(), String> {
         // A node refuses the name of a fault that it cannot have.
-        let can_have = |node| fault.is_none_or(|name| acnet_node::fault::FaultSpec::find(node, name).is_ok());
-        for node in NodeId::ALL.into_iter().filter(|&it| node.is_none_or(|node| node == it) && can_have(it)) {
-            wait(self.live, self.live.network.clear_faults(Some(node), fault))?;
-        }
-        self.landed()
+        let can_have = |node| fault.is_none_or(|name| FaultSpec::find(node, name).is_ok());
+        let mut nodes =
+            NodeId::ALL.into_iter().filter(|&it| node.is_none_or(|node| node == it) && can_have(it));
+        nodes.try_for_each(|node| self.act(async |network| network.clear_faults(Some(node), fault).await))
     }
 
     fn send(&mut self, bus: Bus, frame: Frame) -> Result<(), String> {
         let sent = self.live.runtime.block_on(self.live.senders[bus as usize].send_all(&[frame]));
-        sent.map_err(|cause| cause.to_string())?;
-        self.landed()
+        self.landed();
+        sent.map_err(|cause| cause.to_string())
     }
 }
