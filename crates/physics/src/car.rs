@@ -16,7 +16,7 @@ use crate::{Balance, Inputs, Parameters, Quantity, Readings};
 /// The refrigerant's fastest changes take a few tenths of a second, so longer steps are divided.
 const LONGEST_STEP_S: f64 = 0.1;
 
-/// While the fins change faster than this, as when hot, wet air meets a frozen evaporator, steps are quartered.
+/// Steps are quartered while the relief valve vents, and while evaporator or condenser change faster than this.
 const BRISK_K_S: f64 = 1.5;
 
 /// A car's physical state.
@@ -70,11 +70,15 @@ impl Car {
         let pieces = (0.999 * dt_s / LONGEST_STEP_S) as u64 + 1;
         let piece_s = dt_s / pieces as f64;
         for _ in 0..pieces {
-            let (fins_c, parts) = (self.evaporator.fins_c(), if self.brisk { 4 } else { 1 });
+            let (fins_c, high_side_c) = (self.evaporator.fins_c(), self.circuit.high_side_c());
+            let parts = if self.brisk { 4 } else { 1 };
             for _ in 0..parts {
                 self.advance(&inputs, piece_s / f64::from(parts));
             }
-            self.brisk = (self.evaporator.fins_c() - fins_c).abs() > BRISK_K_S * piece_s;
+            let moved_k = (self.evaporator.fins_c() - fins_c)
+                .abs()
+                .max((self.circuit.high_side_c() - high_side_c).abs());
+            self.brisk = self.circuit.is_venting() || moved_k > BRISK_K_S * piece_s;
         }
         self.shown = self.forced;
         self.read();

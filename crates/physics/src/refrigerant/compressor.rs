@@ -22,11 +22,14 @@ const LEAST_STROKE: f64 = 0.003;
 /// Where its spring leaves the swash plate.
 const RESTING_STROKE: f64 = 0.3;
 /// Relative change of stroke each second, for a relative error in suction pressure.
-const STROKE_GAIN_PER_S: f64 = 4.0;
+const STROKE_GAIN_PER_S: f64 = 3.0;
+/// Relative change of stroke for a relative change in evaporator pressure. Without it a dry low side hunts.
+const STROKE_DAMPING: f64 = 3.0;
 /// Across these fin temperatures the stroke that the control valve allows grows from its least to full.
 const FLOOR_C: [f64; 2] = [3.5, 5.3];
-/// Across these superheats the evaporator counts as starved.
-const STARVED_K: [f64; 2] = [17.0, 24.0];
+/// Across these dry shares the evaporator counts as starved.
+const STARVED: [f64; 2] = [0.4, 0.8];
+const GIVING_WAY_LAG_S: f64 = 10.0;
 /// How much higher the ECV holds the suction pressure at half duty.
 const HALF_DUTY_PA: f64 = 0.08e6;
 
@@ -38,7 +41,8 @@ pub(super) struct Load {
     pub(super) discharge_pa: f64,
     /// Liquid that comes with each kilogram of gas.
     pub(super) liquid_kg_kg: f64,
-    pub(super) superheat_k: f64,
+    /// The share of the evaporator that has no liquid in it.
+    pub(super) dry_share: f64,
     pub(super) fins_c: f64,
 }
 
@@ -46,6 +50,9 @@ pub(super) struct Load {
 pub(super) struct Compressor {
     spec: parameters::Compressor,
     stroke: f64,
+    /// 1 when the control valve has given up its suction pressure to a starved evaporator.
+    giving_way: f64,
+    last_evaporator_pa: Option<f64>,
     shaft_rpm: f64,
     pub(super) engaged: bool,
     /// Pressure at the service port, against that in the evaporator.
@@ -56,7 +63,16 @@ pub(super) struct Compressor {
 impl Compressor {
     pub(super) fn new(spec: &parameters::Compressor) -> Self {
         let stroke = if spec.kind == CompressorKind::Fixed { 1.0 } else { RESTING_STROKE };
-        Self { spec: spec.clone(), stroke, shaft_rpm: 0.0, engaged: false, port_share: 1.0, shaft_w: 0.0 }
+        Self {
+            spec: spec.clone(),
+            stroke,
+            giving_way: 0.0,
+            last_evaporator_pa: None,
+            shaft_rpm: 0.0,
+            engaged: false,
+            port_share: 1.0,
+            shaft_w: 0.0,
+        }
     }
 
     pub(super) fn is_turning(&self) -> bool {
@@ -77,23 +93,26 @@ impl Compressor {
         self.shaft_rpm = load.engine_rpm * self.spec.pulley_ratio * grip * belt_grip;
 
         let mut gas_kg_s = 0.0;
+        let (stroke_before, port_pa) = (self.stroke, self.port_share * load.evaporator_pa);
         (self.port_share, self.shaft_w) = (1.0, 0.0);
         if self.is_turning() {
-            gas_kg_s = self.pump(load, around);
+            self.regulate(port_pa, load, around);
+            gas_kg_s = self.pump(0.5 * (stroke_before + self.stroke), load, around);
         } else if self.spec.kind != CompressorKind::Fixed {
             follow(&mut self.stroke, RESTING_STROKE, 3.0, around.dt_s);
         }
+        self.last_evaporator_pa = Some(load.evaporator_pa);
         if let Some(kw) = forced[Quantity::CompressorKw] {
             self.shaft_w = 1000.0 * kw;
         }
         gas_kg_s
     }
 
-    fn pump(&mut self, load: &Load, around: &Surroundings) -> f64 {
+    fn pump(&mut self, stroke: f64, load: &Load, around: &Surroundings) -> f64 {
         let spec = &self.spec;
         let turns_per_s = self.shaft_rpm / 60.0;
         let filled = 1.0 / (1.0 + self.shaft_rpm / HALF_FILLED_RPM);
-        let swept_m3_s = 1e-6 * spec.displacement_cm3 * self.stroke * turns_per_s * filled;
+        let swept_m3_s = 1e-6 * spec.displacement_cm3 * stroke * turns_per_s * filled;
         let kept = 1.0 - WORN_LEAK * around.inputs.faults.compressor_worn;
         // Gas left in the clearance volume expands again, and keeps fresh gas out.
         let drawn_m3_s = |port_pa: f64| {
@@ -116,7 +135,7 @@ impl Compressor {
         let ideal_w = drawn_m3_s * isentropic_j_m3(port_pa, load.discharge_pa) * (1.0 + load.liquid_kg_kg);
         self.shaft_w =
             ideal_w * 100.0 / spec.efficiency_pct + FRICTION_NM * std::f64::consts::TAU * turns_per_s;
-        self.regulate(port_pa, load, around);
+
         kept * drawn_m3_s * suction_kg_m3(port_pa, load.suction_c)
     }
 
@@ -129,11 +148,18 @@ impl Compressor {
         };
         // A valve that held one pressure whatever happened would ice the fins under a light load, and hide
         // a starved evaporator behind a normal low side. Workshop charts show neither, so this one gives way.
-        let starved = ramp(load.superheat_k, STARVED_K[0], STARVED_K[1]) * ramp(load.fins_c, FLOOR_C[1], 8.0);
+        let starved = ramp(load.dry_share, STARVED[0], STARVED[1])
+            * ramp(load.fins_c, FLOOR_C[1], 8.0)
+            * ramp(drive, 0.9, 1.0);
+        follow(&mut self.giving_way, starved, GIVING_WAY_LAG_S, around.dt_s);
         let allowed = square(ramp(load.fins_c, FLOOR_C[0], FLOOR_C[1]));
-        let wanted_pa = (ATMOSPHERE_PA + 1e6 * self.spec.held_suction_mpa) * (1.0 - 0.95 * starved)
+        let wanted_pa = (ATMOSPHERE_PA + 1e6 * self.spec.held_suction_mpa) * (1.0 - 0.95 * self.giving_way)
             + HALF_DUTY_PA * (1.0 / drive - 1.0);
-        let change = (STROKE_GAIN_PER_S * (port_pa / wanted_pa - 1.0)).clamp(-1.0, 1.0) * around.dt_s;
+        let rise = self
+            .last_evaporator_pa
+            .map_or(0.0, |last_pa| 2.0 * (load.evaporator_pa - last_pa) / (load.evaporator_pa + last_pa));
+        let change = (STROKE_GAIN_PER_S * (port_pa / wanted_pa - 1.0)).clamp(-1.0, 1.0) * around.dt_s
+            + STROKE_DAMPING * rise.clamp(-0.3, 0.3);
         self.stroke = (self.stroke * (2.0 + change) / (2.0 - change)).min(allowed).max(LEAST_STROKE);
     }
 }

@@ -1,17 +1,19 @@
 //! The R-134a loop: a high side and a low side, joined by the compressor and the expansion valve.
 
 mod compressor;
+mod flows;
 mod openings;
 mod r134a;
 mod vessel;
 
 use self::compressor::{Compressor, Load};
-use self::r134a::{GAS_J_KG_K, LIQUID_J_KG_K, LIQUID_KG_M3, boiling_c};
+use self::flows::Stream;
+use self::r134a::{GAS_J_KG_K, boiling_c};
 use self::vessel::{VACUUM_PA, Vessel};
 use crate::air::{AIR_J_KG_K, ATMOSPHERE_PA, effectiveness};
 use crate::evaporator::Evaporator;
 use crate::front_end::{FrontEnd, RATED_AIR_KG_S};
-use crate::math::{blend, follow, ramp, square};
+use crate::math::{blend, follow, ramp};
 use crate::parameters::{self, Parameters, ReliefValve};
 use crate::readings::Overrides;
 use crate::surroundings::Surroundings;
@@ -22,8 +24,6 @@ const HIGH_SIDE_M3_KG: f64 = 1.6e-3;
 const LOW_SIDE_M3_KG: f64 = 2.6e-3;
 /// The liquid that wets the whole evaporator.
 const EVAPORATOR_HOLDS: f64 = 0.27;
-/// With less liquid than this on the high side, bubbles reach the expansion valve.
-const LIQUID_SEAL: f64 = 0.55;
 /// Across these amounts, liquid backs up from the tank until it fills the condenser.
 const CONDENSER_FLOODS: [f64; 2] = [0.74, 1.7];
 
@@ -36,9 +36,6 @@ const SUCTION_LINE_WARMING: f64 = 0.1;
 /// The suction line and the compressor's body, once liquid boils in them.
 const WET_LINE_W_K_PER_KG_S: f64 = 1900.0;
 
-/// The leak through a compressor that has stood, rated like the expansion valve.
-const STANDING_COMPRESSOR_KG_S: f64 = 0.04;
-
 // The textbook case of each fault.
 const LOW_CHARGE_MISSING: f64 = 0.65;
 const OVERCHARGE_EXTRA: f64 = 0.6;
@@ -47,19 +44,6 @@ const TRAPPED_AIR_PA: f64 = 0.45e6;
 const AIR_BLANKET: f64 = 0.25;
 /// The share of the condenser that dirt covers.
 const DIRT_COVER: f64 = 0.55;
-
-/// Refrigerant on its way from one place to another.
-#[derive(Clone, Copy)]
-struct Stream {
-    kg_s: f64,
-    j_kg: f64,
-}
-
-impl Stream {
-    fn watts(self) -> f64 {
-        self.kg_s * self.j_kg
-    }
-}
 
 #[derive(Debug, Clone)]
 pub(crate) struct Circuit {
@@ -130,10 +114,12 @@ impl Circuit {
             suction_c,
             discharge_pa: high_pa,
             liquid_kg_kg: spill,
-            superheat_k: self.superheat_k,
+            dry_share: 1.0 - wet,
             fins_c: evaporator.fins_c(),
         };
-        let drawn_kg_s = self.compressor.step(&load, around) * (1.0 + spill);
+        // Where trapped air makes up part of the pressure, it makes up that part of the gas.
+        let purity = (self.low.pa() / low_pa).min(1.0);
+        let drawn_kg_s = self.compressor.step(&load, around) * purity * (1.0 + spill);
         let drawn = Stream {
             kg_s: self.low.available_kg_s(drawn_kg_s, dt_s),
             j_kg: blend(
@@ -151,8 +137,9 @@ impl Circuit {
             drawn.watts() + superheating_w + dry_line_w + around.boundary_w(self.compressor.shaft_w);
 
         let condensing_w = self.condensing_w(front, around);
-        let expanded = self.expansion((high_pa - low_pa).max(0.0), front.inlet_c(), around);
-        let equalising = self.equalising(high_pa - low_pa, dt_s);
+        let drop_pa = self.drop_pa(high_pa, low_pa);
+        let expanded = self.expansion(drop_pa.max(0.0), front.inlet_c(), around);
+        let equalising = self.equalising(drop_pa, dt_s);
         let returned_w = expanded.watts() + equalising.watts();
         let lost = self.losses(high_pa, around);
         let moved_kg = (drawn.kg_s - expanded.kg_s - equalising.kg_s) * dt_s;
@@ -206,56 +193,6 @@ impl Circuit {
         -around.boundary_w(w_k * (front.inlet_c() - self.high.celsius()))
     }
 
-    /// Gas that passes a standing compressor, from the high side to the low. It is negative the other way.
-    fn equalising(&self, drop_pa: f64, dt_s: f64) -> Stream {
-        let (from, opening) = if drop_pa < 0.0 {
-            (&self.low, 1.0)
-        } else if self.compressor.is_turning() {
-            (&self.high, 0.0)
-        } else {
-            (&self.high, 1.0 - self.circulating)
-        };
-        let kg_s = STANDING_COMPRESSOR_KG_S * opening * openings::orifice(drop_pa.abs(), from.gas_kg_m3());
-        Stream {
-            kg_s: from.available_kg_s(kg_s, dt_s).copysign(drop_pa),
-            j_kg: from.saturation().vapour_j_kg,
-        }
-    }
-
-    /// The flow through the expansion valve.
-    fn expansion(&self, drop_pa: f64, cooling_air_c: f64, around: &Surroundings) -> Stream {
-        let rated_kg_s = self.spec.expansion_valve_g_s / 1000.0;
-        let seal = self.high_side_liquid() / LIQUID_SEAL;
-        let bubbles = square((1.0 - seal).max(0.0));
-        let subcooling_k = 0.35 * ramp(seal, 1.0, 1.6) * (self.high.celsius() - cooling_air_c).max(0.0);
-        let kg_m3 = 1.0 / blend(1.0 / LIQUID_KG_M3, 1.0 / self.high.gas_kg_m3(), bubbles);
-        // Bubbles also choke the valve, because sound is slow in a froth.
-        let choke = blend(1.0, 0.6, ramp(bubbles, 0.0, 0.2));
-        let opening = choke * openings::liquid_line(self.superheat_k, &around.inputs.faults);
-        let high = self.high.saturation();
-        Stream {
-            kg_s: self
-                .high
-                .available_kg_s(rated_kg_s * opening * openings::orifice(drop_pa, kg_m3), around.dt_s),
-            j_kg: blend(high.liquid_j_kg, high.vapour_j_kg, bubbles) - LIQUID_J_KG_K * subcooling_k,
-        }
-    }
-
-    /// The gas that leaves for good, by a leak or by the relief valve.
-    fn losses(&mut self, high_pa: f64, around: &mut Surroundings) -> Stream {
-        let relief_kg_s =
-            self.relief_valve.as_ref().map_or(0.0, |valve| openings::relief_kg_s(high_pa, valve));
-        self.venting = relief_kg_s > 0.0;
-        let kg_s = relief_kg_s + openings::leak_kg_s(high_pa, &around.inputs.faults);
-        let lost = Stream {
-            kg_s: self.high.available_kg_s(kg_s, around.dt_s),
-            j_kg: self.high.saturation().vapour_j_kg,
-        };
-        around.boundary_w(-lost.watts());
-        around.balance.refrigerant_lost_kg += lost.kg_s * around.dt_s;
-        lost
-    }
-
     /// Liquid on the high side, against the specified charge.
     fn high_side_liquid(&self) -> f64 {
         self.high.liquid_kg() / self.specified_kg()
@@ -275,6 +212,14 @@ impl Circuit {
 
     pub(crate) fn stored_j(&self) -> f64 {
         self.high.stored_j() + self.low.stored_j()
+    }
+
+    pub(crate) fn high_side_c(&self) -> f64 {
+        self.high.celsius()
+    }
+
+    pub(crate) fn is_venting(&self) -> bool {
+        self.venting
     }
 
     pub(crate) fn shaft_w(&self) -> f64 {

@@ -18,7 +18,8 @@ const BLOCKED_DRIER: f64 = 0.22;
 const LAMINAR_PA: f64 = 30e3;
 /// A full leak at 1 MPa.
 const LEAK_KG_S: f64 = 2.2e-3;
-const RELIEF_KG_S_PA: f64 = 40e-9;
+/// The share of the specified charge that the relief valve vents each second, for each pascal too many.
+const RELIEF_PER_S_PA: f64 = 70e-9;
 
 /// How open the liquid line is, against the wide-open expansion valve.
 pub(super) fn liquid_line(superheat_k: f64, faults: &Faults) -> f64 {
@@ -40,6 +41,6 @@ pub(super) fn leak_kg_s(high_pa: f64, faults: &Faults) -> f64 {
     faults.refrigerant_leak * LEAK_KG_S * orifice((high_pa - ATMOSPHERE_PA).max(0.0), LIQUID_KG_M3)
 }
 
-pub(super) fn relief_kg_s(high_pa: f64, valve: &ReliefValve) -> f64 {
-    RELIEF_KG_S_PA * (high_pa - (ATMOSPHERE_PA + 1e6 * valve.opens_mpa)).max(0.0)
+pub(super) fn relief_kg_s(high_pa: f64, valve: &ReliefValve, specified_kg: f64) -> f64 {
+    RELIEF_PER_S_PA * specified_kg * (high_pa - (ATMOSPHERE_PA + 1e6 * valve.opens_mpa)).max(0.0)
 }

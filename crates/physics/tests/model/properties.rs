@@ -190,7 +190,7 @@ proptest! {
             fine.step(inputs, STEP_S / 2.0);
             let [coarse_c, fine_c] = [&coarse, &fine].map(|car| temperatures(car.readings()));
             let close = coarse_c.iter().zip(fine_c).all(|(coarse_c, fine_c)| (coarse_c - fine_c).abs() < 0.2);
-            prop_assert!(close, "step {step}: {coarse_c:?} against {fine_c:?}");
+            prop_assert!(close, "step {step}: {:?} against {:?}", coarse.readings(), fine.readings());
         }
     }
 }

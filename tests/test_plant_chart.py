@@ -1,0 +1,9 @@
+"""The reference car, started afresh at each point, against Nissan's performance chart."""
+
+import sys
+
+from rig import ROOT
+
+
+def test_every_band_is_met_and_the_docs_show_it(rig):
+    rig.run(sys.executable, ROOT / "scripts/plot-chart.py", "--check")
