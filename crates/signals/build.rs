@@ -131,7 +131,9 @@ fn write_struct(code: &mut String, dbc: &Dbc, message: &Message, index: usize) -
         } else if signal.unit.is_empty() && signal.factor == 1.0 {
             ("u64", raw, format!("{layout}.with_raw(payload, self.{field})"))
         } else {
-            ("f64", format!("{layout}.decode(payload)"), format!("{layout}.encode(payload, self.{field})"))
+            // An outsider's frame may hold more than the signal's range, such as a duty of 127 %.
+            let read = format!("{layout}.decode(payload).clamp({layout}.min, {layout}.max)");
+            ("f64", read, format!("{layout}.encode(payload, self.{field})"))
         };
         writeln!(fields, "pub {field}: {kind},")?;
         writeln!(decode, "{field}: {read},")?;

@@ -69,7 +69,7 @@ pub(crate) const SETTINGS: &[Setting<Acamp>] = &[
         spec: Spec::number(
             "acamp.evaporator_target_c",
             "°C",
-            [3.0, 12.0],
+            Settings::EVAPORATOR_TARGETS_C,
             0,
             "The evaporator's target upper limit.",
         ),

@@ -42,7 +42,7 @@ pub(crate) const READINGS: &[Reading<Ecm>] = &[
     ),
     Reading::monitored(
         0x1207,
-        Spec::number("ecm.speed_kph", "km/h", [0.0, 655.0], 1, "Road speed, from the meter."),
+        Spec::number("ecm.speed_kph", "km/h", [0.0, 655.4], 1, "Road speed, from the meter."),
         |it| it.inputs.speed_kph.into(),
     ),
     Reading::monitored(0x1208, Spec::percent("ecm.pedal_pct", "Accelerator pedal."), |it| {

@@ -8,7 +8,7 @@ use crate::Meter;
 pub(crate) const READINGS: &[Reading<Meter>] = &[
     Reading::monitored(
         0x1501,
-        Spec::number("meter.speed_kph", "km/h", [0.0, 655.0], 1, "Road speed, by its sensor."),
+        Spec::number("meter.speed_kph", "km/h", [0.0, 655.4], 1, "Road speed, by its sensor."),
         |it| it.needles.speed_needle.into(),
     ),
     Reading::monitored(

@@ -61,7 +61,8 @@ impl Linear {
 
     #[inline]
     pub fn read(&self, volts: f64) -> Result<f64, Circuit> {
-        Ok(rounded((in_range(volts)? - self.volts_at_zero) / self.volts_per_unit, self.decimals))
+        let quantity = (in_range(volts)? - self.volts_at_zero) / self.volts_per_unit;
+        Ok(rounded(quantity.clamp(self.least, self.most), self.decimals))
     }
 }
 
@@ -124,7 +125,7 @@ impl Thermistor {
             celsius =
                 1.0 / (1.0 / (celsius + ZERO_C_IN_K) + libm::log(kohm / table_kohm) / BETA_K) - ZERO_C_IN_K;
         }
-        Ok(rounded(celsius, 1))
+        Ok(rounded(celsius.clamp(COLDEST_C, self.hottest_c), 1))
     }
 
     /// What a data monitor shows: an open sensor reads very cold, and a shorted one very hot.

@@ -25,11 +25,13 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub(crate) const EVAPORATOR_TARGETS_C: [f64; 2] = [3.0, 12.0];
     const MOST_TRIM: i64 = 6;
 
     /// The evaporator's target upper limit.
     pub(crate) fn evaporator_limit_c(&self, figures: &Ecv) -> f64 {
-        self.evaporator_target_c.map_or(figures.target_c, |celsius| celsius as f64)
+        let [least_c, most_c] = Self::EVAPORATOR_TARGETS_C;
+        self.evaporator_target_c.map_or(figures.target_c, |celsius| (celsius as f64).clamp(least_c, most_c))
     }
 
     pub(crate) fn temperature_trim_c(&self) -> f64 {
