@@ -80,7 +80,7 @@ pub(crate) const GROUPS: &[(&str, &[Rule])] = groups! {
         "BLW-2" AUTOMATIC => "AUTO blows harder as the air-mix target nears either end. On the Altima, sun \
             raises the least air flow in VENT and B/L.";
         "BLW-3" AUTOMATIC => "When AUTO wants heat from a cold engine, the blower waits for the coolant, for a \
-            limited time.";
+            limited time. DEF does not wait (assumed).";
         "BLW-4" &[REF, ALTIMA, QX56] => "With a hot evaporator, the blower waits while the compressor cools it.";
         "BLW-5" &[REF, ROGUE, ALTIMA] => "A fast blower slows down while the mode door travels.";
         "BLW-6" ALL => "Neither fan 0 nor ignition off forgets the driver's selections.";

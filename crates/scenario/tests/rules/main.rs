@@ -4,10 +4,11 @@ mod catalogue;
 mod mutation;
 mod page;
 
+use std::convert::Infallible;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use acnet_scenario::Scenario;
+use acnet_scenario::{Run, Scenario, in_parallel};
 use acnet_vehicle::Vehicle;
 
 use catalogue::{Rule, rules};
@@ -33,6 +34,18 @@ fn proofs(rule: &str, vehicle: &str) -> impl Iterator<Item = &'static Scenario> 
 /// Its path within `scenarios/`.
 fn path(scenario: &Scenario) -> &Path {
     Path::new(scenario.source()).strip_prefix(FOLDER).unwrap()
+}
+
+#[test]
+fn every_shipped_scenario_passes_on_each_of_its_vehicles() {
+    let runs = SCENARIOS.iter().flat_map(|it| it.vehicles().iter().map(|vehicle| it.on(vehicle, 0).unwrap()));
+    let play = |run: &Run| run.first_failure().unwrap().map(|it| format!("on {}: {it}", run.vehicle().id()));
+    let mut failures = Vec::new();
+    let Ok(()) = in_parallel(&runs.collect::<Vec<_>>(), play, |failure| {
+        failures.extend(failure);
+        Ok::<_, Infallible>(())
+    });
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }
 
 #[test]

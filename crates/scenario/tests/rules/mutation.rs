@@ -1,5 +1,6 @@
 //! The scenarios can fail: each figure from a manual is moved a little, and one of them must notice.
 
+use std::collections::BTreeSet;
 use std::convert::Infallible;
 
 use acnet_control::{interpolate, rounded};
@@ -28,7 +29,7 @@ const STEPS: &[(&str, f64)] = &[
 const CURVE_X_STEP: f64 = 2.0;
 
 enum Fate {
-    /// The vehicle's own checks do not let it load.
+    /// No vehicle can have it, such as a share below 0 %.
     Refused,
     Noticed,
     Survived,
@@ -42,11 +43,10 @@ fn moving_any_manual_figure_fails_a_scenario() {
     let (mut refused, mut noticed, mut complaints) = (0, 0, Vec::new());
     let work = |&(vehicle, figure): &(&Vehicle, &Figure)| {
         let fates = mutants(figure, &vehicles).into_iter().map(|it| (fate(vehicle, figure, &it), it));
-        (format!("{}: {}", vehicle.id(), figure.key), figure.value.is_string(), fates.collect::<Vec<_>>())
+        (format!("{}: {}", vehicle.id(), figure.key), fates.collect::<Vec<_>>())
     };
-    let Ok(()) = in_parallel(&figures, work, |(name, is_kind, fates)| {
-        // Another kind of motor or compressor may contradict the rest of the file, whichever it is.
-        if fates.is_empty() || (!is_kind && fates.iter().all(|(fate, _)| matches!(fate, Fate::Refused))) {
+    let Ok(()) = in_parallel(&figures, work, |(name, fates)| {
+        if fates.iter().all(|(fate, _)| matches!(fate, Fate::Refused)) {
             complaints.push(format!("{name} could not be moved"));
         }
         for (fate, mutant) in fates {
@@ -62,27 +62,33 @@ fn moving_any_manual_figure_fails_a_scenario() {
     assert!(noticed > 0 && complaints.is_empty(), "{}", complaints.join("\n"));
 }
 
-/// A scenario that fails anyway would seem to notice every move.
-#[test]
-fn every_scenario_of_a_manual_figure_passes_as_shipped() {
-    for vehicle in vehicles() {
-        let manual = vehicle.figures().iter().filter(|figure| figure.origin == Origin::Manual);
-        let rules: std::collections::BTreeSet<_> = manual.flat_map(|figure| &figure.rule).collect();
-        for scenario in rules.into_iter().flat_map(|rule| proofs(rule, vehicle.id())) {
-            if let Some(verdict) = scenario.on(&vehicle, 0).unwrap().first_failure().unwrap() {
-                panic!("on {}: {verdict}", vehicle.id());
-            }
-        }
-    }
-}
-
 fn fate(vehicle: &Vehicle, figure: &Figure, value: &Value) -> Fate {
-    let Ok(mutant) = vehicle.with_figure(&figure.key, value.clone()) else { return Fate::Refused };
+    let mutant = vehicle.with_figure(&figure.key, value.clone()).ok();
+    let Some(mutant) = mutant.or_else(|| with_other_kind(vehicle, &figure.key, value)) else {
+        return Fate::Refused;
+    };
     let mut scenarios: Vec<_> = figure.rule.iter().flat_map(|rule| proofs(rule, vehicle.id())).collect();
     scenarios.sort_by_key(|scenario| scenario.duration());
     // One that uses a switch or a door which the mutant has lost is refused, and so is red too.
     let fails = |it: &Scenario| it.on(&mutant, 0).map_or(true, |run| run.first_failure().unwrap().is_some());
     if scenarios.into_iter().any(fails) { Fate::Noticed } else { Fate::Survived }
+}
+
+/// The vehicle with another kind of motor or compressor, and without the features that needed the old kind.
+fn with_other_kind(vehicle: &Vehicle, key: &str, kind: &Value) -> Option<Vehicle> {
+    let dependants: &[_] = match key {
+        "wiring.door_motors" => {
+            &[("/wiring", "line_checks"), ("/wiring", "plain_intake_motor"), ("/amp/doors", "zero_reset")]
+        }
+        "plant.compressor.kind" => &[("/amp", "ecv")],
+        _ => return None,
+    };
+    let mut file: Value = toml::from_str(&vehicle.to_toml()).unwrap();
+    for (table, name) in dependants {
+        file.pointer_mut(table).and_then(Value::as_object_mut).unwrap().shift_remove(*name);
+    }
+    *file.pointer_mut(&format!("/{}", key.replace('.', "/"))).unwrap() = kind.clone();
+    Vehicle::parse(vehicle.source(), &toml::to_string(&file).unwrap()).ok()
 }
 
 /// The figure with one of its items changed, for each item and each way.
@@ -112,7 +118,7 @@ fn names(key: &str, vehicles: &[Vehicle]) -> Vec<Value> {
     };
     let values = vehicles.iter().flat_map(Vehicle::figures).filter(is_kin).map(|figure| &figure.value);
     let items = values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
-    let names: std::collections::BTreeSet<_> = items.filter_map(Value::as_str).collect();
+    let names: BTreeSet<_> = items.filter_map(Value::as_str).collect();
     names.into_iter().map(Value::from).collect()
 }
 
