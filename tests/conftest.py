@@ -31,8 +31,11 @@ def network(rig):
 def browser():
     driver = shutil.which("chromedriver") or pytest.skip("needs Chromium and chromedriver")
     options = webdriver.ChromeOptions()
-    for flag in ("--headless=new", "--no-sandbox", "--disable-dev-shm-usage", "--window-size=1280,1000"):
+    for flag in ("--headless=new", "--no-sandbox", "--disable-dev-shm-usage", "--disable-gpu"):
         options.add_argument(flag)
+    options.add_argument("--window-size=1280,1000")
+    # Without a GPU, gliding needles would take the processor from the network under test.
+    options.add_argument("--force-prefers-reduced-motion")
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
     with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
         yield browser

@@ -143,7 +143,9 @@ def test_a_student_is_sent_the_symptoms_and_nothing_of_their_cause(instructor, s
 
     told, withheld = (json.dumps(page.stream_until(shows_symptoms)) for page in (instructor, student))
     secrets = ["fault", "chain", "links", "blocked", "reason", "dtcs", "charge_pct", "evaporator_c", "vcan1"]
-    for secret in [name for _, name in HIDDEN_FAULTS] + secrets + ['"ecm.', '"ipdm.', "silent_ecus", "forced"]:
+    for secret in (
+        [name for _, name in HIDDEN_FAULTS] + secrets + ['"ecm.', '"ipdm.', "silent_ecus", "forced"]
+    ):
         assert secret in told and secret not in withheld, secret
 
 

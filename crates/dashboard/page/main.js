@@ -10,6 +10,7 @@ import { multimeter } from "./cards/multimeter.js";
 import { panel } from "./cards/panel.js";
 import { scanTool } from "./cards/scan-tool.js";
 import { showOutage, showSetup, showState } from "./lib/header.js";
+import { paced } from "./lib/pacer.js";
 import { samples } from "./lib/samples.js";
 import { follow } from "./lib/server.js";
 
@@ -42,11 +43,12 @@ async function build(setup) {
   builtFor = JSON.stringify(setup);
 }
 
-function show(known) {
+const show = paced(({ state: known, outage }) => {
   const state = { ...NOTHING_KNOWN, ...known };
   showState(state);
+  if (!known) showOutage(outage);
   for (const card of cards) card.update(state);
-}
+});
 
 follow({
   async onLine(line) {
@@ -55,10 +57,7 @@ follow({
       await build(line.setup);
     }
     if (line.samples) samples.append(line.samples);
-    if (line.state) show(line.state);
+    if (line.state) show(line);
   },
-  onLoss(reason) {
-    show({});
-    showOutage(reason);
-  },
+  onLoss: (outage) => show({ outage }),
 });

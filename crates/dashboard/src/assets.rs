@@ -29,6 +29,7 @@ const FILES: &[(&str, &str)] = page![
     "lib/dom.js",
     "lib/format.js",
     "lib/header.js",
+    "lib/pacer.js",
     "lib/samples.js",
     "lib/server.js",
     "lib/symbols.js",

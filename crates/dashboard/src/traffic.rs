@@ -118,7 +118,7 @@ impl Row {
             "name": self.message.map(|message| message.name),
             "sender": self.message.map(|message| message.sender),
             "hz": if is_silent { 0.0 } else { (self.hz() * 10.0).round() / 10.0 },
-            "silentS": is_silent.then(|| age.as_secs()),
+            "silentS": is_silent.then_some(age.as_secs()),
             "data": data,
             "changed": Value::from_iter((0..data.len()).filter(has_changed)),
             "flaw": flaw,

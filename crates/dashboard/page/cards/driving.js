@@ -2,8 +2,9 @@
 
 import { html } from "../lib/dom.js";
 import { UNKNOWN } from "../lib/format.js";
+import { latestOnly } from "../lib/pacer.js";
 import { set } from "../lib/server.js";
-import { card, checkbox, choice, latestOnly, settling } from "../lib/widgets.js";
+import { card, checkbox, choice, settling } from "../lib/widgets.js";
 
 const KEY_POSITIONS = [
   ["off", "OFF"],

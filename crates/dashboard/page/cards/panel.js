@@ -2,9 +2,10 @@
 
 import { html, setAttribute, setText } from "../lib/dom.js";
 import { number } from "../lib/format.js";
+import { latestOnly } from "../lib/pacer.js";
 import { set } from "../lib/server.js";
 import { MODE_NAMES, symbol } from "../lib/symbols.js";
-import { button, card, latestOnly, settling } from "../lib/widgets.js";
+import { button, card, settling } from "../lib/widgets.js";
 import { display, TOP_FAN } from "./panel-display.js";
 
 const HALF_DEGREE = 0.5;
@@ -103,7 +104,7 @@ function selfTest({ buttons, key: position, windowS, holdS }) {
   const latch = button(`Hold ${names}`, () => set("panel.held", isDown ? "none" : buttons.join(" ")), {
     name: "panel.held",
   });
-  const how = `Self-diagnosis: hold for ${holdS} s, within ${windowS} s of turning the key from OFF to ${position}.`;
+  const how = `Self-diagnosis: hold for ${holdS}\u00a0s, within ${windowS}\u00a0s of turning the key from OFF to ${position}.`;
   return {
     element: html("div.self-test", latch, html("p.note", how)),
     update(values) {

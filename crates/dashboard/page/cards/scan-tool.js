@@ -48,10 +48,10 @@ function jobRow(name, doc, onSubmit, ...controls) {
   );
 }
 
-function testsScreen({ tests }, act) {
+function testsScreen({ tests }, act, modes) {
   if (tests.length === 0) return note("This ECU has no active tests on this vehicle.");
   return tests.map(({ spec, held }) => {
-    const input = field(spec, held, spec.name);
+    const input = field(spec.name === "acamp.mode" ? { ...spec, names: modes } : spec, held, spec.name);
     const hold = () => act({ do: "hold", name: spec.name, value: input.value });
     const release = button("Release", () => act({ do: "release", name: spec.name }));
     const holding = html("span.status", { "data-tone": "warn" }, `Held at ${held} ${spec.unit}`);
@@ -82,7 +82,7 @@ const RENDER = {
 };
 const UNPLUGGED = "Choose an ECU. The tool speaks UDS on vcan0, so its frames show in the bus table.";
 
-export function scanTool({ titles }) {
+export function scanTool({ specs, titles }) {
   const [status, display, receipt] = [
     html("span.status"),
     html("div.screen.scroller", { tabindex: 0 }),
@@ -101,7 +101,7 @@ export function scanTool({ titles }) {
   }
 
   const show = refiller(display, ({ text, answer, screen: which }) =>
-    answer ? RENDER[which](answer, act) : note(text),
+    answer ? RENDER[which](answer, act, specs["panel.mode"].names) : note(text),
   );
 
   /** Reads now, and goes on reading. It takes the turn from any reading that is under way. */

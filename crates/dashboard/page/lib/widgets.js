@@ -78,18 +78,6 @@ export function checkbox(name, label) {
   };
 }
 
-/** Sends a dragged slider's values one at a time, leaving out those that a newer one has overtaken. */
-export function latestOnly(send) {
-  let [waiting, isSending] = [[], false];
-  return async (value) => {
-    waiting = [value];
-    if (isSending) return;
-    isSending = true;
-    while (waiting.length > 0) await send(waiting.pop());
-    isSending = false;
-  };
-}
-
 /** A field for a value of that spec: a list of its names, on and off, or a number. */
 export function field(spec, value, label) {
   const names = spec.kind === "flag" ? ["on", "off"] : spec.names;
