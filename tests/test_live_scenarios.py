@@ -32,14 +32,15 @@ def scenario(rig, duration, steps, head=""):
     return path
 
 
-def test_a_file_plays_live_as_it_does_in_virtual_time(network):
-    network.acnet("fault", "inject", "acamp", "ambient-sensor-open")
-    network.expect("acamp.dtcs", ["B257C"])
-    (network.folder / "cycle.csv").write_text("time_s,driver.speed_kph\n0,0\n2,40\n")
-    path = scenario(network, "10s", EVERY_KIND_OF_STEP, 'vehicles = ["altima-2014", "reference"]')
-    network.acnet("run", path)
-    table, log = network.folder / "live.csv", network.folder / "live.log"
-    done = network.acnet("run", path, "--live", "--csv", table, "--sample", "1s", "--candump", log)
+def test_a_file_plays_live_as_it_does_in_virtual_time(rig):
+    rig.up()
+    rig.acnet("fault", "inject", "acamp", "ambient-sensor-open")
+    rig.expect("acamp.dtcs", ["B257C"])
+    (rig.folder / "cycle.csv").write_text("time_s,driver.speed_kph\n0,0\n2,40\n")
+    path = scenario(rig, "10s", EVERY_KIND_OF_STEP, 'vehicles = ["altima-2014", "reference"]')
+    rig.acnet("run", path)
+    table, log = rig.folder / "live.csv", rig.folder / "live.log"
+    done = rig.acnet("run", path, "--live", "--csv", table, "--sample", "1s", "--candump", log)
     assert "[reference]\n1 passed, 0 failed: 7 expectations" in done.stdout
 
     rows = list(csv.DictReader(table.read_text().splitlines()))

@@ -169,6 +169,7 @@ def test_a_terminal_gets_a_progress_bar(rig):
         ("run a.toml --vehicle car.toml --csv kept --html car.toml", "same file as the input car.toml"),
         ("run a.toml --csv kept --junit absent/r.xml", "cannot write absent/r.xml"),
         ("run a.toml --csv kept --sample 0s", "1ms or more"),
+        ("run a.toml --csv -", "/dev/stdout"),
         ("run high-pressure --csv kept", "--out DIR"),
         ("sweep a.toml --vary env.ambient_c=20,99 --csv kept", "outside"),
         ("sweep a.toml --vary seed=1 --shard 3/2 --csv kept", "K from 1 to N"),

@@ -2,7 +2,8 @@
 
 /// The candidate that `typed` most resembles, in any letter case.
 pub fn nearest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let typed = typed.to_lowercase();
+    // No name is longer, and the comparison would take minutes on a whole file typed as one word.
+    let typed = typed.chars().take(100).collect::<String>().to_lowercase();
     let likeness = |candidate: &str| {
         let candidate = candidate.to_lowercase();
         strsim::normalized_damerau_levenshtein(&typed, &candidate) + strsim::jaro_winkler(&typed, &candidate)
@@ -36,5 +37,6 @@ mod tests {
         assert_eq!(nearest("env.ambeint_c", names), Some("env.ambient_c"));
         assert_eq!(nearest("Driver.Speed", names), Some("driver.speed_kph"));
         assert_eq!(nearest("anything", []), None);
+        assert_eq!(nearest(&"driver.pedal_pct".repeat(1 << 20), names), Some("driver.pedal_pct"));
     }
 }

@@ -103,16 +103,17 @@ impl Open<'_> {
         self.first_held.map_or(self.due, |since| since + self.expectation.hold)
     }
 
-    /// Whether it has passed or failed, if that is now certain.
-    fn look(&mut self, now: Millis, target: &dyn Target) -> Option<bool> {
-        if self.expectation.condition.holds(|id| target.get(id)) {
+    /// The verdict, if that is now certain.
+    fn look(&mut self, now: Millis, source: &str, target: &dyn Target) -> Option<Verdict> {
+        let passed = if self.expectation.condition.holds(|id| target.get(id)) {
             if self.first_held.is_none() {
                 (self.first_held, self.took) = (Some(now), now + target.lag() - self.opened);
             }
             (now >= self.deadline()).then_some(true)
         } else {
             (self.first_held.is_some() || now >= self.deadline()).then_some(false)
-        }
+        };
+        passed.map(|passed| self.verdict(source, now, passed, target))
     }
 
     fn verdict(&self, source: &str, now: Millis, passed: bool, target: &dyn Target) -> Verdict {
@@ -158,23 +159,26 @@ pub(super) struct Judge<'a> {
     expected: usize,
     open: Vec<Open<'a>>,
     verdicts: Vec<Verdict>,
-    any_failed: bool,
 }
 
 impl<'a> Judge<'a> {
     pub(super) fn new(scenario: &'a Scenario) -> Judge<'a> {
         let expected = scenario.expectations().count();
-        Judge { scenario, expected, open: Vec::new(), verdicts: Vec::new(), any_failed: false }
+        Judge { scenario, expected, open: Vec::new(), verdicts: Vec::new() }
     }
 
     /// On a target that lags, the steps before this one landed late, so its `within` starts as late.
-    pub(super) fn open(&mut self, step: &'a Step, expectation: &'a Expectation, lag: Millis) {
-        let opened = step.at + lag;
+    pub(super) fn open(&mut self, step: &'a Step, expectation: &'a Expectation, target: &dyn Target) {
+        let opened = step.at + target.lag();
         let due = match expectation.within {
             Millis::ZERO => step.at,
             within => (opened + within).min(self.scenario.duration - expectation.hold),
         };
-        self.open.push(Open { step, expectation, opened, due, first_held: None, took: Millis::ZERO });
+        let mut open = Open { step, expectation, opened, due, first_held: None, took: Millis::ZERO };
+        match open.look(step.at, &self.scenario.source, target) {
+            Some(verdict) => self.verdicts.push(verdict),
+            None => self.open.push(open),
+        }
     }
 
     /// The latest time for the next look; `None` if nothing is open.
@@ -184,15 +188,14 @@ impl<'a> Judge<'a> {
 
     pub(super) fn look(&mut self, now: Millis, target: &dyn Target) {
         self.open.retain_mut(|open| {
-            let Some(passed) = open.look(now, target) else { return true };
-            self.any_failed |= !passed;
-            self.verdicts.push(open.verdict(&self.scenario.source, now, passed, target));
+            let Some(verdict) = open.look(now, &self.scenario.source, target) else { return true };
+            self.verdicts.push(verdict);
             false
         });
     }
 
     pub(super) fn has_decided(&self) -> bool {
-        self.any_failed || self.verdicts.len() == self.expected
+        self.verdicts.len() == self.expected || self.verdicts.iter().any(|verdict| !verdict.passed)
     }
 
     pub(super) fn into_verdicts(mut self) -> Vec<Verdict> {

@@ -103,9 +103,11 @@ impl<'a> Player<'a> {
             while let Some(step) = scenario.steps.get(self.next_step).filter(|step| step.at <= self.now) {
                 self.start(step).map_err(|cause| self.refusal(step.line, &cause))?;
                 self.next_step += 1;
-                self.continue_steps()?;
-                self.judge.look(self.now, self.target);
-                acted = true;
+                if !matches!(step.action, Action::Expect(_)) {
+                    self.continue_steps()?;
+                    self.judge.look(self.now, self.target);
+                    acted = true;
+                }
             }
             if acted {
                 // The nodes answer within the same millisecond.
@@ -160,7 +162,7 @@ impl<'a> Player<'a> {
     fn continue_steps(&mut self) -> Result<bool, Error> {
         let (now, mut acted) = (self.now, false);
         for place in 0..self.tracks.len() {
-            if let Some(value) = self.tracks[place].poll(now) {
+            if let Some(value) = self.tracks[place].poll(now, self.target.lag()) {
                 let Track { id, forced, line, .. } = self.tracks[place];
                 self.write(id, &value, forced).map_err(|cause| self.refusal(line, &cause))?;
                 acted = true;
@@ -219,7 +221,7 @@ impl<'a> Player<'a> {
                 let times = Periodic::starting(step.at, every);
                 self.repeats.push(Repeat { line: step.line, bus, frame, times, end: step.at + duration });
             }
-            Action::Expect(expectation) => self.judge.open(step, expectation, self.target.lag()),
+            Action::Expect(expectation) => self.judge.open(step, expectation, self.target),
         }
         Ok(())
     }

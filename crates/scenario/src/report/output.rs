@@ -44,6 +44,11 @@ pub fn check_outputs<'a>(
     let mut taken: HashMap<_, _> = inputs.collect();
     let mut probes = Vec::new();
     let checked = outputs.into_iter().try_for_each(|path| {
+        if path.as_os_str() == "-" {
+            return Err(Error::Input(
+                "an output is a file; for standard output, name /dev/stdout".to_owned(),
+            ));
+        }
         let before = path.metadata();
         if before.as_ref().is_ok_and(|it| !it.is_file() && !it.is_dir()) {
             // A device or a pipe holds nothing to lose, and opening a pipe twice would end it.

@@ -113,12 +113,12 @@ impl<'a> Session<'a> {
         call: impl AsyncFnOnce(&Network) -> Result<T, acnet_client::Error>,
     ) -> Result<(), String> {
         wait(self.live, call(&self.live.network))?;
-        self.landed();
+        self.values.get_mut().fill(None);
+        self.note_lag();
         Ok(())
     }
 
-    fn landed(&mut self) {
-        self.values.get_mut().fill(None);
+    fn note_lag(&mut self) {
         self.greatest_lag = self.greatest_lag.max(self.lag());
     }
 
@@ -233,7 +233,7 @@ impl Target for Session<'_> {
 
     fn send(&mut self, bus: Bus, frame: Frame) -> Result<(), String> {
         let sent = self.live.runtime.block_on(self.live.senders[bus as usize].send_all(&[frame]));
-        self.landed();
+        self.note_lag();
         sent.map_err(|cause| cause.to_string())
     }
 }
