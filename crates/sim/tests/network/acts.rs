@@ -90,15 +90,19 @@ pub(crate) fn driving() -> impl Strategy<Value = Act> {
 /// Driving, with plant quantities held on either side of every limit.
 pub(crate) fn hard_driving() -> impl Strategy<Value = Act> {
     let ranges = select(vec![
-        ("plant.high_side_mpa", 2.6, 3.3),
-        ("plant.high_side_mpa", -0.1, 1.0),
+        ("plant.high_side_mpa", -0.1, 3.5),
+        ("plant.high_side_mpa", 0.11, 0.15),
+        ("plant.high_side_mpa", 2.72, 2.78),
+        ("plant.high_side_mpa", 3.1, 3.15),
+        ("plant.engine_rpm", 1400.0, 1700.0),
         ("plant.engine_rpm", 300.0, 7000.0),
         ("plant.evaporator_c", -10.0, 40.0),
+        ("plant.evaporator_c", 0.0, 4.0),
         ("plant.coolant_c", -30.0, 125.0),
     ]);
     let forced = (ranges.clone(), shares())
         .prop_map(|((name, min, max), it)| Act::Force(name, min + it * (max - min)));
-    prop_oneof![6 => driving(), 2 => forced, 1 => ranges.prop_map(|(name, ..)| Act::Release(name))]
+    prop_oneof![6 => driving(), 3 => forced, 1 => ranges.prop_map(|(name, ..)| Act::Release(name))]
 }
 
 /// Hard driving, with any fault of the catalogue, and ECUs that die and come back.
