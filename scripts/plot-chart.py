@@ -2,6 +2,7 @@
 
 Writes docs/plant-chart.svg and the table of bands in docs/plant.md. With --check it writes
 nothing, and fails if either is stale. It fails too if the model misses a band.
+It runs the release build, or the one in ACNET_BIN_DIR.
 """
 
 import argparse
@@ -15,7 +16,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-ACNET = Path(os.environ.get("ACNET_BIN_DIR", ROOT / "target/debug")) / "acnet"
+ACNET = Path(os.environ.get("ACNET_BIN_DIR", ROOT / "target/release")) / "acnet"
 AMBIENTS_C = [20 + 2.5 * step for step in range(9)]
 PANEL_WIDTH, PANEL_HEIGHT, LEFT, TOP, GAP = 200, 240, 48, 62, 52
 INK, GRID, BAND, MODEL = "#24292f", "#d8dee4", "#f0b35b", "#0b5cad"

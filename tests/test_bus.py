@@ -61,7 +61,7 @@ def test_each_bad_client_is_dropped_with_its_reason_and_the_others_lose_nothing(
 
 def test_a_port_that_is_taken_is_named_and_sigterm_is_a_clean_end(rig):
     server = start_bus(rig)
-    assert f"cannot listen on 127.0.0.1:{rig.port('bus')}" in rig.acnet("bus", status=1).stderr
+    assert f"cannot listen on 127.0.0.1:{rig.port('bus')}" in rig.acnet("bus", status=2).stderr
     server.terminate()
     assert server.wait(PATIENCE_S) == 0
 

@@ -162,3 +162,10 @@ def test_a_seat_lists_the_frames_and_pins_of_that_vehicle(rig):
     assert "vcan0 1F9 EngineRequests, length 8, every 10 ms" in sends
     assert "PressureSensor" in reads and "EcmAcWire" not in reads
     assert "EcmAcWire" in seat("xtrail-2003")[1]
+
+
+def test_status_waits_for_a_change_to_reach_the_clutch(rig):
+    rig.up()
+    rig.expect("plant.clutch", True)
+    rig.call("ecm", "Control/InjectFault", name="high-pressure")
+    assert rig.status()["compressor"]["why"].startswith("The compressor is off. The ECM cuts it")

@@ -24,7 +24,7 @@ def assert_works(rig, monkeypatch, bin_dir):
     assert sorted(path.name for path in bin_dir.iterdir()) == sorted(PACKAGES)
     acnet = bin_dir / "acnet"
     assert rig.run(acnet, "--version").stdout == f"acnet {VERSION}\n"
-    rig.run(acnet, "run", "high-pressure", "--csv", "run.csv")
+    rig.run(acnet, "run", "seized-fan", "--csv", "run.csv")
     assert Path("run.csv").read_text().startswith("time_s,")
     rig.spawn(acnet, "up").wait_for_output("\nready")
     rig.expect("plant.clutch", True)

@@ -2,8 +2,8 @@
 
 import sys
 
-from rig import ROOT
+from rig import BIN_DIR, ROOT
 
 
 def test_every_band_is_met_and_the_docs_show_it(rig):
-    rig.run(sys.executable, ROOT / "scripts/plot-chart.py", "--check")
+    rig.run("env", f"ACNET_BIN_DIR={BIN_DIR}", sys.executable, ROOT / "scripts/plot-chart.py", "--check")

@@ -4,19 +4,23 @@ use std::time::Duration;
 
 use acnet_bus::Connection;
 use acnet_can::Bus;
-use acnet_client::{ActiveFault, Dtc, Explanation, LinkState, Presence, Snapshot, explain};
+use acnet_client::{ActiveFault, Dtc, Explanation, LinkState, Network, Presence, Snapshot, explain};
 use acnet_node::NodeId;
 use acnet_runtime::Settings;
+use acnet_vehicle::Vehicle;
 use anyhow::{Result, bail};
 use serde_json::{Map, json};
 use tokio::net::TcpStream;
-use tokio::time::timeout;
+use tokio::time::{Instant, sleep_until, timeout};
 
 use crate::exit::Failed;
 use crate::output;
 use crate::table::columns;
 
 const DASHBOARD_PATIENCE: Duration = Duration::from_secs(1);
+/// Longer than the 100 ms that the slowest link takes.
+const LOOK_GAP: Duration = Duration::from_millis(150);
+const MAX_LOOKS: u32 = 5;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -38,13 +42,12 @@ pub(crate) async fn run(args: &Args, settings: &Settings) -> Result<()> {
     let dashboard = TcpStream::connect(format!("{}:{}", settings.host, settings.dashboard_address().port()));
     // It only looks, so it can do a real bus no harm.
     let bus = acnet_bus::BusConfig { allow_hardware: true, ..settings.bus.clone() };
-    let (snapshot, vehicle, bus, dashboard) = tokio::join!(
-        network.snapshot(),
+    let (vehicle, bus, dashboard) = tokio::join!(
         network.vehicle(),
         Connection::open(&bus, Bus::Vehicle, &[]),
         timeout(DASHBOARD_PATIENCE, dashboard)
     );
-    let mut compressor = explain(&vehicle.or_else(|_| settings.vehicle())?, &snapshot);
+    let (snapshot, mut compressor) = settled(&network, &vehicle.or_else(|_| settings.vehicle())?).await;
     if compressor.compressor_on.is_none() {
         // Without the plant, not even the vehicle's path is known.
         compressor.links.clear();
@@ -63,6 +66,25 @@ pub(crate) async fn run(args: &Args, settings: &Settings) -> Result<()> {
     }
     let troubles = status.troubles();
     if troubles.is_empty() { Ok(()) } else { Err(Failed(troubles.join("; ")).into()) }
+}
+
+/// A change takes a moment to travel from the switch to the clutch, and halfway it looks like a broken link.
+async fn settled(network: &Network, vehicle: &Vehicle) -> (Snapshot, Explanation) {
+    let mut earlier = Vec::new();
+    let mut looks = 0;
+    loop {
+        let next_look = Instant::now() + LOOK_GAP;
+        let snapshot = network.snapshot().await;
+        let explanation = explain(vehicle, &snapshot);
+        let states: Vec<_> = explanation.links.iter().map(|link| link.state).collect();
+        looks += 1;
+        // A node that hangs has cost its timeout once, which is enough.
+        if states == earlier || looks == MAX_LOOKS || Instant::now() > next_look + LOOK_GAP {
+            return (snapshot, explanation);
+        }
+        earlier = states;
+        sleep_until(next_look).await;
+    }
 }
 
 impl Status<'_> {
