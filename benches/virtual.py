@@ -1,8 +1,8 @@
 """Virtual time: speed, use of a second core, and growth with simulated time, each beside its target.
 
-It runs the `acnet` in ACNET_BIN_DIR, for about a minute. Use a release build and an idle Linux machine with
-two cores or more. Times are medians, and include the start of the process. The exit status is 1 if a target
-is missed.
+It runs the `acnet` in ACNET_BIN_DIR, for about three minutes. Use a release build and an idle Linux machine
+with two cores or more. Figures are medians, and include the start of the process. The exit status is 1 if a
+target is missed.
 """
 
 import os
@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -21,7 +21,7 @@ sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 from bench_table import Row, report  # noqa: E402
 from rig import BIN_DIR  # noqa: E402
 
-REPEATS = 5
+REPEATS = 9
 CORES = sorted(os.sched_getaffinity(0))
 
 # The last step shows that the car really cooled.
@@ -43,14 +43,17 @@ def start(folder: str, cores: int, hours: int, command: str, *options: str) -> s
 
 
 def seconds(cores: int, hours: int, command: str, *options: str) -> float:
-    times_s = []
-    for _ in range(REPEATS):
-        with tempfile.TemporaryDirectory() as folder:
-            started_at = time.monotonic()
-            if start(folder, cores, hours, command, *options).wait() != 0:
-                sys.exit(f"acnet {command} failed")
-            times_s.append(time.monotonic() - started_at)
-    return statistics.median(times_s)
+    with tempfile.TemporaryDirectory() as folder:
+        started_at = time.monotonic()
+        if start(folder, cores, hours, command, *options).wait() != 0:
+            sys.exit(f"acnet {command} failed")
+        return time.monotonic() - started_at
+
+
+def ratio(first_s: Callable[[], float], second_s: Callable[[], float]) -> tuple[float, str]:
+    """The median, and the range as text. The sides take turns, since a machine's own speed wanders."""
+    ratios = [first_s() / second_s() for _ in range(REPEATS)]
+    return statistics.median(ratios), f"({min(ratios):.2f} to {max(ratios):.2f})"
 
 
 def peak_megabytes(hours: int, *options: str) -> float:
@@ -65,23 +68,25 @@ def peak_megabytes(hours: int, *options: str) -> float:
 
 
 def speed() -> Iterator[Row]:
-    times = 3600 / seconds(1, 1, "run")
+    times = 3600 / statistics.median(seconds(1, 1, "run") for _ in range(REPEATS))
     what = "`reference` cooling for an hour, on one core"
     yield Row(what, f"{times:,.0f} × real time", "2,500 ×", times >= 2500)
 
 
 def two_cores() -> Iterator[Row]:
     grid = ["--vary", "env.ambient_c=30,32,34,36", "--vary", "env.humidity_pct=30,50,70", "--csv", "grid.csv"]
-    one_s, two_s = (seconds(cores, 1, "sweep", *grid) for cores in (1, 2))
-    measured = f"{one_s / two_s:.2f} × one core ({one_s:.2f} s, {two_s:.2f} s)"
-    yield Row("a sweep of 12 such hours, on two cores", measured, "1.8 ×", one_s / two_s >= 1.8)
+    gain, spread = ratio(lambda: seconds(1, 1, "sweep", *grid), lambda: seconds(2, 1, "sweep", *grid))
+    yield Row("a sweep of 12 such hours, on two cores", f"{gain:.2f} × {spread}", "1.8 ×", gain >= 1.8)
 
 
 def growth() -> Iterator[Row]:
     csv = ["--csv", "values.csv"]
-    short_s, long_s = (seconds(1, hours, "run", *csv) for hours in (1, 10))
-    measured = f"{long_s / short_s:.1f} × ({short_s:.2f} s, {long_s:.2f} s)"
-    yield Row("ten hours against one, with --csv: time", measured, "10 ×, + 10 %", long_s <= 11 * short_s)
+    times, spread = ratio(
+        lambda: seconds(1, 10, "run", *csv),
+        lambda: statistics.mean(seconds(1, 1, "run", *csv) for _ in range(10)),
+    )
+    what = "ten hours against one, with --csv: time"
+    yield Row(what, f"{times:.2f} × {spread}", "10 ×, + 10 %", times <= 11)
     short_mb, long_mb = (peak_megabytes(hours, *csv) for hours in (1, 10))
     measured = f"{short_mb:.1f} MB, {long_mb:.1f} MB"
     yield Row("the same: memory", measured, "the same, + 10 %", long_mb <= 1.1 * short_mb)
