@@ -5,6 +5,9 @@ use std::time::{Duration, UNIX_EPOCH};
 
 use crate::notation::{AnyFrame, SyntaxError, data_frame, parse_any, parse_byte, parse_id};
 
+/// A later time is a mistake, such as milliseconds in the place of seconds.
+const YEAR_2100: Duration = Duration::from_secs(4_102_444_800);
+
 pub(crate) struct Line<'a> {
     pub(crate) time: Option<Duration>,
     pub(crate) interface: &'a str,
@@ -33,10 +36,14 @@ fn parse_time(text: &str) -> Result<Duration, SyntaxError> {
         decimals.bytes().all(|digit| digit.is_ascii_digit()).then_some(())?;
         let nine_digits = decimals.bytes().chain([b'0'; 9]).take(9);
         let nanos = nine_digits.fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0'));
-        Some(Duration::new(whole.parse::<u32>().ok()?.into(), nanos))
+        Some(Duration::new(whole.parse().ok()?, nanos))
     };
     let date = || humantime::parse_rfc3339_weak(text).ok()?.duration_since(UNIX_EPOCH).ok();
-    seconds().or_else(date).ok_or_else(|| SyntaxError::expected("a time in seconds, such as 12.345678", text))
+    match seconds().or_else(date) {
+        Some(time) if time < YEAR_2100 => Ok(time),
+        Some(_) => Err(SyntaxError::expected("a time in seconds, and before the year 2100", text)),
+        None => Err(SyntaxError::expected("a time in seconds, such as 12.345678", text)),
+    }
 }
 
 /// `35D#A100`, then perhaps the direction.

@@ -79,6 +79,8 @@ fn other_kinds_of_frame_are_counted() {
 fn a_broken_line_is_named_by_its_number() {
     for (line, cause) in [
         (&b"(1,5) vcan0 123#00"[..], "time in seconds"),
+        (b"(1700000000000) vcan0 123#00", "before the year 2100"),
+        (b"(4220-01-02 03:04:05.600000) vcan0 123 [0]", "before the year 2100"),
         (b"(1.5 vcan0 123#00", "a line such as"),
         (b"(1.5) vcan0", "a line such as"),
         (b"(1.5) vcan0 123#00 11", "end of the line"),
