@@ -134,6 +134,9 @@ class Rig:
     def start(self, name: str, *args: str | Path) -> Process:
         """Starts an ECU by its node's name, or a command of acnet's, and does not wait."""
         program: list[str | Path] = [BIN_DIR / f"ecu-{name}"] if name in ECUS else [BIN_DIR / "acnet", name]
+        # grpcio may not yet know that an earlier process has gone, and would send a call to it.
+        for node in NODES if name == "up" else [name]:
+            self._channels.pop(node, None)
         return self.spawn(*program, *args)
 
     def start_each(self, names: Iterable[str] = ("bus", *NODES)) -> dict[str, Process]:
@@ -176,7 +179,7 @@ class Rig:
     def channel(self, node: str) -> grpc.Channel:
         if node not in self._channels:
             retries = [(f"grpc.{which}_reconnect_backoff_ms", 100) for which in ("initial", "max")]
-            options = [("grpc.enable_http_proxy", 0), *retries]
+            options = [("grpc.enable_http_proxy", 0), ("grpc.use_local_subchannel_pool", 1), *retries]
             channel = grpc.insecure_channel(f"127.0.0.1:{self.port(node)}", options)
             self._channels[node] = self._clients.enter_context(channel)
         return self._channels[node]
