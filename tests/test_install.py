@@ -49,7 +49,7 @@ def test_cargo_install_from_git(rig, monkeypatch):
     in_checkout(*git, "commit", "--quiet", "--allow-empty", "--no-gpg-sign", "--message", "Snapshot")
 
     places = ["--root", rig.folder, "--target-dir", TARGET_DIR]
-    # What is tested is that the repository holds all that a build needs. The tarball has the optimised programs.
+    # This tests that the repository holds all that a build needs. The tarball has the optimised programs.
     members = json.loads(in_checkout("cargo", "metadata", "--no-deps", "--format-version=1"))["packages"]
     quick = [f"--config=profile.release.package.{member['name']}.opt-level=0" for member in members]
     in_checkout("cargo", "install", "--locked", "--git", repository.as_uri(), *places, *quick, *PACKAGES)
