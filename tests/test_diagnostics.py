@@ -57,7 +57,7 @@ def test_udsoncan_reads_the_codes_that_grpc_shows_and_clears_them(network):
     network.expect("acamp.ambient_sensor_c", -42)
     with scan_tool(network, AMP, tx_padding=0x55) as amp:
         values = amp.read_data_by_identifier([0xF190, AMBIENT_SENSOR] * 3).service_data.values
-    assert values == {0xF190: "ACNETS1MULAT0R000", AMBIENT_SENSOR: (-420,)}
+    assert values == {0xF190: "ACNETS1MULAT0R345", AMBIENT_SENSOR: (-420,)}
 
 
 def test_an_active_test_by_udsoncan_lapses_in_real_time_once_the_tester_has_left(network):

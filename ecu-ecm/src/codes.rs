@@ -4,8 +4,12 @@ use acnet_node::ecu::{Code, Cycle};
 
 use crate::inputs::Inputs;
 
-const COOLANT_LOW: Code = Code::related("P0117", "Coolant temperature sensor: low voltage (short)");
-const COOLANT_HIGH: Code = Code::related("P0118", "Coolant temperature sensor: high voltage (open)");
+// Only the engine's own sensor lights the warning lamp.
+const COOLANT_LOW: Code =
+    Code::related("P0117", "Coolant temperature sensor: low voltage (short)").with_lamp();
+const COOLANT_HIGH: Code =
+    Code::related("P0118", "Coolant temperature sensor: high voltage (open)").with_lamp();
+
 const PRESSURE_LOW: Code = Code::assumed("P0532", "Refrigerant pressure sensor: low voltage (short)");
 const PRESSURE_HIGH: Code = Code::assumed("P0533", "Refrigerant pressure sensor: high voltage (open)");
 
@@ -18,9 +22,4 @@ pub(crate) fn check(inputs: &Inputs, cycle: &mut Cycle) {
     if let Some(reading) = inputs.pressure_mpa {
         cycle.check_circuit([&PRESSURE_LOW, &PRESSURE_HIGH], reading);
     }
-}
-
-/// Only the engine's own sensor lights the warning lamp.
-pub(crate) fn lights_lamp(cycle: &Cycle) -> bool {
-    cycle.stored_codes().any(|(code, failing)| failing && [&COOLANT_LOW, &COOLANT_HIGH].contains(&code))
 }

@@ -15,6 +15,9 @@ pub(crate) struct Inputs {
     pub(crate) pressure_mpa: Option<Result<f64, Circuit>>,
     /// `None` without the harness.
     pub(crate) coolant_c: Option<Result<f64, Circuit>>,
+    /// These two are only for a scan tool to read. `None` without the harness.
+    pub(crate) battery_v: Option<f64>,
+    pub(crate) ambient_sensor_v: Option<f64>,
     /// FSF-3: 0 when lost, which keeps the fan running.
     pub(crate) speed_kph: f64,
     /// FSF-3: both count as off when lost.
@@ -28,6 +31,7 @@ pub(crate) struct Inputs {
 impl Inputs {
     pub(crate) fn read(vehicle: &Vehicle, cycle: &Cycle) -> Inputs {
         let pins: Option<pins::EcmInputs> = cycle.read();
+        let aux_pins: Option<pins::EcmAuxInputs> = cycle.read();
         let pressure_pins = pins.filter(|_| vehicle.ecm.pressure_cut.is_some());
         let (ac_on, blower_on) = requests(vehicle.wiring.request_path, cycle).unwrap_or_default();
         Inputs {
@@ -37,6 +41,8 @@ impl Inputs {
             pedal_pct: pins.and_then(|it| sensors::POSITION.read(it.pedal_sensor).ok()).unwrap_or(0.0),
             pressure_mpa: pressure_pins.map(|it| sensors::PRESSURE.read(it.pressure_sensor)),
             coolant_c: pins.map(|it| sensors::COOLANT_THERMISTOR.read(it.coolant_sensor)),
+            battery_v: aux_pins.map(|it| it.ecm_battery),
+            ambient_sensor_v: aux_pins.map(|it| it.ecm_ambient_sensor),
             speed_kph: cycle.read().map_or(0.0, |it: can::MeterSpeed| it.vehicle_speed),
             ac_on,
             blower_on,

@@ -3,7 +3,7 @@
 use acnet_node::ecu::Cycle;
 use acnet_signals::{FanStage, can, pins};
 
-use crate::{Ecm, codes};
+use crate::Ecm;
 
 /// `CoolingFanStage` calls a duty above this high.
 const LOW_FAN_LIMIT_PCT: f64 = 50.0;
@@ -27,5 +27,5 @@ pub(crate) fn write(ecm: &Ecm, cycle: &mut Cycle) {
         cooling_fan_demand: ecm.cooling_fan_pct,
         refrigerant_pressure_valid: inputs.valid_pressure_mpa().is_some(),
     });
-    cycle.put(pins::EcmOutputs { malfunction_lamp: codes::lights_lamp(cycle) });
+    cycle.put(pins::EcmOutputs { malfunction_lamp: cycle.lights_lamp() });
 }

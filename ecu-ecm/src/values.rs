@@ -2,6 +2,7 @@
 
 use acnet_node::ValueSpec as Spec;
 use acnet_node::ecu::{ActiveTest, Reading};
+use acnet_signals::sensors::AIR_THERMISTOR;
 
 use crate::Ecm;
 use crate::cuts::CutReason;
@@ -53,6 +54,17 @@ pub(crate) const READINGS: &[Reading<Ecm>] = &[
         0x120A,
         Spec::flag("ecm.ac_relay", "The A/C relay, as the IPDM E/R reports it."),
         |it| it.inputs.ac_relay.into(),
+    ),
+    Reading::monitored(0x120B, Spec::volts("ecm.battery_v", "Its supply."), |it| it.inputs.battery_v.into()),
+    Reading::monitored(
+        0x120C,
+        Spec::celsius("ecm.ambient_c", "Outside air, by the amp's ambient sensor."),
+        |it| {
+            it.inputs
+                .ambient_sensor_v
+                .map(|volts| AIR_THERMISTOR.apparent_c(AIR_THERMISTOR.read(volts)))
+                .into()
+        },
     ),
     Reading::inner(Spec::flag("ecm.oil_circulation", "It wants the compressor, to circulate oil."), |it| {
         it.circulates_oil.into()

@@ -64,7 +64,7 @@ pub fn candump(log: &[u8]) -> usize {
     frames
 }
 
-/// Any text gives a condition or a message, and no condition holds while its values are unknown.
+/// Any text gives a condition or a message, and only one that asks for it holds on unknown values.
 ///
 /// `$N$` stands for the name of the Nth value, so that the fuzzer need not guess names.
 pub fn expectation(text: &[u8]) -> usize {
@@ -73,7 +73,7 @@ pub fn expectation(text: &[u8]) -> usize {
     let text = String::from_utf8_lossy(text);
     let text: String = text.split('$').map(|part| name(part).unwrap_or_else(|| part.to_owned())).collect();
     let Ok(condition) = text.parse::<Condition>() else { return 0 };
-    assert!(!condition.holds(|_| Value::Unknown), "{text}");
+    assert!(!condition.holds(|_| Value::Unknown) || text.to_lowercase().contains("unknown"), "{text}");
     condition.holds(|id| Value::Number(id as f64));
     1
 }

@@ -3,10 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use acnet_can::Bus;
 use acnet_control::Millis;
 use acnet_node::{NodeId, Value};
-use acnet_signals::signals;
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct State {
@@ -30,21 +28,6 @@ pub struct State {
     pub empty_seats: Vec<NodeId>,
     /// The plant's only: the values that are held.
     pub forced: Vec<String>,
-}
-
-impl State {
-    /// The plant keeps each `can.` and `pin.` value as it last saw it. This drops those of silent ECUs.
-    pub fn without_stale(mut self) -> State {
-        if let Some(Value::List(silent)) = self.values.get("plant.silent_ecus").cloned() {
-            for (bus, group) in [(Bus::Vehicle, "can"), (Bus::Harness, "pin")] {
-                for (_, signal) in signals(bus).filter(|(message, _)| silent.contains(&message.sender.into()))
-                {
-                    self.values.remove(&format!("{group}.{}", signal.name));
-                }
-            }
-        }
-        self
-    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -39,7 +39,7 @@ fn explained(vehicle: &Vehicle, sim: &Sim) -> Explanation {
             empty_seats: Vec::new(),
             forced: Vec::new(),
         };
-        snapshot.put(node, Some(state.without_stale()));
+        snapshot.put(node, Some(state));
     }
     explain(vehicle, &snapshot)
 }
@@ -75,4 +75,23 @@ fn a_pressure_cut_gives_the_reading_and_where_it_ends() {
     let summary = with_fault(&vehicle, Fault::plain(&vehicle, NodeId::Ecm, "high-pressure").unwrap()).summary;
     // CMP-1: the limit is 3.12 MPa at idle.
     assert!(summary.ends_with("reads 3.30 MPa, and the cut ends at 2.62 MPa."), "{summary}");
+}
+
+#[test]
+fn an_ecu_whose_frame_or_ignition_is_lost_is_the_one_that_is_blamed() {
+    for (vehicle, node, fault, words) in [
+        ("reference", NodeId::Bcm, "bus-off", "not on the bus"),
+        ("reference", NodeId::Ecm, "message-drop", "not on the bus"),
+        ("altima-2014", NodeId::Acamp, "bus-off", "not on the bus"),
+        ("xtrail-2003-diesel", NodeId::Meter, "bus-off", "not on the bus"),
+        ("xtrail-2003", NodeId::Ecm, "ac-wire-open", "circuit is broken"),
+        ("reference", NodeId::Ipdm, "ignition-wire-open", "ignition wire"),
+    ] {
+        let vehicle = Vehicle::builtin(vehicle).unwrap();
+        let Explanation { summary, links, .. } =
+            with_fault(&vehicle, Fault::plain(&vehicle, node, fault).unwrap());
+        let blamed: Vec<_> =
+            links.iter().filter(|it| it.state == LinkState::Blocked).map(|it| it.node).collect();
+        assert!(blamed == [node] && summary.contains(words), "{node} {fault}: {blamed:?}, {summary}");
+    }
 }

@@ -34,8 +34,7 @@ impl Roll {
         for node in NodeId::ALL {
             if !self.awaited.contains(&node) {
                 let network = network.clone();
-                self.answers
-                    .spawn(async move { (node, network.state(node).await.ok().map(State::without_stale)) });
+                self.answers.spawn(async move { (node, network.state(node).await.ok()) });
                 self.awaited.push(node);
             }
         }

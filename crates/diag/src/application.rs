@@ -39,7 +39,7 @@ pub trait Application {
     fn restart(&mut self);
 
     /// What OBD-II shows. Only an ECM has it.
-    fn engine(&self) -> Option<Engine>;
+    fn obd(&self) -> Option<Obd>;
 }
 
 /// What a tester does with an output.
@@ -53,11 +53,21 @@ pub enum Control<'a> {
     Hold(&'a [u8]),
 }
 
+#[derive(Debug, Clone, Default, PartialEq)]
+pub struct Obd {
+    pub engine: Engine,
+    /// One stored code, with the engine as it was when that code set.
+    pub freeze_frame: Option<(CodeNumber, Engine)>,
+    pub permanent_codes: Vec<CodeNumber>,
+    pub malfunction_lamp: bool,
+}
+
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Engine {
     pub rpm: f64,
     pub coolant_c: f64,
     pub speed_kph: f64,
     pub pedal_pct: f64,
-    pub malfunction_lamp: bool,
+    pub battery_v: f64,
+    pub ambient_c: f64,
 }

@@ -4,6 +4,9 @@ use std::fmt;
 
 const SYSTEMS: [char; 4] = ['P', 'C', 'B', 'U'];
 
+/// The bit of a code's status that stays set until a whole trip has passed without its fault.
+pub const PENDING: u8 = 0x04;
+
 /// A code's two bytes: `B257C` is `A57C`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct CodeNumber(pub u16);

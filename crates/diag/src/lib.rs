@@ -10,7 +10,7 @@ mod obd;
 mod server;
 pub mod uds;
 
-pub use application::{Application, Control, Engine};
+pub use application::{Application, Control, Engine, Obd};
 pub use automotive_diag::uds::{UdsCommand as Service, UdsError as Nrc};
-pub use code::{CodeNumber, CodeRecord};
+pub use code::{CodeNumber, CodeRecord, PENDING};
 pub use server::{Addressing, Server};

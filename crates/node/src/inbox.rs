@@ -1,11 +1,15 @@
 //! The last good frame of each message that a node reads.
 
+use std::collections::VecDeque;
+
 use acnet_can::{Bus, Frame, Message};
 use acnet_control::Millis;
 use acnet_signals::{MESSAGE_COUNT, Typed};
 
 /// A pin that has been silent this long counts as unpowered.
 pub const PIN_TIMEOUT: Millis = Millis(1000);
+/// Frames that are sent on demand wait their turn, as a busy machine delivers several at once.
+pub(crate) const MOST_WAITING: usize = 16;
 
 #[derive(Debug, Clone, Copy, Default)]
 struct Slot {
@@ -21,6 +25,8 @@ struct Slot {
 #[derive(Debug, Clone)]
 pub struct Inbox {
     slots: [Slot; MESSAGE_COUNT],
+    /// The messages with no period that have yet to be taken, each by its index.
+    on_demand: VecDeque<(usize, u64)>,
 }
 
 impl Inbox {
@@ -30,7 +36,7 @@ impl Inbox {
         for message in reads {
             slots[message.index].lifetime = if message.bus == Bus::Harness { PIN_TIMEOUT } else { timeout };
         }
-        Inbox { slots }
+        Inbox { slots, on_demand: VecDeque::new() }
     }
 
     /// Keeps a frame of `message`, unless its length, checksum or counter is wrong. Returns whether it
@@ -56,6 +62,12 @@ impl Inbox {
         let is_news = slot.payload != payload || slot.expires <= now;
         slot.payload = payload;
         slot.expires = now + slot.lifetime;
+        if message.period_ms.is_none() {
+            if self.on_demand.len() == MOST_WAITING {
+                self.on_demand.pop_front();
+            }
+            self.on_demand.push_back((message.index, payload));
+        }
         is_news
     }
 
@@ -66,12 +78,11 @@ impl Inbox {
         (now < slot.expires).then(|| M::decode(slot.payload))
     }
 
-    /// The message once only, for one that is sent on demand.
+    /// Each frame once and in order, of a message that is sent on demand.
     #[inline]
-    pub fn take<M: Typed>(&mut self, now: Millis) -> Option<M> {
-        let message = self.read(now);
-        self.slots[M::LAYOUT.index].expires = Millis::ZERO;
-        message
+    pub fn take<M: Typed>(&mut self) -> Option<M> {
+        let place = self.on_demand.iter().position(|(index, _)| *index == M::LAYOUT.index)?;
+        self.on_demand.remove(place).map(|(_, payload)| M::decode(payload))
     }
 
     #[inline]

@@ -11,7 +11,7 @@ mod value;
 use acnet_can::{Bus, Frame};
 use acnet_control::Millis;
 
-pub use ecu::codes::Dtc;
+pub use ecu::codes::{Dtc, KeptCodes};
 use fault::{ActiveFault, Fault};
 pub use id::{NodeId, UnknownNode};
 pub use inbox::{Inbox, PIN_TIMEOUT};
@@ -52,6 +52,13 @@ pub trait Node: Send {
     fn dtcs(&self) -> Vec<Dtc>;
 
     fn clear_dtcs(&mut self);
+
+    /// An ECU's memory of codes, for its driver to keep across a restart.
+    fn kept_codes(&self) -> Option<&KeptCodes> {
+        None
+    }
+
+    fn restore_codes(&mut self, _kept: KeptCodes) {}
 
     /// Back to power-on, with no faults or codes.
     fn reset(&mut self, now: Millis);

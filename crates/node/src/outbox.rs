@@ -4,6 +4,7 @@ use acnet_can::{Bus, Message};
 use acnet_control::{Millis, Periodic};
 use acnet_signals::{MESSAGE_COUNT, Typed};
 
+use crate::inbox::MOST_WAITING;
 use crate::{Label, Outgoing, Seat};
 
 /// Changes of a node's pins go out at once, but no closer together than this.
@@ -19,11 +20,13 @@ pub struct Outbox {
     changed: u64,
     /// A bit for each message that is held back.
     silenced: u64,
+    /// The messages with no period that have yet to go out, each by its index.
+    on_demand: Vec<(usize, u64)>,
 }
 
 impl Default for Outbox {
     fn default() -> Outbox {
-        Outbox { payloads: [0; MESSAGE_COUNT], changed: 0, silenced: 0 }
+        Outbox { payloads: [0; MESSAGE_COUNT], changed: 0, silenced: 0, on_demand: Vec::new() }
     }
 }
 
@@ -32,7 +35,11 @@ impl Outbox {
     #[inline]
     pub fn put<M: Typed>(&mut self, message: M) {
         let (index, payload) = (M::LAYOUT.index, message.encode());
-        if self.payloads[index] != payload || M::LAYOUT.period_ms.is_none() {
+        let is_on_demand = M::LAYOUT.period_ms.is_none();
+        if is_on_demand && self.on_demand.len() < MOST_WAITING {
+            self.on_demand.push((index, payload));
+        }
+        if self.payloads[index] != payload || is_on_demand {
             self.payloads[index] = payload;
             self.changed |= 1 << index;
         }
@@ -96,11 +103,19 @@ impl PinSchedule {
             self.next_change = now + CHANGE_GAP;
         }
         due = (due | std::mem::take(&mut outbox.changed)) & self.own & !outbox.silenced;
-        while due != 0 {
-            let message = &acnet_signals::MESSAGES[due.trailing_zeros() as usize];
-            let frame = message.frame(outbox.payload(message));
+        let mut send = |index: usize, payload| {
+            let frame = acnet_signals::MESSAGES[index].frame(payload);
             out.push(Outgoing { bus: Bus::Harness, frame, label: Label::Normal });
-            due &= due - 1;
+        };
+        let on_demand = outbox.on_demand.iter().fold(0, |bits, (index, _)| bits | 1 << index);
+        let mut cyclic = due & !on_demand;
+        while cyclic != 0 {
+            let index = cyclic.trailing_zeros() as usize;
+            send(index, outbox.payloads[index]);
+            cyclic &= cyclic - 1;
+        }
+        for (index, payload) in outbox.on_demand.drain(..).filter(|(index, _)| due >> index & 1 == 1) {
+            send(index, payload);
         }
     }
 }

@@ -1,5 +1,6 @@
 //! What the faults that are on have done to the car's parts.
 
+use acnet_node::NodeId;
 use acnet_node::fault::{Effect, Failure, Part, Physical, Sensor};
 use acnet_physics::Faults;
 use acnet_signals::Door;
@@ -12,6 +13,9 @@ pub(crate) struct Damage {
     /// A bit for each broken [`Part`].
     parts: u32,
     stuck_doors: [bool; Door::ALL.len()],
+    open_motors: [bool; Door::ALL.len()],
+    open_pbrs: [bool; Door::ALL.len()],
+    open_ignition_wires: [bool; NodeId::ALL.len()],
     pub(crate) physical: Faults,
 }
 
@@ -22,6 +26,9 @@ impl Damage {
             match *effect {
                 Effect::Sensor(sensor, failure) => damage.sensors[sensor as usize] = Some(failure),
                 Effect::DoorStuck(door) => damage.stuck_doors[door as usize] = true,
+                Effect::DoorMotorOpen(door) => damage.open_motors[door as usize] = true,
+                Effect::DoorPbrOpen(door) => damage.open_pbrs[door as usize] = true,
+                Effect::IgnitionWireOpen(ecu) => damage.open_ignition_wires[ecu as usize] = true,
                 Effect::Part(part) => damage.parts |= 1 << part as u32,
                 Effect::Physical(fault, severity) => *severity_of(&mut damage.physical, fault) = severity,
                 // Each ECU carries these out itself.
@@ -35,8 +42,17 @@ impl Damage {
         self.parts >> part as u32 & 1 == 1
     }
 
+    /// Whether its motor cannot move it, for a jam or for want of current.
     pub(crate) fn is_stuck(&self, door: Door) -> bool {
-        self.stuck_doors[door as usize]
+        self.stuck_doors[door as usize] || self.open_motors[door as usize]
+    }
+
+    pub(crate) fn has_open_pbr(&self, door: Door) -> bool {
+        self.open_pbrs[door as usize]
+    }
+
+    pub(crate) fn has_no_ignition(&self, ecu: NodeId) -> bool {
+        self.open_ignition_wires[ecu as usize]
     }
 
     /// What a sensor reports of `truth`, or the level of its line if its circuit has failed.

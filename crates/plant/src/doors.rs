@@ -4,7 +4,7 @@ use acnet_control::{Millis, Periodic, slew};
 use acnet_node::fault::Part;
 use acnet_node::{Inbox, Outbox};
 use acnet_physics::Inputs;
-use acnet_signals::sensors::POSITION;
+use acnet_signals::sensors::{OPEN_V, POSITION};
 use acnet_signals::{DOOR_TICK, Door, Ignition, LcuOrder, Polarity, STEP_COUNTS, pins};
 use acnet_vehicle::Vehicle;
 
@@ -136,9 +136,16 @@ impl Doors {
         }
     }
 
-    pub(crate) fn write(&self, outbox: &mut Outbox) {
+    pub(crate) fn write(&self, damage: &Damage, outbox: &mut Outbox) {
+        let volts = |place: usize| {
+            if damage.has_open_pbr(Door::ALL[place]) {
+                OPEN_V
+            } else {
+                POSITION.volts(self.positions_pct[place])
+            }
+        };
         let [mode_pbr, air_mix_pbr, passenger_air_mix_pbr, rear_air_mix_pbr, intake_pbr, defroster_pbr] =
-            self.positions_pct.map(|position_pct| POSITION.volts(position_pct));
+            std::array::from_fn(volts);
         outbox.put(pins::DoorPbrs {
             mode_pbr,
             air_mix_pbr,

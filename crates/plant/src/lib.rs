@@ -148,7 +148,7 @@ impl Plant {
     /// [`Node::receive`], for a driver that has already looked the message up.
     #[inline]
     pub fn receive_message(&mut self, now: Millis, message: &Message, frame: &Frame) {
-        self.monitor.see(message, frame);
+        self.monitor.see(now, message, frame);
         if message.bus == Bus::Harness {
             self.receive_pins(now, message, frame);
         }
@@ -157,7 +157,7 @@ impl Plant {
     fn receive_pins(&mut self, now: Millis, message: &Message, frame: &Frame) {
         let is_news = self.inbox.receive(now, message, frame);
         if message == pins::DoorLineCommand::LAYOUT {
-            if let Some(command) = self.inbox.take(now)
+            if let Some(command) = self.inbox.take()
                 && let Some(reply) = self.doors.command(command, self.driver.ignition_pin(), &self.damage)
             {
                 self.outbox.put(reply);
@@ -188,7 +188,7 @@ impl Plant {
         let is_link_lost = self.damage.has(Part::PanelLinkLost);
         let knows_this_car = self.panel.exchange(&self.inbox, now, is_link_lost, &mut self.outbox);
         self.doors.follow_amp(&self.inbox, now, knows_this_car, &self.damage);
-        self.doors.write(&mut self.outbox);
+        self.doors.write(&self.damage, &mut self.outbox);
         self.wiring.connect(&self.vehicle, &self.inbox, now, &self.driver, &self.readings, &self.damage);
         self.wiring.write(&self.driver, &self.weather, &self.readings, &self.damage, &mut self.outbox);
     }
@@ -215,6 +215,7 @@ impl Node for Plant {
 
     fn poll(&mut self, now: Millis, out: &mut Vec<Outgoing>) {
         self.now = now;
+        self.monitor.forget_expired(now);
         if let Some(effects) = self.faults.poll(now) {
             self.damage = Damage::of(&effects);
             self.news_at = now;
@@ -235,7 +236,7 @@ impl Node for Plant {
         self.pins.poll(now, &mut self.outbox, out);
         for sent in &out[already..] {
             if let Some(message) = acnet_signals::message(sent.bus, sent.frame.id()) {
-                self.monitor.see(message, &sent.frame);
+                self.monitor.see(now, message, &sent.frame);
             }
         }
     }
@@ -243,7 +244,8 @@ impl Node for Plant {
     #[inline]
     fn deadline(&self) -> Millis {
         let model = self.physics.deadline().min(self.doors.deadline()).min(self.news_at);
-        model.min(self.faults.deadline()).min(self.pins.deadline(&self.outbox))
+        let frames = self.pins.deadline(&self.outbox).min(self.monitor.deadline());
+        model.min(self.faults.deadline()).min(frames)
     }
 
     fn values(&self) -> &'static [ValueSpec] {

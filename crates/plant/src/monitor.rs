@@ -1,34 +1,64 @@
 //! The last frame of each message, for the `can.` and `pin.` values.
 
 use acnet_can::{Frame, Message, Signal};
+use acnet_control::Millis;
 use acnet_node::Value;
 use acnet_signals::MESSAGE_COUNT;
 
+/// After this long without its frame a signal is unknown, so that a dead sender satisfies nothing.
+const LIFETIME: Millis = Millis(1000);
+
+#[derive(Clone, Copy)]
+struct Seen {
+    payload: u64,
+    expires: Millis,
+}
+
 pub(crate) struct Monitor {
-    payloads: [Option<u64>; MESSAGE_COUNT],
+    frames: [Option<Seen>; MESSAGE_COUNT],
+    /// No frame expires before this.
+    deadline: Millis,
 }
 
 impl Default for Monitor {
     fn default() -> Monitor {
-        Monitor { payloads: [None; _] }
+        Monitor { frames: [None; _], deadline: Millis::NEVER }
     }
 }
 
 impl Monitor {
     /// A frame of the wrong length is not that message.
     #[inline]
-    pub(crate) fn see(&mut self, message: &Message, frame: &Frame) {
+    pub(crate) fn see(&mut self, now: Millis, message: &Message, frame: &Frame) {
         if frame.data().len() == message.len {
-            self.payloads[message.index] = Some(frame.payload());
+            let expires = now + LIFETIME;
+            self.frames[message.index] = Some(Seen { payload: frame.payload(), expires });
+            self.deadline = self.deadline.min(expires);
         }
     }
 
+    #[inline]
+    pub(crate) fn deadline(&self) -> Millis {
+        self.deadline
+    }
+
+    #[inline]
+    pub(crate) fn forget_expired(&mut self, now: Millis) {
+        if now < self.deadline {
+            return;
+        }
+        for frame in &mut self.frames {
+            frame.take_if(|seen| seen.expires <= now);
+        }
+        self.deadline = self.frames.iter().flatten().map(|seen| seen.expires).min().unwrap_or(Millis::NEVER);
+    }
+
     pub(crate) fn has_seen(&self, message: &Message) -> bool {
-        self.payloads[message.index].is_some()
+        self.frames[message.index].is_some()
     }
 
     pub(crate) fn value(&self, message: &Message, signal: &Signal) -> Value {
-        match self.payloads[message.index] {
+        match self.frames[message.index].map(|seen| seen.payload) {
             None => Value::Unknown,
             Some(payload) if signal.is_flag() => Value::Flag(signal.raw(payload) != 0),
             Some(payload) if signal.names.is_empty() => Value::Number(signal.decode(payload)),

@@ -178,7 +178,7 @@ pub(crate) const TABLE: &[Entry] = &[
     read(Spec::flag("plant.pressure_switch_open", "The dual-pressure switch has opened the A/C ON wire."),
         |it| it.vehicle.pressure_switch.as_ref().map(|_| it.wiring.is_pressure_switch_open()).into()),
     read(Spec::any_of("plant.silent_ecus", &["acamp", "ecm", "bcm", "ipdm", "meter"],
-        "The ECUs whose pins have timed out, so that their `can.` and `pin.` values are old."), silent_ecus),
+        "The ECUs whose pins have timed out."), silent_ecus),
 
     read(Spec::one_of("plant.mode", Mode::NAMES, "The mode that the mode door is nearest to."),
         |it| mode(it).name().into()),

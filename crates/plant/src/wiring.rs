@@ -2,12 +2,12 @@
 
 use acnet_control::{Millis, rounded};
 use acnet_node::fault::{Part, Sensor};
-use acnet_node::{Inbox, Outbox};
+use acnet_node::{Inbox, NodeId, Outbox};
 use acnet_physics::{Inputs, Readings};
-use acnet_signals::pins;
 use acnet_signals::sensors::{
     AIR_THERMISTOR, COOLANT_THERMISTOR, OPEN_V, POSITION, PRESSURE, SPEED_BIAS_V, SUN,
 };
+use acnet_signals::{Ignition, pins};
 use acnet_vehicle::{RequestPath, Vehicle};
 
 use crate::damage::Damage;
@@ -62,9 +62,9 @@ impl Wiring {
             (self.is_clutch_fed && !damage.has(Part::ClutchWireOpen)) || driver.clutch_jumper;
         self.ecv_pct = unless(Part::EcvOpen, ipdm.ecv_drive);
         self.cooling_fan_pct = unless(Part::FanRelayOpen, ipdm.fan_drive);
-        self.blower_pct =
-            if bcm.blower_relay_coil { unless(Part::BlowerOpen, amp.blower_drive) } else { 0.0 };
-        self.rear_defogger = bcm.defogger_relay_coil;
+        let is_blower_fed = bcm.blower_relay_coil && !damage.has(Part::BlowerRelayOpen);
+        self.blower_pct = if is_blower_fed { unless(Part::BlowerOpen, amp.blower_drive) } else { 0.0 };
+        self.rear_defogger = bcm.defogger_relay_coil && !damage.has(Part::DefoggerRelayOpen);
         self.has_pressure_sensor = vehicle.ecm.pressure_cut.is_some();
 
         if let Some(band) = &vehicle.pressure_switch {
@@ -90,8 +90,11 @@ impl Wiring {
         if damage.has(Part::AcInputFailed) {
             (amp_ac_v, far_ac_v) = (0.0, idle_v);
         }
-        let (amp_blower_v, far_blower_v) =
+        let (mut amp_blower_v, mut far_blower_v) =
             ends(damage.has(Part::BlowerWireOpen), level(amp.blower_wire_ground));
+        if damage.has(Part::BlowerWireGrounded) {
+            (amp_blower_v, far_blower_v) = (0.0, 0.0);
+        }
 
         let at =
             |path| if vehicle.wiring.request_path == path { [far_ac_v, far_blower_v] } else { [idle_v; 2] };
@@ -123,16 +126,17 @@ impl Wiring {
         damage: &Damage,
         outbox: &mut Outbox,
     ) {
-        let ignition = driver.ignition_pin();
+        let ignition = |ecu| if damage.has_no_ignition(ecu) { Ignition::Off } else { driver.ignition_pin() };
         let air_v = |sensor, celsius| damage.volts(sensor, celsius, |it| AIR_THERMISTOR.volts(it));
         let sun_v =
             |sensor, side: usize| damage.volts(sensor, weather.sun_by_side_wm2()[side], |it| SUN.volts(it));
+        let ambient_v = air_v(Sensor::Ambient, car.ambient_sensor_c);
         outbox.put(pins::AmpInputs {
-            ambient_sensor: air_v(Sensor::Ambient, car.ambient_sensor_c),
+            ambient_sensor: ambient_v,
             in_vehicle_sensor: air_v(Sensor::InVehicle, car.cabin_c),
             intake_sensor: air_v(Sensor::Intake, car.evaporator_c),
             amp_battery: car.battery_v,
-            amp_ignition: ignition,
+            amp_ignition: ignition(NodeId::Acamp),
         });
         outbox.put(pins::AmpAuxInputs {
             sun_sensor: sun_v(Sensor::Sun, 0),
@@ -146,21 +150,22 @@ impl Wiring {
             pressure_sensor: if self.has_pressure_sensor { pressure_v } else { OPEN_V },
             coolant_sensor: damage.volts(Sensor::Coolant, car.coolant_c, |it| COOLANT_THERMISTOR.volts(it)),
             pedal_sensor: damage.volts(Sensor::Pedal, driver.pedal_pct, |it| POSITION.volts(it)),
-            ecm_ignition: ignition,
-            crank_speed: car.engine_rpm,
+            ecm_ignition: ignition(NodeId::Ecm),
+            crank_speed: if damage.has(Part::CrankSensorOpen) { 0.0 } else { car.engine_rpm },
         });
+        outbox.put(pins::EcmAuxInputs { ecm_ambient_sensor: ambient_v, ecm_battery: car.battery_v });
         outbox.put(pins::EcmWires { ecm_ac_wire: self.at_ecm[0], ecm_blower_wire: self.at_ecm[1] });
 
         outbox.put(pins::BcmInputs {
             bcm_ac_wire: self.at_bcm[0],
             bcm_blower_wire: self.at_bcm[1],
-            bcm_ignition: ignition,
-            door_switch: driver.door_open,
-            defogger_switch: driver.rear_defogger,
+            bcm_ignition: ignition(NodeId::Bcm),
+            door_switch: driver.door_open && !damage.has(Part::DoorSwitchOpen),
+            defogger_switch: driver.rear_defogger && !damage.has(Part::DefoggerSwitchOpen),
         });
         outbox.put(pins::IpdmInputs {
             clutch_feed: if self.is_clutch_fed { car.battery_v } else { 0.0 },
-            ipdm_ignition: ignition,
+            ipdm_ignition: ignition(NodeId::Ipdm),
         });
 
         let speed_kph = damage.sensed(Sensor::Speed, driver.speed_kph);
@@ -169,7 +174,7 @@ impl Wiring {
             speed_sensor_bias: speed_kph.err().unwrap_or(SPEED_BIAS_V),
             meter_ac_wire: self.at_meter[0],
             meter_blower_wire: self.at_meter[1],
-            meter_ignition: ignition,
+            meter_ignition: ignition(NodeId::Meter),
         });
     }
 }

@@ -46,10 +46,13 @@ pub struct Condition {
 }
 
 impl Condition {
-    /// An unknown value satisfies nothing, not even `!=` or `lacks`.
+    /// An unknown value satisfies nothing, not even `!=` or `lacks`, unless it is compared with `unknown`.
     pub fn holds(&self, get: impl Fn(usize) -> Value) -> bool {
         let left = get(self.subject);
         match &self.operand {
+            Operand::Literal(Value::Unknown) => {
+                (left == Value::Unknown) == (self.operator == Operator::Equal)
+            }
             Operand::Literal(right) => self.operator.holds(&left, right),
             Operand::Other { id, offset } => match get(*id) {
                 // Rounded, so that 0.1 + 0.2 is 0.3.
@@ -153,6 +156,12 @@ fn operand(subject: &ValueSpec, operator: Operator, text: &str) -> Result<Operan
     }
     if ["&&", "||", " and ", " or "].iter().any(|joint| text.contains(joint)) {
         return Err("an expectation makes one comparison; give each a step of its own".to_owned());
+    }
+    if text.trim_matches(is_quote).eq_ignore_ascii_case("unknown") {
+        return match operator {
+            Operator::Equal | Operator::Unequal => Ok(Operand::Literal(Value::Unknown)),
+            _ => Err(format!("write `{name} == unknown` or `{name} != unknown`")),
+        };
     }
     let (other, rest) = split_name(text);
     if other.starts_with(char::is_alphabetic) && other.contains('.') {

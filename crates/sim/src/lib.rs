@@ -139,9 +139,12 @@ impl Sim {
         self.nodes.set_running(node, false);
     }
 
-    /// Starts a node anew, with no faults or codes.
+    /// Starts a node anew, with no faults. An ECU has its codes still.
     pub fn start(&mut self, node: NodeId) {
-        self.nodes.get_mut(node).reset(self.now);
+        let restarted = self.nodes.get_mut(node);
+        let kept = restarted.kept_codes().cloned().unwrap_or_default();
+        restarted.reset(self.now);
+        restarted.restore_codes(kept);
         self.nodes.set_running(node, true);
     }
 }

@@ -28,7 +28,7 @@ impl LcuLine {
         cycle: &mut Cycle,
     ) {
         let now = cycle.now;
-        if let Some(reply) = cycle.inbox.take::<pins::DoorLineReply>(now) {
+        while let Some(reply) = cycle.inbox.take::<pins::DoorLineReply>() {
             self.answered_at = now;
             let door = &mut known[reply.reply_address as usize];
             door.position_pct = reply.reply_position;

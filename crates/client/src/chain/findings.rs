@@ -29,12 +29,26 @@ impl Finding {
         Finding { when_blocked: cause.into(), ..self }
     }
 
+    /// For a link that ends in a frame: what a running ECU wants counts only if the bus carries it.
+    fn sent_as(self, snapshot: &Snapshot, signal: &str) -> Finding {
+        let are_both_running =
+            [self.node, NodeId::Plant].iter().all(|&node| snapshot.presence(node) == Presence::Running);
+        if !are_both_running || self.on == Some(false) || *snapshot.value(signal) != Value::Unknown {
+            return self;
+        }
+        let silence = format!("The {} runs, but its frame is not on the bus.", self.node.title());
+        Finding { on: Some(false), when_idle: silence.clone(), ..self.because(silence) }
+    }
+
     /// For a link inside an ECU, which does nothing while it is dead, unpowered or cut off.
     fn inside_ecu(self, snapshot: &Snapshot) -> Finding {
         let title = self.node.title();
         let cause = match snapshot.presence(self.node) {
             Presence::Running if flag(snapshot, &format!("{}.powered", self.node)) == Some(false) => {
                 format!("The {title} has no power.")
+            }
+            Presence::Running if misses_the_key(snapshot, self.node) => {
+                format!("The {title} sees the ignition off: its ignition wire is open.")
             }
             Presence::Running => match snapshot.state(self.node).and_then(|state| state.not_ready.as_ref()) {
                 Some(reason) => format!("The {title} runs, but {reason}."),
@@ -49,6 +63,18 @@ impl Finding {
         };
         Finding { on: Some(false), when_idle: cause.clone(), ..self.because(cause) }
     }
+}
+
+fn misses_the_key(snapshot: &Snapshot, node: NodeId) -> bool {
+    let pin = match node {
+        NodeId::Acamp => "pin.AmpIgnition",
+        NodeId::Ecm => "pin.EcmIgnition",
+        NodeId::Bcm => "pin.BcmIgnition",
+        NodeId::Ipdm => "pin.IpdmIgnition",
+        NodeId::Meter => "pin.MeterIgnition",
+        NodeId::Plant => return false,
+    };
+    matches!(name(snapshot, "driver.ignition"), "on" | "run") && name(snapshot, pin) == "off"
 }
 
 fn flag(snapshot: &Snapshot, name: &str) -> Option<bool> {
@@ -117,7 +143,10 @@ fn ac_on(snapshot: &Snapshot, path: RequestPath) -> Finding {
         _ => "The A/C amp does not ask for cooling.",
     };
     let texts = ["The A/C amp asks for cooling.", "The A/C amp does not ask for cooling."];
-    Finding::new("A/C ON", NodeId::Acamp, on, texts).because(cause).inside_ecu(snapshot)
+    let finding = Finding::new("A/C ON", NodeId::Acamp, on, texts).because(cause);
+    let finding =
+        if path == RequestPath::AmpCan { finding.sent_as(snapshot, "can.AmpAcOn") } else { finding };
+    finding.inside_ecu(snapshot)
 }
 
 fn wires(vehicle: &Vehicle, snapshot: &Snapshot, to: NodeId, pin_prefix: &str) -> Finding {
@@ -140,10 +169,9 @@ fn gateway(snapshot: &Snapshot, node: NodeId, [ac, blower]: [&str; 2]) -> Findin
     let on = flag(snapshot, ac).zip(flag(snapshot, blower)).map(|(ac, blower)| ac && blower);
     let texts = ["carries", "does not carry"]
         .map(|verb| format!("The {}'s last frame {verb} both requests.", node.title()));
-    // A silent sender is a break too, when the bus is heard at all.
-    let on = on.or((snapshot.presence(node) == Presence::Running && snapshot.state(NodeId::Plant).is_some())
-        .then_some(false));
-    Finding::new("Requests on CAN", node, on, [&texts[0], &texts[1]]).inside_ecu(snapshot)
+    Finding::new("Requests on CAN", node, on, [&texts[0], &texts[1]])
+        .sent_as(snapshot, ac)
+        .inside_ecu(snapshot)
 }
 
 fn request(vehicle: &Vehicle, snapshot: &Snapshot) -> Finding {
@@ -155,6 +183,7 @@ fn request(vehicle: &Vehicle, snapshot: &Snapshot) -> Finding {
                 "high-pressure" | "low-pressure" => &pressure_cut(vehicle, snapshot, reason),
                 "pressure-sensor" => "that sensor has failed",
                 "cranking" => "the starter is turning",
+                "engine-stopped" if name(snapshot, "driver.ignition") == "run" => "it reads no engine speed",
                 "engine-stopped" => "the engine does not run",
                 "overheating" => "the coolant is too hot",
                 "high-load" => "the pedal is floored",
@@ -167,7 +196,10 @@ fn request(vehicle: &Vehicle, snapshot: &Snapshot) -> Finding {
     let is_for_oil = flag(snapshot, "ecm.oil_circulation") == Some(true);
     let texts =
         if is_for_oil { ["The ECM runs it for some seconds, to circulate oil.", texts[1]] } else { texts };
-    Finding::new("Compressor request", NodeId::Ecm, on, texts).because(cause).inside_ecu(snapshot)
+    Finding::new("Compressor request", NodeId::Ecm, on, texts)
+        .because(cause)
+        .sent_as(snapshot, "can.CompressorRequest")
+        .inside_ecu(snapshot)
 }
 
 /// With the end of the cut, since hysteresis holds it at pressures that would not start it.

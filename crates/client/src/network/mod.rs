@@ -166,7 +166,7 @@ impl Network {
         plant.is_ok_and(|plant| plant.empty_seats.contains(node))
     }
 
-    /// Asks all six at once, and leaves out what is stale.
+    /// Asks all six at once.
     pub async fn snapshot(&self) -> Snapshot {
         let ask = |node| {
             let network = self.clone();
@@ -174,7 +174,7 @@ impl Network {
         };
         let mut snapshot = Snapshot::default();
         for (node, answer) in NodeId::ALL.map(ask) {
-            snapshot.put(node, answer.await.ok().and_then(Result::ok).map(State::without_stale));
+            snapshot.put(node, answer.await.ok().and_then(Result::ok));
         }
         snapshot
     }

@@ -49,7 +49,8 @@ pub const ROUTINE_RESULTS: u8 = 0x03;
 pub const SESSION_DID: u16 = 0xF186;
 pub const VIN_DID: u16 = 0xF190;
 /// "acnet simulator", without the letters that a VIN may not have.
-pub const VIN: &[u8; 17] = b"ACNETS1MULAT0R000";
+/// It ends in no 0, 1 or 2, which python-OBD strips as padding.
+pub const VIN: &[u8; 17] = b"ACNETS1MULAT0R345";
 
 const BAD_LENGTH: Nrc = Nrc::IncorrectMessageLengthOrInvalidFormat;
 

@@ -3,7 +3,7 @@
 use acnet_can::Id;
 use acnet_control::Millis;
 use acnet_diag::isotp::Link;
-use acnet_diag::{Addressing, Application, CodeNumber, CodeRecord, Control, Engine, Nrc, Server};
+use acnet_diag::{Addressing, Application, CodeNumber, CodeRecord, Control, Nrc, Obd, Server};
 
 use crate::hex;
 
@@ -17,7 +17,7 @@ pub(crate) struct Toy {
     pub(crate) routine_runs: bool,
     pub(crate) restarts: u32,
     pub(crate) codes: Vec<CodeRecord>,
-    pub(crate) engine: Option<Engine>,
+    pub(crate) obd: Option<Obd>,
 }
 
 impl Application for Toy {
@@ -81,8 +81,8 @@ impl Application for Toy {
         self.restarts += 1;
     }
 
-    fn engine(&self) -> Option<Engine> {
-        self.engine
+    fn obd(&self) -> Option<Obd> {
+        self.obd.clone()
     }
 }
 

@@ -69,7 +69,7 @@ fn a_functional_request_gets_no_refusal_that_only_says_not_here() {
          *22 FFFF >
          *2F 0301 00 >
          *22 01 > 7F 22 13
-         *22 F190 > 62 F190 41434E455453314D554C41543052303030
+         *22 F190 > 62 F190 41434E455453314D554C41543052333435
          *22 0101 0101 0101 0101 >",
     );
 }
@@ -193,7 +193,7 @@ proptest! {
         ),
     ) {
         let mut bench = holding();
-        bench.ecu.engine = Some(Default::default());
+        bench.ecu.obd = Some(Default::default());
         for (service, parameters) in requests {
             let response = bench.ask(Physical, &[&[service], &parameters[..]].concat());
             match response[..] {

@@ -70,13 +70,17 @@ impl<L: Logic> Core<L> {
     fn follow_ignition(&mut self, now: Millis) -> bool {
         let network = &self.vehicle.network;
         let before = self.ignition;
-        self.ignition = L::ignition(&self.inbox, now).unwrap_or_default();
+        let pin = L::ignition(&self.inbox, now);
+        // A missing harness says nothing of the key, so it ends no trip.
+        if let Some(pin) = pin {
+            self.codes.follow_key(pin.is_on());
+        }
+        self.ignition = pin.unwrap_or_default();
         if self.ignition == before {
             return false;
         }
         let key_on = self.ignition.is_on() && !before.is_on();
         if key_on {
-            self.codes.begin_ignition_cycle();
             self.supervises_from = now + Millis::from_seconds(network.grace_s + network.timeout_s);
         } else if !self.ignition.is_on() {
             self.codes.rest();

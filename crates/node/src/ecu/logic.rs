@@ -5,7 +5,7 @@ use acnet_signals::sensors::Circuit;
 use acnet_signals::{Ignition, Typed};
 use acnet_vehicle::Vehicle;
 
-use super::codes::{Code, CodeMemory};
+use super::codes::{Code, CodeMemory, Dtc};
 use crate::{Inbox, NodeId, Outbox, Value, ValueSpec};
 
 /// An ECU's control code. It knows only its frames and its pins.
@@ -141,6 +141,11 @@ impl Cycle<'_> {
     /// The stored codes, each with whether its fault is there now.
     pub fn stored_codes(&self) -> impl Iterator<Item = (&'static Code, bool)> {
         self.codes.stored().map(|stored| (stored.code, stored.failing))
+    }
+
+    /// DIA-1: with the ignition on, some codes light the warning lamp until three good trips have passed.
+    pub fn lights_lamp(&self) -> bool {
+        self.ignition.is_on() && self.codes.stored().any(Dtc::is_permanent)
     }
 
     /// What a scan tool holds an output at: a number, a flag as 0 or 1, or a name by its place.

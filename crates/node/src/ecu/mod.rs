@@ -22,7 +22,7 @@ use transmitter::Transmitter;
 pub use values::{codes, values};
 
 use crate::fault::{ActiveFault, Effect, Fault, FaultSet, NetworkEffect};
-use crate::{Dtc, Label, Node, NodeId, Outgoing, PinSchedule, Seat, Value, ValueSpec};
+use crate::{Dtc, KeptCodes, Label, Node, NodeId, Outgoing, PinSchedule, Seat, Value, ValueSpec};
 
 pub struct Ecu<L> {
     seat: Seat,
@@ -171,7 +171,7 @@ impl<L: Logic> Node for Ecu<L> {
         if let Some(reading) = L::READINGS.get(index) {
             return reading.spec.shown((reading.get)(&self.core.logic));
         }
-        let stored = self.core.codes.stored();
+        let stored = self.core.codes.by_name().into_iter();
         match index - L::READINGS.len() {
             0 => Value::list(stored.map(|dtc| dtc.code.name)),
             1 => Value::list(stored.filter(|dtc| dtc.failing).map(|dtc| dtc.code.name)),
@@ -193,11 +193,19 @@ impl<L: Logic> Node for Ecu<L> {
     }
 
     fn dtcs(&self) -> Vec<Dtc> {
-        self.core.codes.stored().cloned().collect()
+        self.core.codes.by_name().into_iter().cloned().collect()
     }
 
     fn clear_dtcs(&mut self) {
-        self.core.codes.clear();
+        self.core.codes.clear(|_| true);
+    }
+
+    fn kept_codes(&self) -> Option<&KeptCodes> {
+        Some(&self.core.codes.kept)
+    }
+
+    fn restore_codes(&mut self, kept: KeptCodes) {
+        self.core.codes.restore(kept);
     }
 
     fn reset(&mut self, now: Millis) {

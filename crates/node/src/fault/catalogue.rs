@@ -27,16 +27,33 @@ macro_rules! faults {
     };
 }
 
-pub(super) fn of(node: NodeId) -> &'static [FaultSpec] {
+pub(super) fn of(node: NodeId) -> &'static [&'static [FaultSpec]] {
     match node {
-        NodeId::Plant => PLANT,
-        NodeId::Acamp => ACAMP,
-        NodeId::Ecm => ECM,
-        NodeId::Bcm => BCM,
-        NodeId::Ipdm => IPDM,
-        NodeId::Meter => METER,
+        NodeId::Plant => &[PLANT],
+        NodeId::Acamp => &[ACAMP, IGNITION_WIRE],
+        NodeId::Ecm => &[ECM, REQUEST_WIRES, IGNITION_WIRE],
+        NodeId::Bcm => &[REQUEST_WIRES, BCM, IGNITION_WIRE],
+        NodeId::Ipdm => &[IPDM, IGNITION_WIRE],
+        NodeId::Meter => &[METER, REQUEST_WIRES, IGNITION_WIRE],
     }
 }
+
+const IGNITION_WIRE: &[FaultSpec] = faults! {
+    "ignition-wire-open" [] "The wire from the ignition switch is broken, so the ECU sees the key off."
+        => |it| Ok(Effect::IgnitionWireOpen(it.node));
+};
+
+/// They apply to the ECU that the vehicle's request wires go to.
+const REQUEST_WIRES: &[FaultSpec] = faults! {
+    "ac-wire-open" [] "The A/C ON wire from the amp is broken." => |it| request_wire(it, Part::AcWireOpen);
+    "ac-wire-grounded" [] "The A/C ON wire is shorted to ground." => |it| request_wire(it, Part::AcWireGrounded);
+    "ac-input-failed" [] "The ECU's input holds the A/C ON wire at 0 V, and reads it as idle."
+        => |it| request_wire(it, Part::AcInputFailed);
+    "blower-wire-open" [] "The blower ON wire from the amp is broken."
+        => |it| request_wire(it, Part::BlowerWireOpen);
+    "blower-wire-grounded" [] "The blower ON wire is shorted to ground."
+        => |it| request_wire(it, Part::BlowerWireGrounded);
+};
 
 const ACAMP: &[FaultSpec] = faults! {
     "ambient-sensor-open" [] "The ambient sensor's circuit is open." => |it| sensor(it, Ambient, Open);
@@ -58,7 +75,11 @@ const ACAMP: &[FaultSpec] = faults! {
     "sunload-sensor-short" [SIDE] "A sun sensor is shorted to ground." => |it| sensor(it, Sun, Short);
     "sunload-sensor-offset" [SIDE, WM2] "A sun sensor reads wrong, but in range."
         => |it| sensor(it, Sun, Offset(it.number(&WM2)?));
-    "door-stuck" [DOOR] "A door is jammed where it stands. A step motor loses its steps." => door_stuck;
+    "door-stuck" [DOOR] "A door is jammed where it stands. A step motor loses its steps."
+        => |it| door(it).map(Effect::DoorStuck);
+    "door-motor-open" [DOOR] "A wire to a door's motor is broken, so the door stays where it stands."
+        => |it| door(it).map(Effect::DoorMotorOpen);
+    "door-pbr-open" [DOOR] "The wire from a door's position sensor is broken." => door_pbr_open;
     "door-line-open" [] "The line that the doors' LCUs share is broken." => |it| part(it, Part::DoorLineOpen);
     "blower-open" [] "The blower motor's circuit is open." => |it| part(it, Part::BlowerOpen);
     "ac-output-open" [] "The amp's output cannot ground the A/C ON wire." => |it| part(it, Part::AcOutputOpen);
@@ -75,14 +96,20 @@ const ECM: &[FaultSpec] = faults! {
     "coolant-sensor-open" [] "The coolant sensor's circuit is open." => |it| sensor(it, Coolant, Open);
     "coolant-sensor-short" [] "The coolant sensor is shorted to ground." => |it| sensor(it, Coolant, Short);
     "high-load" [] "The pedal sensor reports a floored pedal." => |it| sensor(it, Pedal, Reads(100.0));
+    "pedal-sensor-open" [] "The pedal sensor's circuit is open, which counts as a released pedal."
+        => |it| sensor(it, Pedal, Open);
+    "crank-sensor-open" [] "The crank sensor's circuit is open, so the ECM reads 0 rpm. The engine runs on."
+        => |it| part(it, Part::CrankSensorOpen);
 };
 
 const BCM: &[FaultSpec] = faults! {
-    "ac-wire-open" [] "The A/C ON wire from the amp is broken." => |it| part(it, Part::AcWireOpen);
-    "ac-wire-grounded" [] "The A/C ON wire is shorted to ground." => |it| part(it, Part::AcWireGrounded);
-    "ac-input-failed" [] "The BCM's input holds the A/C ON wire at 0 V, and reads it as idle."
-        => |it| part(it, Part::AcInputFailed);
-    "blower-wire-open" [] "The blower ON wire from the amp is broken." => |it| part(it, Part::BlowerWireOpen);
+    "door-switch-open" [] "The wire from the driver's door switch is broken."
+        => |it| part(it, Part::DoorSwitchOpen);
+    "defogger-switch-open" [] "The wire from the rear defogger's switch is broken."
+        => |it| part(it, Part::DefoggerSwitchOpen);
+    "blower-relay-open" [] "The circuit of the blower's relay is open." => |it| part(it, Part::BlowerRelayOpen);
+    "defogger-relay-open" [] "The circuit of the rear defogger's relay is open."
+        => |it| part(it, Part::DefoggerRelayOpen);
 };
 
 const IPDM: &[FaultSpec] = faults! {
@@ -142,9 +169,28 @@ fn sensor(given: &Given, mut sensor: Sensor, failure: Failure) -> Result<Effect,
     Ok(Effect::Sensor(sensor, failure))
 }
 
-fn door_stuck(given: &Given) -> Result<Effect, FaultError> {
+fn door(given: &Given) -> Result<Door, FaultError> {
     let door = given.choice(&DOOR)?.and_then(|place| given.vehicle.wiring.doors().nth(place));
-    Ok(Effect::DoorStuck(door.unwrap_or(Door::AirMix)))
+    Ok(door.unwrap_or(Door::AirMix))
+}
+
+fn door_pbr_open(given: &Given) -> Result<Effect, FaultError> {
+    let has_pbrs = given.vehicle.wiring.door_motors == DoorMotors::DcPbr;
+    given.require(has_pbrs, "no door's position comes to its amp by a wire of its own")?;
+    door(given).map(Effect::DoorPbrOpen)
+}
+
+fn request_wire(given: &Given, part: Part) -> Result<Effect, FaultError> {
+    let receiver = match given.vehicle.wiring.request_path {
+        RequestPath::BcmWires => Some(NodeId::Bcm),
+        RequestPath::EcmWires => Some(NodeId::Ecm),
+        RequestPath::MeterWires => Some(NodeId::Meter),
+        RequestPath::AmpCan => None,
+    };
+    let instead = receiver.map(|ecu| format!("; inject it under {ecu}")).unwrap_or_default();
+    let reason = format!("no request wire goes to its {}{instead}", given.node.title());
+    given.require(receiver == Some(given.node), &reason)?;
+    Ok(Effect::Part(part))
 }
 
 fn part(given: &Given, part: Part) -> Result<Effect, FaultError> {
@@ -158,9 +204,6 @@ fn part(given: &Given, part: Part) -> Result<Effect, FaultError> {
         Part::PanelLinkLost => {
             given
                 .require(vehicle.amp.panel_fail_safe.is_some(), "its amp has no link to a separate panel")?;
-        }
-        Part::AcWireOpen | Part::AcWireGrounded | Part::AcInputFailed | Part::BlowerWireOpen => {
-            given.require(path == RequestPath::BcmWires, "no request wire goes to its BCM")?;
         }
         Part::EcvOpen => {
             let has_valve = vehicle.plant.compressor.kind == CompressorKind::Ecv;

@@ -4,6 +4,8 @@ use acnet_can::{Message, Signal};
 use acnet_control::Millis;
 use acnet_signals::Door;
 
+use crate::NodeId;
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Effect {
     PowerLoss,
@@ -11,6 +13,9 @@ pub enum Effect {
     Network(Option<&'static Message>, NetworkEffect),
     Sensor(Sensor, Failure),
     DoorStuck(Door),
+    DoorMotorOpen(Door),
+    DoorPbrOpen(Door),
+    IgnitionWireOpen(NodeId),
     Part(Part),
     /// With its severity.
     Physical(Physical, f64),
@@ -69,6 +74,12 @@ pub enum Part {
     AcWireGrounded,
     AcInputFailed,
     BlowerWireOpen,
+    BlowerWireGrounded,
+    CrankSensorOpen,
+    DoorSwitchOpen,
+    DefoggerSwitchOpen,
+    BlowerRelayOpen,
+    DefoggerRelayOpen,
     AcRelayOpen,
     AcRelayWelded,
     AcFuseBlown,
@@ -104,7 +115,7 @@ impl Effect {
             (Effect::Network(_, Stuck(ours, _)), Effect::Network(_, Stuck(theirs, _))) => ours == theirs,
             (Effect::Network(ours, _), Effect::Network(theirs, _)) => ours == theirs,
             (Effect::Sensor(ours, _), Effect::Sensor(theirs, _)) => ours == theirs,
-            (Effect::DoorStuck(ours), Effect::DoorStuck(theirs)) => ours == theirs,
+            (Effect::DoorStuck(_) | Effect::DoorMotorOpen(_) | Effect::DoorPbrOpen(_), _) => self == other,
             _ => true,
         }
     }

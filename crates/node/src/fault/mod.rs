@@ -46,7 +46,7 @@ impl FaultSpec {
     /// Every fault that is listed under a node, whether or not it applies to a given vehicle.
     pub fn of(node: NodeId) -> impl Iterator<Item = &'static FaultSpec> {
         let shared = if node == NodeId::Plant { &[] } else { network::EVERY_ECU };
-        catalogue::of(node).iter().chain(shared)
+        catalogue::of(node).iter().copied().flatten().chain(shared)
     }
 
     pub fn find(node: NodeId, name: &str) -> Result<&'static FaultSpec, FaultError> {

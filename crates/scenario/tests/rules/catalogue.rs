@@ -130,7 +130,8 @@ pub(crate) const GROUPS: &[(&str, &[Rule])] = groups! {
             on the QX56 so does the ambient sensor. The amp's other sensors get substitutes.";
     }
     "Diagnosis" {
-        "DIA-1" ALL => "A fault that lasts sets a code, which is kept until it is cleared.";
+        "DIA-1" ALL => "A fault that lasts sets a code, which is kept until it is cleared. The coolant sensor's \
+            codes light the warning lamp, until three good trips have passed (related).";
         "DIA-2" &[REF, QX56] => "The panel has two-digit codes for the sensors, the battery and CAN.";
         "DIA-3" &[QX56] => "Holding BACK and UP soon after ACC starts a test of the panel's lamps and switches.";
         "DIA-4" &[T30, DIESEL] => "Holding OFF soon after ignition ON starts the amp's self-diagnosis, whose last \

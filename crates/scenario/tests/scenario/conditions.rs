@@ -65,6 +65,16 @@ fn an_unknown_value_satisfies_nothing() {
 }
 
 #[test]
+fn a_value_can_be_expected_to_be_unknown_or_known() {
+    for (text, expected) in
+        [("can.AcRelay == unknown", [true, false]), ("can.AcRelay != Unknown", [false, true])]
+    {
+        assert_eq!([Value::Unknown, false.into()].map(|value| holds(text, value, Value::Unknown)), expected);
+    }
+    assert!("plant.cabin_c < unknown".parse::<Condition>().is_err());
+}
+
+#[test]
 fn mistakes_say_what_would_do() {
     for (text, hint) in [
         ("ipdm.ac_rely == true", "did you mean `ipdm.ac_relay`"),

@@ -14,7 +14,7 @@ fn every_ecu_answers_every_service() {
         Workshop::with("reference", "driver.ignition=run").play(
             node,
             "3E 00 > 7E 00
-             22 F190 F186 > 62 F190 41434E455453314D554C41543052303030 F186 01
+             22 F190 F186 > 62 F190 41434E455453314D554C41543052333435 F186 01
              19 01 FF > 59 01 2F 00 0000
              19 04 D00000 01 > 59 04 D00000 00
              14 FFFFFF > 54

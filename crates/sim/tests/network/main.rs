@@ -6,3 +6,4 @@ mod contract;
 mod faults;
 mod safety;
 mod soundness;
+mod wires;

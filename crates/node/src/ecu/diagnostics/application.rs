@@ -1,7 +1,7 @@
 //! An ECU's tables, as UDS and OBD-II see them.
 
 use acnet_control::Millis;
-use acnet_diag::{Application, CodeNumber, CodeRecord, Control, Engine, Nrc};
+use acnet_diag::{Application, CodeNumber, CodeRecord, Control, Engine, Nrc, Obd};
 use acnet_signals::Typed;
 use acnet_signals::pins::EcmOutputs;
 
@@ -133,22 +133,43 @@ impl<L: Logic> Application for Served<'_, L> {
     }
 
     fn clear_codes(&mut self, only: Option<CodeNumber>) {
-        self.core.codes.forget(|code| only.is_none_or(|only| only == number(code)));
+        self.core.codes.clear(|code| only.is_none_or(|only| only == number(code)));
     }
 
     fn restart(&mut self) {
         self.must_restart = true;
     }
 
-    fn engine(&self) -> Option<Engine> {
-        let get = |name| reading_named(name).and_then(|it| self.value(it).number()).unwrap_or_default();
-        (L::NODE == NodeId::Ecm).then(|| Engine {
-            rpm: get("ecm.engine_rpm"),
-            coolant_c: get("ecm.coolant_c"),
-            speed_kph: get("ecm.speed_kph"),
-            pedal_pct: get("ecm.pedal_pct"),
-            malfunction_lamp: EcmOutputs::decode(self.core.outbox.payload(EcmOutputs::LAYOUT))
-                .malfunction_lamp,
+    fn obd(&self) -> Option<Obd> {
+        if L::NODE != NodeId::Ecm {
+            return None;
+        }
+        let frozen = |dtc: &Dtc| {
+            let get = |name: &str| dtc.snapshot.iter().find(|it| it.0 == name)?.1.number();
+            (number(dtc.code), engine(get))
+        };
+        let memory = &self.core.codes;
+        // A code that lights the lamp goes before any other, and then the oldest.
+        let first = memory.stored().min_by_key(|dtc| !dtc.code.lights_lamp);
+        let permanent = memory.kept.dtcs.iter().filter(|dtc| dtc.is_permanent());
+        let outputs = EcmOutputs::decode(self.core.outbox.payload(EcmOutputs::LAYOUT));
+        Some(Obd {
+            engine: engine(|name| self.value(reading_named(name)?).number()),
+            freeze_frame: first.map(frozen),
+            permanent_codes: permanent.map(|dtc| number(dtc.code)).collect(),
+            malfunction_lamp: outputs.malfunction_lamp,
         })
+    }
+}
+
+fn engine(reading: impl Fn(&str) -> Option<f64>) -> Engine {
+    let get = |name| reading(name).unwrap_or_default();
+    Engine {
+        rpm: get("ecm.engine_rpm"),
+        coolant_c: get("ecm.coolant_c"),
+        speed_kph: get("ecm.speed_kph"),
+        pedal_pct: get("ecm.pedal_pct"),
+        battery_v: get("ecm.battery_v"),
+        ambient_c: get("ecm.ambient_c"),
     }
 }
