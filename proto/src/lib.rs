@@ -1,7 +1,12 @@
-//! The gRPC interface, generated from the files under `acnet/`.
+//! The gRPC interface, generated from the files under `acnet/` and `internal/`.
 
 pub mod v1 {
     tonic::include_proto!("acnet.v1");
+}
+
+/// Between acnet's own programs.
+pub mod internal {
+    tonic::include_proto!("acnet.internal");
 }
 
 /// The encoded `FileDescriptorSet`, for the reflection service.

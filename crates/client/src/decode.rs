@@ -32,7 +32,7 @@ pub(crate) fn state(node: NodeId, state: v1::State) -> Result<State, Error> {
     })
 }
 
-fn values(values: Option<prost_types::Struct>) -> BTreeMap<String, Value> {
+pub fn values(values: Option<prost_types::Struct>) -> BTreeMap<String, Value> {
     values.unwrap_or_default().fields.into_iter().map(|(name, it)| (name, value(it))).collect()
 }
 

@@ -66,6 +66,9 @@ struct Row {
 impl Table {
     fn record(&mut self, now: Instant, bus: Bus, Received { frame, time }: Received) {
         let (key, message) = ((bus, frame.id()), acnet_signals::message(bus, frame.id()));
+        if message.is_some_and(acnet_signals::is_pacing) {
+            return;
+        }
         if message.is_none() && !self.0.contains_key(&key) {
             self.make_room();
         }

@@ -5,6 +5,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use acnet_vehicle::{MAX_FILE_BYTES, Vehicle};
+use toml_parser::lexer::TokenKind;
+
+/// Far more than any real file, and far less than overflows a parser's stack.
+const MAX_TOML_DEPTH: usize = 32;
 
 /// Why a file cannot be used. It names the file.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -30,6 +34,32 @@ pub fn read_text(path: &Path, max_bytes: u64) -> Result<String, FileError> {
     Ok(text.trim_start_matches('\u{feff}').to_owned())
 }
 
+/// As [`read_text`], for TOML that is then safe to parse.
+pub fn read_toml(path: &Path, max_bytes: u64) -> Result<String, FileError> {
+    let text = read_text(path, max_bytes)?;
+    // Each bracket, and each dot of a key, is a level.
+    let (mut outer_depths, mut depth) = (Vec::new(), 0);
+    for token in toml_parser::Source::new(&text).lex() {
+        match token.kind() {
+            TokenKind::Dot => depth += 1,
+            TokenKind::LeftCurlyBracket | TokenKind::LeftSquareBracket => {
+                depth += 1;
+                outer_depths.push(depth);
+            }
+            TokenKind::RightCurlyBracket | TokenKind::RightSquareBracket => drop(outer_depths.pop()),
+            TokenKind::Comma | TokenKind::Newline => depth = outer_depths.last().copied().unwrap_or(0),
+            _ => {}
+        }
+        if depth > MAX_TOML_DEPTH {
+            let (name, line) = (path.display(), 1 + text[..token.span().start()].matches('\n').count());
+            return Err(FileError(format!(
+                "{name}:{line}: tables and lists are nested past the limit of {MAX_TOML_DEPTH} levels"
+            )));
+        }
+    }
+    Ok(text)
+}
+
 /// The file that `id_or_path` names, taken from `folder`; `None` if it is meant as a built-in vehicle's id.
 pub fn vehicle_path(id_or_path: &str, folder: &Path) -> Option<PathBuf> {
     let is_builtin = Vehicle::builtin_ids().any(|id| id.eq_ignore_ascii_case(id_or_path));
@@ -40,7 +70,7 @@ pub fn vehicle_path(id_or_path: &str, folder: &Path) -> Option<PathBuf> {
 /// A built-in vehicle by its id, or a vehicle file by its path from `folder`.
 pub fn load_vehicle(id_or_path: &str, folder: &Path) -> Result<Vehicle, FileError> {
     let vehicle = match vehicle_path(id_or_path, folder) {
-        Some(path) => Vehicle::parse(&path.to_string_lossy(), &read_text(&path, MAX_FILE_BYTES)?),
+        Some(path) => Vehicle::parse(&path.to_string_lossy(), &read_toml(&path, MAX_FILE_BYTES)?),
         None => Vehicle::builtin(id_or_path),
     };
     vehicle.map_err(|cause| FileError(cause.to_string()))

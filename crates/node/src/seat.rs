@@ -1,7 +1,7 @@
 //! A node's place in the network: what it sends and reads on a given vehicle.
 
 use acnet_can::{Bus, Message};
-use acnet_signals::{MESSAGES, Typed, can, pins};
+use acnet_signals::{MESSAGES, Typed, can, is_pacing, pins};
 use acnet_vehicle::{DoorMotors, RequestPath, Vehicle};
 
 use crate::NodeId;
@@ -28,7 +28,8 @@ impl Seat {
     /// The plant also serves the `can.` and `pin.` values, so it hears whatever others send.
     pub fn hears(node: NodeId, vehicle: &Vehicle) -> Vec<&'static Message> {
         if node == NodeId::Plant {
-            return MESSAGES.iter().filter(|it| !it.signals.is_empty() && it.sender != node.name()).collect();
+            let of_the_car = MESSAGES.iter().filter(|it| !it.signals.is_empty() && !is_pacing(it));
+            return of_the_car.filter(|it| it.sender != node.name()).collect();
         }
         let requests = MESSAGES.iter().filter(|message| message.sender == "tester");
         Seat::of(node, vehicle).reads.into_iter().chain(requests).collect()

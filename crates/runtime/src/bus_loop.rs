@@ -3,17 +3,18 @@
 use std::time::Instant;
 
 use acnet_bus::{BusConfig, Connection, Filter, Received};
-use acnet_can::{Bus, Frame};
+use acnet_can::{Bus, Frame, Message};
 use acnet_node::{NodeId, Seat};
 use acnet_signals::Typed;
-use acnet_signals::pins::{PlantIdentity, PlantStatus};
+use acnet_signals::pins::{Beat, PlantIdentity, PlantStatus};
 use acnet_vehicle::Vehicle;
 use anyhow::Result;
 use tracing::{info, warn};
 
 use crate::alarm::Alarm;
 use crate::grpc::Health;
-use crate::host::{Host, Shared};
+use crate::host::{Host, Shared, is_pacing};
+use crate::pace::ECHOES;
 use crate::role::Conflict;
 
 struct Port {
@@ -23,11 +24,16 @@ struct Port {
     output: Vec<Frame>,
 }
 
+/// The messages that a node's process takes from the buses.
+pub(crate) fn heard(node: NodeId, vehicle: &Vehicle) -> impl Iterator<Item = &'static Message> {
+    let pacing = if node == NodeId::Plant { ECHOES.to_vec() } else { vec![Beat::LAYOUT] };
+    Seat::hears(node, vehicle).into_iter().chain([PlantStatus::LAYOUT, PlantIdentity::LAYOUT]).chain(pacing)
+}
+
 impl Port {
     async fn join(config: &BusConfig, bus: Bus, node: NodeId, vehicle: &Vehicle) -> Result<Port> {
-        let heard =
-            Seat::hears(node, vehicle).into_iter().chain([PlantStatus::LAYOUT, PlantIdentity::LAYOUT]);
-        let filters: Vec<_> = heard.filter(|it| it.bus == bus).map(|it| Filter::exact(it.id)).collect();
+        let filters: Vec<_> =
+            heard(node, vehicle).filter(|it| it.bus == bus).map(|it| Filter::exact(it.id)).collect();
         let connection = Connection::join(config, bus, &filters).await?;
         Ok(Port { bus, connection, input: Vec::new(), output: Vec::new() })
     }
@@ -80,17 +86,16 @@ pub(crate) async fn run(
 
 fn exchange(host: &mut Host, instant: Instant, ports: &mut [Port; 2]) -> Result<(), Conflict> {
     let is_stale = std::mem::take(&mut host.must_drain);
+    // Before time moves on, the frames that have come on the other bus must be in.
+    let moves_on = ports.iter().any(|port| port.input.iter().any(|it| is_pacing(port.bus, &it.frame)));
+    let mut frames = Vec::new();
     for port in &mut *ports {
-        if is_stale {
+        if is_stale || (moves_on && port.bus == Bus::Vehicle) {
             port.connection.drain(&mut port.input);
-            port.input.clear();
         }
-        for received in port.input.drain(..) {
-            host.receive(instant, port.bus, &received.frame)?;
-        }
+        frames.extend(port.input.drain(..).filter(|_| !is_stale).map(|received| (port.bus, received.frame)));
     }
-    // What came in is answered in the same turn.
-    host.advance(instant);
+    host.exchange(instant, &frames)?;
     for sent in host.outgoing.drain(..) {
         ports[sent.bus as usize].output.push(sent.frame);
     }

@@ -7,9 +7,7 @@ use acnet_control::Millis;
 /// A node that is late makes up for at most this much real time, and at most [`MAX_CATCH_UP`].
 const MAX_LATENESS: Duration = Duration::from_millis(100);
 /// Well inside the second after which a pin counts as unpowered.
-const MAX_CATCH_UP: Millis = Millis(250);
-/// Later than this, the process was stopped, and makes up for nothing.
-const STALL: Duration = Duration::from_millis(500);
+pub(crate) const MAX_CATCH_UP: Millis = Millis(250);
 
 /// Every deadline is reckoned from one anchor, so that the errors of single waits do not add up.
 #[derive(Debug)]
@@ -41,14 +39,13 @@ impl Clock {
         }
     }
 
-    /// Gives up the time that cannot be made up for, when something was `due` before `instant`. Returns the
-    /// length of a stall.
-    pub(crate) fn forgive(&mut self, instant: Instant, due: Millis) -> Option<Duration> {
+    /// Gives up the time that cannot be made up for, when something was `due` before `instant`, and returns it.
+    pub(crate) fn forgive(&mut self, instant: Instant, due: Millis) -> Millis {
         let late = instant.saturating_duration_since(self.instant_of(due));
         let limit = MAX_LATENESS.min(Duration::from_micros(MAX_CATCH_UP.0 * 100_000 / self.speed_pct));
-        let stall = (late > STALL).then_some(late);
-        self.anchor += stall.unwrap_or(late.saturating_sub(limit));
-        stall
+        let before = self.time_at(instant);
+        self.anchor += late.saturating_sub(limit);
+        before - self.time_at(instant)
     }
 }
 
@@ -103,17 +100,16 @@ mod tests {
     }
 
     #[test]
-    fn a_little_lateness_is_made_up_and_a_stall_is_a_pause() {
+    fn a_little_lateness_is_made_up_and_the_rest_is_given_up() {
         let start = Instant::now();
         let after = |speed, due, woken_ms| {
             let mut clock = Clock::starting(start, Millis::ZERO, speed);
-            let stall = clock.forgive(start + ms(woken_ms), Millis(due));
-            (clock.time_at(start + ms(woken_ms)).0, stall)
+            let lost = clock.forgive(start + ms(woken_ms), Millis(due));
+            (clock.time_at(start + ms(woken_ms)).0, lost.0)
         };
-        assert_eq!(after(1.0, 10, 90), (90, None));
-        assert_eq!(after(1.0, 10, 400), (110, None));
-        assert_eq!(after(10.0, 10, 400), (260, None));
-        assert_eq!(after(1.0, 10, 10_010), (10, Some(ms(10_000))));
+        assert_eq!(after(1.0, 10, 90), (90, 0));
+        assert_eq!(after(1.0, 10, 400), (110, 290));
+        assert_eq!(after(10.0, 10, 400), (260, 3740));
     }
 
     #[test]

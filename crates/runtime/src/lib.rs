@@ -7,7 +7,9 @@ mod grpc;
 mod host;
 mod lifetime;
 mod logs;
+mod pace;
 mod process;
+mod record;
 mod role;
 mod settings;
 
@@ -15,4 +17,4 @@ pub use host::KEEPING_UP;
 pub use lifetime::{PARENT_PIPE, end_with_parent, stop_signal};
 pub use logs::LogFormat;
 pub use process::{listen, run_ecu, run_plant};
-pub use settings::{Flags, Settings};
+pub use settings::{Flag, Flags, Settings};

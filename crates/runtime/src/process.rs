@@ -4,20 +4,20 @@ use std::env;
 use std::io::{self, ErrorKind, Write};
 use std::net::{SocketAddr, TcpListener};
 use std::process::ExitCode;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Instant, SystemTime, UNIX_EPOCH};
 
 use acnet_control::Millis;
 use acnet_node::NodeId;
-use acnet_node::ecu::{Ecu, Logic};
-use acnet_plant::{Options, Plant, Start};
+use acnet_node::ecu::{Ecu, Logic, Tables};
+use acnet_plant::{Options, Start};
 use acnet_vehicle::Vehicle;
 use anyhow::{Context, Result, anyhow, bail};
 use clap::{Args, Command, FromArgMatches};
 use tracing::{info, info_span};
 
 use crate::host::{Host, Shared};
-use crate::role::{Conflict, PlantWatch, RivalWatch, Role};
-use crate::{Flags, PARENT_PIPE, Settings, bus_loop, end_with_parent, grpc, stop_signal};
+use crate::role::{Conflict, Role};
+use crate::{Flag, Flags, PARENT_PIPE, Settings, bus_loop, end_with_parent, grpc, stop_signal};
 
 /// The real time for which the plant waits for a missing ECU before it turns the key.
 const PATIENCE_S: f64 = 10.0;
@@ -31,10 +31,13 @@ pub fn run_ecu<L: Logic>() -> ExitCode {
     let run = || {
         let settings = Settings::load(&Flags::from_arg_matches(&command.get_matches())?)?;
         settings.log_format.install();
+        settings.warn_of_unused(&format!("ecu-{}", L::NODE), &[&[Flag::Vehicle], Flag::BUSES, Flag::PORTS]);
         end_with_parent();
         let vehicle = settings.vehicle()?;
         let ecu = Box::new(Ecu::<L>::new(&vehicle, Millis::ZERO));
-        serve(Host::new(Role::Ecu(ecu, PlantWatch::new(vehicle.hash())), 1.0), &vehicle, &settings)
+        let instant = Instant::now();
+        let host = Host::new(instant, Role::ecu(instant, ecu, vehicle.hash()), 1.0);
+        serve(host, Tables::of::<L>(), &vehicle, &settings)
     };
     let Err(error) = run() else { return ExitCode::SUCCESS };
     // If standard error is closed, the status is all that can be said.
@@ -48,8 +51,9 @@ pub fn run_plant(settings: &Settings) -> Result<()> {
     let instance = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis() as u32;
     let expected = NodeId::ECUS.into_iter().filter(|ecu| !settings.without.contains(ecu)).collect();
     let start = Start::Demo { expected, patience: Millis::from_seconds(PATIENCE_S * speed) };
-    let plant = Box::new(Plant::new(&vehicle, Options { speed, instance, start }, Millis::ZERO));
-    serve(Host::new(Role::Plant(plant, RivalWatch::new(instance)), speed), &vehicle, settings)
+    let instant = Instant::now();
+    let host = Host::new(instant, Role::plant(instant, &vehicle, Options { speed, instance, start }), speed);
+    serve(host, Tables::default(), &vehicle, settings)
 }
 
 /// Listens on the port that is meant for `whom`, or says who cannot have which port, and the cure.
@@ -64,7 +68,7 @@ pub fn listen(address: SocketAddr, whom: &str) -> Result<TcpListener> {
     }
 }
 
-fn serve(mut host: Host, vehicle: &Vehicle, settings: &Settings) -> Result<()> {
+fn serve(mut host: Host, tables: Tables, vehicle: &Vehicle, settings: &Settings) -> Result<()> {
     let node = host.node().id();
     let listener = listen(settings.node_address(node), node.title())?;
     // There is one thread, so this names the node in every line.
@@ -78,7 +82,7 @@ fn serve(mut host: Host, vehicle: &Vehicle, settings: &Settings) -> Result<()> {
         tokio::select! {
             biased;
             () = stop => Ok(()),
-            served = grpc::serve(listener, &shared, &health, vehicle, settings) => served,
+            served = grpc::serve(listener, &shared, &health, tables, vehicle, settings) => served,
             conflict = bus_loop::run(&shared, &health, &settings.bus, node, vehicle) => {
                 Err(explain(conflict?, node, vehicle, settings).await)
             }

@@ -5,13 +5,13 @@ use std::time::{Duration, Instant};
 use acnet_can::Frame;
 use acnet_control::Millis;
 use acnet_node::Node;
-use acnet_plant::Plant;
+use acnet_plant::{Options, Plant};
 use acnet_signals::Typed;
 use acnet_signals::pins::{PlantIdentity, PlantStatus};
+use acnet_vehicle::Vehicle;
 
-/// After this much silence a fast ECU slows to real time, so that a hiccup of the plant or of the hub does
-/// not run into its timeouts.
-const SLOW_DOWN_AFTER: Millis = Millis(400);
+use crate::pace::{Follower, Leader, Pace};
+
 /// As long as a pin keeps its level.
 const PLANT_LOST_AFTER: Millis = Millis(1000);
 /// Three of the identity's periods.
@@ -30,21 +30,36 @@ pub(crate) enum Conflict {
 }
 
 pub(crate) enum Role {
-    Ecu(Box<dyn Node>, PlantWatch),
-    Plant(Box<Plant>, RivalWatch),
+    Ecu(Box<dyn Node>, PlantWatch, Follower),
+    Plant(Box<Plant>, RivalWatch, Leader),
 }
 
 impl Role {
-    pub(crate) fn node(&mut self) -> &mut dyn Node {
+    pub(crate) fn ecu(instant: Instant, ecu: Box<dyn Node>, vehicle_hash: u32) -> Role {
+        let follower = Follower::new(instant, ecu.id());
+        Role::Ecu(ecu, PlantWatch::new(vehicle_hash), follower)
+    }
+
+    pub(crate) fn plant(instant: Instant, vehicle: &Vehicle, options: Options) -> Role {
+        let (rivals, leader) =
+            (RivalWatch::new(options.instance), Leader::new(instant, options.instance, options.speed));
+        Role::Plant(Box::new(Plant::new(vehicle, options, Millis::ZERO)), rivals, leader)
+    }
+
+    pub(crate) fn parts(&mut self) -> (&mut dyn Node, &mut dyn Pace) {
         match self {
-            Role::Ecu(ecu, _) => &mut **ecu,
-            Role::Plant(plant, _) => &mut **plant,
+            Role::Ecu(ecu, _, follower) => (&mut **ecu, follower),
+            Role::Plant(plant, _, leader) => (&mut **plant, leader),
         }
     }
-}
 
-fn read<M: Typed>(frame: &Frame) -> Option<M> {
-    (frame.id() == M::LAYOUT.id && frame.data().len() == M::LAYOUT.len).then(|| M::decode(frame.payload()))
+    pub(crate) fn node(&mut self) -> &mut dyn Node {
+        self.parts().0
+    }
+
+    pub(crate) fn pace(&mut self) -> &mut dyn Pace {
+        self.parts().1
+    }
 }
 
 /// An ECU's view of the plant.
@@ -56,16 +71,16 @@ pub(crate) struct PlantWatch {
 }
 
 impl PlantWatch {
-    pub(crate) fn new(own_hash: u32) -> PlantWatch {
+    fn new(own_hash: u32) -> PlantWatch {
         PlantWatch { own_hash, heard_at: None, matched_at: None, speed: 1.0 }
     }
 
     /// Takes a frame of the harness. While the right plant speaks, a stranger's identity is no conflict.
     pub(crate) fn receive(&mut self, now: Millis, frame: &Frame) -> Result<(), Conflict> {
-        if let Some(status) = read::<PlantStatus>(frame).filter(|status| status.sim_speed > 0.0) {
+        if let Some(status) = PlantStatus::read(frame).filter(|status| status.sim_speed > 0.0) {
             (self.heard_at, self.speed) = (Some(now), acnet_control::rounded(status.sim_speed, 2));
         }
-        match read::<PlantIdentity>(frame).map(|identity| identity.vehicle_hash as u32) {
+        match PlantIdentity::read(frame).map(|identity| identity.vehicle_hash as u32) {
             Some(hash) if hash == self.own_hash => self.matched_at = Some(now),
             Some(hash) if !is_within(self.matched_at, now, IDENTITY_LASTS) => {
                 return Err(Conflict::OtherVehicle(hash));
@@ -77,11 +92,6 @@ impl PlantWatch {
 
     pub(crate) fn hears_plant(&self, now: Millis) -> bool {
         is_within(self.heard_at, now, PLANT_LOST_AFTER) && is_within(self.matched_at, now, IDENTITY_LASTS)
-    }
-
-    /// The speed to run at.
-    pub(crate) fn pace(&self, now: Millis) -> f64 {
-        if is_within(self.heard_at, now, SLOW_DOWN_AFTER) { self.speed } else { self.speed.min(1.0) }
     }
 }
 
@@ -97,7 +107,7 @@ pub(crate) struct RivalWatch {
 }
 
 impl RivalWatch {
-    pub(crate) fn new(own_instance: u32) -> RivalWatch {
+    fn new(own_instance: u32) -> RivalWatch {
         RivalWatch { own_instance, joined_at: None }
     }
 
@@ -116,8 +126,8 @@ impl RivalWatch {
             self.own_instance.wrapping_sub(other.plant_instance as u32).cast_signed() > 0
         };
         let is_there_first = match self.joined_at {
-            _ if self.listens_until(instant).is_some() => read::<PlantStatus>(frame).is_some(),
-            Some(joined) if instant < joined + PROBATION => read(frame).is_some_and(is_elder),
+            _ if self.listens_until(instant).is_some() => PlantStatus::read(frame).is_some(),
+            Some(joined) if instant < joined + PROBATION => PlantIdentity::read(frame).is_some_and(is_elder),
             _ => false,
         };
         if is_there_first { Err(Conflict::OtherPlant) } else { Ok(()) }
@@ -138,12 +148,12 @@ mod tests {
     }
 
     #[test]
-    fn an_ecu_follows_the_plants_speed_and_slows_while_it_is_silent() {
+    fn an_ecu_learns_the_plants_speed_and_misses_it_after_a_second() {
         let mut watch = PlantWatch::new(7);
         watch.receive(Millis(0), &status(10.0)).unwrap();
         watch.receive(Millis(0), &identity(7, 0)).unwrap();
-        let seen = [399, 400, 1000].map(|ms| (watch.pace(Millis(ms)), watch.hears_plant(Millis(ms))));
-        assert_eq!(seen, [(10.0, true), (1.0, true), (1.0, false)]);
+        assert_eq!(watch.speed, 10.0);
+        assert_eq!([999, 1000].map(|ms| watch.hears_plant(Millis(ms))), [true, false]);
     }
 
     #[test]

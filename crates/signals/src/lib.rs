@@ -2,7 +2,7 @@
 
 pub mod sensors;
 
-use acnet_can::{Bus, Id, Message, Signal};
+use acnet_can::{Bus, Frame, Id, Message, Signal};
 use acnet_control::Millis;
 
 include!(concat!(env!("OUT_DIR"), "/messages.rs"));
@@ -18,6 +18,12 @@ pub trait Typed: Copy + Default {
 
     /// The payload, with any counter and checksum left at zero.
     fn encode(&self) -> u64;
+
+    /// A frame of the message's own bus, if it has the message's ID and length.
+    fn read(frame: &Frame) -> Option<Self> {
+        let is_this = frame.id() == Self::LAYOUT.id && frame.data().len() == Self::LAYOUT.len;
+        is_this.then(|| Self::decode(frame.payload()))
+    }
 }
 
 /// The DBC file of a bus.
@@ -46,9 +52,14 @@ pub fn message(bus: Bus, id: Id) -> Option<&'static Message> {
     MESSAGES.get(usize::from(INDEX_BY_ID[bus as usize][id.raw() as usize]))
 }
 
-/// Every signal of a bus, with its message.
+/// Whether a message only keeps the processes in step. It is no part of the car, and virtual time has none.
+pub fn is_pacing(message: &Message) -> bool {
+    message.sender == "pacer"
+}
+
+/// Every signal of the car on a bus, with its message.
 pub fn signals(bus: Bus) -> impl Iterator<Item = (&'static Message, &'static Signal)> {
-    let on_bus = MESSAGES.iter().filter(move |message| message.bus == bus);
+    let on_bus = MESSAGES.iter().filter(move |message| message.bus == bus && !is_pacing(message));
     on_bus.flat_map(|message| message.signals.iter().map(move |signal| (message, signal)))
 }
 

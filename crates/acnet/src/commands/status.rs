@@ -6,7 +6,7 @@ use acnet_bus::Connection;
 use acnet_can::Bus;
 use acnet_client::{ActiveFault, Dtc, Explanation, LinkState, Network, Presence, Snapshot, explain};
 use acnet_node::NodeId;
-use acnet_runtime::Settings;
+use acnet_runtime::{Flag, Settings};
 use acnet_vehicle::Vehicle;
 use anyhow::{Result, bail};
 use serde_json::{Map, json};
@@ -47,6 +47,9 @@ pub(crate) async fn run(args: &Args, settings: &Settings) -> Result<()> {
         Connection::open(&bus, Bus::Vehicle, &[]),
         timeout(DASHBOARD_PATIENCE, dashboard)
     );
+    if vehicle.is_ok() && [Flag::Vehicle, Flag::Without].into_iter().any(|flag| settings.is_typed(flag)) {
+        tracing::warn!("--vehicle and --without have no effect on `acnet status` while the plant answers");
+    }
     let (snapshot, mut compressor) = settled(&network, &vehicle.or_else(|_| settings.vehicle())?).await;
     if compressor.compressor_on.is_none() {
         // Without the plant, not even the vehicle's path is known.
@@ -131,11 +134,9 @@ impl Status<'_> {
             if !plant.forced.is_empty() {
                 text += &format!("forced: {}\n", plant.forced.join(", "));
             }
-        }
-        for state in NodeId::ALL.into_iter().filter_map(|node| self.snapshot.state(node)) {
-            if state.not_ready.is_none() && state.achieved_speed < acnet_runtime::KEEPING_UP * state.speed {
-                let (title, reached) = (state.node.title(), state.achieved_speed);
-                text += &format!("the {title} cannot keep up: it reaches speed {reached}\n");
+            if plant.not_ready.is_none() && plant.achieved_speed < acnet_runtime::KEEPING_UP * plant.speed {
+                let reached = plant.achieved_speed;
+                text += &format!("the plant cannot keep up: the network has slowed to speed {reached}\n");
             }
         }
         let mut rows = vec![["PROCESS", "STATE", "PID", "CODES", "FAULTS"].map(str::to_owned)];

@@ -1,11 +1,11 @@
 //! The calls.
 
 mod faults;
+mod stage;
 
 use std::error::Error as _;
 use std::time::Duration;
 
-use acnet_control::Millis;
 use acnet_node::NodeId;
 use acnet_proto::v1;
 use acnet_proto::v1::control_client::ControlClient;
@@ -16,6 +16,7 @@ use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, ConnectError, Response, Status, Streaming};
 
 use crate::{Dtc, Error, Snapshot, State, decode};
+pub use stage::{Cue, Record, Stage};
 
 /// How long a node has to answer. An ECU gives the plant less, so that its own answer can name the cause.
 const PATIENCE: Duration = Duration::from_secs(3);
@@ -51,7 +52,14 @@ impl Port {
         limit: Duration,
         call: impl Future<Output = Result<T, Status>>,
     ) -> Result<T, Error> {
-        timeout(limit, call).await.map_err(|_| self.no_answer())?.map_err(|status| self.error(&status))
+        // In halves: if it was this process that stood still, the node has the second to answer in.
+        let mut call = std::pin::pin!(call);
+        for _ in 0..2 {
+            if let Ok(answer) = timeout(limit / 2, &mut call).await {
+                return answer.map_err(|status| self.error(&status));
+            }
+        }
+        Err(self.no_answer())
     }
 
     fn no_answer(&self) -> Error {
@@ -66,9 +74,11 @@ impl Port {
                 Error::NotRunning { node: self.node, address: self.address.clone() }
             }
             _ if status.source().is_some() => self.no_answer(),
-            Code::NotFound | Code::InvalidArgument | Code::FailedPrecondition | Code::OutOfRange => {
-                Error::Refused(status.message().to_owned())
-            }
+            Code::NotFound
+            | Code::AlreadyExists
+            | Code::InvalidArgument
+            | Code::FailedPrecondition
+            | Code::OutOfRange => Error::Refused(status.message().to_owned()),
             Code::Unavailable | Code::ResourceExhausted => Error::Failed(status.message().to_owned()),
             _ => self.no_answer(),
         }
@@ -217,18 +227,10 @@ impl Network {
         port.call(port.control().reset(v1::ResetRequest::default())).await.map(drop)
     }
 
-    /// Resets the whole network to a scenario's starting state, and returns the plant's time at that moment.
-    /// Only an empty seat may be missing.
-    pub async fn park(&self, ambient_c: f64, humidity_pct: f64) -> Result<Millis, Error> {
+    /// Resets the plant to a scenario's starting state.
+    pub async fn park(&self, ambient_c: f64, humidity_pct: f64) -> Result<(), Error> {
         let parked = Some(v1::Parked { ambient_c, humidity_pct: Some(humidity_pct) });
         let plant = self.port(NodeId::Plant);
-        let time_s = plant.call(plant.control().reset(v1::ResetRequest { parked })).await?.time_s;
-        for ecu in NodeId::ECUS {
-            match self.reset(ecu).await {
-                Err(error) if self.is_empty_seat(&error).await => {}
-                done => done?,
-            }
-        }
-        Ok(Millis::from_seconds(time_s))
+        plant.call(plant.control().reset(v1::ResetRequest { parked })).await.map(drop)
     }
 }

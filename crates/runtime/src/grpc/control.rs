@@ -10,6 +10,8 @@ use tokio::sync::Semaphore;
 use tonic::{Request, Response, Status};
 use tracing::info;
 
+use super::code_memory::{CodeKeeper, Copies};
+use super::connections::InUse;
 use super::encode;
 use super::plant_port::PlantPort;
 use super::state::{MAX_WATCHERS, States};
@@ -29,7 +31,9 @@ pub(super) struct ControlService {
     pub(super) vehicle: Vehicle,
     /// An ECU's only.
     pub(super) plant: Option<PlantPort>,
+    pub(super) code_keeper: Option<CodeKeeper>,
     /// The plant's only.
+    pub(super) code_copies: Copies,
     pub(super) empty_seats: Vec<NodeId>,
     pub(super) watchers: Arc<Semaphore>,
 }
@@ -51,10 +55,19 @@ impl ControlService {
             specs,
             shared: shared.clone(),
             vehicle: vehicle.clone(),
+            code_keeper: plant.as_ref().map(|plant| CodeKeeper::new(shared, plant)),
             plant,
+            code_copies: Copies::default(),
             empty_seats,
             watchers,
         })
+    }
+
+    /// Whatever an answer says of the codes still holds after a kill that follows it.
+    pub(super) async fn flush_codes(&self) {
+        if let Some(keeper) = &self.code_keeper {
+            keeper.flush().await;
+        }
     }
 
     /// The ambient temperature and the humidity, held to the ranges of their values.
@@ -93,15 +106,18 @@ impl Control for ControlService {
     type WatchStateStream = States;
 
     async fn watch_state(&self, request: Request<v1::WatchStateRequest>) -> Reply<States> {
-        self.watch(request.into_inner()).map(Response::new)
+        self.watch(InUse::by(&request), request.into_inner()).map(Response::new)
     }
 
     async fn read_dtcs(&self, _: Request<v1::ReadDtcsRequest>) -> Reply<v1::ReadDtcsResponse> {
-        Ok(v1::ReadDtcsResponse { dtcs: encode::dtcs(self.shared.visit(|host| host.node().dtcs())) }.into())
+        let dtcs = encode::dtcs(self.shared.visit(|host| host.node().dtcs()));
+        self.flush_codes().await;
+        Ok(v1::ReadDtcsResponse { dtcs }.into())
     }
 
     async fn clear_dtcs(&self, _: Request<v1::ClearDtcsRequest>) -> Reply<v1::ClearDtcsResponse> {
         self.shared.visit(|host| host.node().clear_dtcs());
+        self.flush_codes().await;
         Ok(v1::ClearDtcsResponse {}.into())
     }
 
@@ -110,13 +126,18 @@ impl Control for ControlService {
         self.clear_in_plant("").await?;
         let now = self.shared.visit(|host| {
             match (&mut host.role, weather) {
-                (Role::Plant(plant, _), Some([ambient_c, humidity_pct])) => {
+                (Role::Plant(plant, ..), Some([ambient_c, humidity_pct])) => {
                     plant.park(host.now, ambient_c, humidity_pct)
                 }
                 (role, _) => role.node().reset(host.now),
             }
+            if let Some(record) = &mut host.record {
+                record.resets += 1;
+            }
             host.now
         });
+        self.code_copies.erase();
+        self.flush_codes().await;
         info!("reset");
         Ok(v1::ResetResponse { time_s: now.seconds() }.into())
     }

@@ -1,16 +1,21 @@
 //! A node's gRPC port: its services, reflection and health.
 
+mod code_memory;
 mod connections;
 mod control;
 mod encode;
 mod faults;
 mod plant_port;
+mod stage;
 mod state;
 mod vehicle;
 
 use std::time::Duration;
 
 use acnet_node::NodeId;
+use acnet_node::ecu::Tables;
+use acnet_proto::internal::code_memory_server::CodeMemoryServer;
+use acnet_proto::internal::stage_server::StageServer;
 use acnet_proto::v1::control_server::{self, ControlServer};
 use acnet_proto::v1::vehicle_server::{self, VehicleServer};
 use acnet_vehicle::Vehicle;
@@ -19,8 +24,10 @@ use tonic::transport::Server;
 use tonic_health::ServingStatus;
 use tonic_health::pb::health_server::HealthServer;
 use tonic_health::server::{HealthReporter, HealthService};
+use tracing::Instrument;
 
 use self::control::ControlService;
+use self::stage::StageService;
 use self::vehicle::VehicleService;
 use crate::Settings;
 use crate::host::Shared;
@@ -59,6 +66,7 @@ pub(crate) async fn serve(
     listener: std::net::TcpListener,
     shared: &Shared,
     health: &Health,
+    tables: Tables,
     vehicle: &Vehicle,
     settings: &Settings,
 ) -> Result<()> {
@@ -67,6 +75,12 @@ pub(crate) async fn serve(
         let service = VehicleService { shared: shared.clone(), vehicle: vehicle.clone() };
         VehicleServer::new(service).max_decoding_message_size(MAX_REQUEST_BYTES)
     });
+    let code_memory = (control.node == NodeId::Plant).then(|| {
+        CodeMemoryServer::new(control.code_copies.clone()).max_decoding_message_size(MAX_REQUEST_BYTES)
+    });
+    if let Some(keeper) = control.code_keeper.clone() {
+        tokio::spawn(async move { keeper.run(&tables).await }.in_current_span());
+    }
     let reflection = || {
         let described = tonic_reflection::server::Builder::configure()
             .register_encoded_file_descriptor_set(acnet_proto::DESCRIPTORS)
@@ -80,6 +94,8 @@ pub(crate) async fn serve(
         .http2_keepalive_timeout(Some(KEEP_ALIVE))
         .add_service(ControlServer::new(control).max_decoding_message_size(MAX_REQUEST_BYTES))
         .add_optional_service(car)
+        .add_optional_service(code_memory)
+        .add_service(StageServer::new(StageService::new(shared)).max_decoding_message_size(MAX_REQUEST_BYTES))
         .add_service(HealthServer::new(HealthService::from_health_reporter(health.reporter.clone())))
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?)

@@ -1,11 +1,12 @@
-//! An ECU's calls to the plant, which keeps the faults of its sensors, wires and parts.
+//! An ECU's calls to the plant, which keeps its codes, and the faults of its sensors, wires and parts.
 
 use std::error::Error;
 use std::time::Duration;
 
 use acnet_node::NodeId;
-use acnet_proto::v1;
+use acnet_proto::internal::code_memory_client::CodeMemoryClient;
 use acnet_proto::v1::control_client::ControlClient;
+use acnet_proto::{internal, v1};
 use tokio::time::timeout;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Response, Status};
@@ -18,8 +19,9 @@ const PATIENCE: Duration = Duration::from_secs(2);
 #[derive(Clone)]
 pub(super) struct PlantPort {
     ecu: NodeId,
-    address: String,
+    pub(super) address: String,
     client: ControlClient<Channel>,
+    memory: CodeMemoryClient<Channel>,
 }
 
 impl PlantPort {
@@ -27,7 +29,12 @@ impl PlantPort {
         let address = settings.endpoint(NodeId::Plant);
         let channel =
             Endpoint::from_shared(format!("http://{address}"))?.connect_timeout(PATIENCE).connect_lazy();
-        Ok(PlantPort { ecu, address, client: ControlClient::new(channel) })
+        Ok(PlantPort {
+            ecu,
+            address,
+            client: ControlClient::new(channel.clone()),
+            memory: CodeMemoryClient::new(channel),
+        })
     }
 
     /// The plant's own refusals pass through. They have no source, as they came over the wire.
@@ -62,5 +69,14 @@ impl PlantPort {
         let mut faults = self.call(self.client.clone().get_state(request)).await?.faults;
         faults.retain(|fault| fault.node == self.ecu.name());
         Ok(faults)
+    }
+
+    pub(super) async fn read_codes(&self) -> Result<internal::KeptCodes, Status> {
+        self.call(self.memory.clone().read(internal::ReadRequest { node: self.ecu.to_string() })).await
+    }
+
+    pub(super) async fn write_codes(&self, codes: internal::KeptCodes) -> Result<(), Status> {
+        let codes = internal::KeptCodes { node: self.ecu.to_string(), ..codes };
+        self.call(self.memory.clone().write(codes)).await.map(drop)
     }
 }

@@ -11,6 +11,7 @@ use tokio_stream::wrappers::IntervalStream;
 use tokio_stream::{Stream, StreamExt};
 use tonic::Status;
 
+use super::connections::InUse;
 use super::control::ControlService;
 use super::encode;
 use crate::role::Role;
@@ -38,7 +39,7 @@ impl ControlService {
             // If the plant has just died, its faults are gone with it.
             faults = plant.faults().await.unwrap_or_default();
         }
-        self.shared.visit(|host| {
+        let state = self.shared.visit(|host| {
             let (now, node) = (host.now, host.role.node());
             let values =
                 encode::values(places.iter().map(|&place| (self.specs[place].name, node.value(place))));
@@ -48,7 +49,7 @@ impl ControlService {
                 dtcs = encode::dtcs(node.dtcs());
             }
             let forced = match &host.role {
-                Role::Plant(plant, _) => plant.forced().into_iter().map(str::to_owned).collect(),
+                Role::Plant(plant, ..) => plant.forced().into_iter().map(str::to_owned).collect(),
                 Role::Ecu(..) => Vec::new(),
             };
             v1::State {
@@ -66,11 +67,13 @@ impl ControlService {
                 dtcs,
                 forced,
             }
-        })
+        });
+        self.flush_codes().await;
+        state
     }
 
     /// A state is made only when the connection has room for it, so a slow reader piles nothing up.
-    pub(super) fn watch(&self, request: v1::WatchStateRequest) -> Result<States, Status> {
+    pub(super) fn watch(&self, in_use: InUse, request: v1::WatchStateRequest) -> Result<States, Status> {
         let places = self.places(&request.names)?;
         let period = match request.interval.as_str() {
             "" => DEFAULT_INTERVAL,
@@ -88,7 +91,7 @@ impl ControlService {
         })?;
         let mut ticks = interval(period.into());
         ticks.set_missed_tick_behavior(MissedTickBehavior::Skip);
-        let service = Arc::new((self.clone(), seat));
+        let service = Arc::new((self.clone(), seat, in_use));
         Ok(Box::pin(IntervalStream::new(ticks).then(move |_| {
             let (service, places) = (service.clone(), places.clone());
             async move { Ok(service.0.state(&places, request.values_only).await) }

@@ -51,7 +51,7 @@ impl VehicleService {
 
     fn with_plant(&self, work: impl FnOnce(&mut Plant, Millis) -> Result<(), String>) -> Result<(), Status> {
         self.shared.visit(|host| match &mut host.role {
-            Role::Plant(plant, _) => work(plant, host.now).map_err(Status::failed_precondition),
+            Role::Plant(plant, ..) => work(plant, host.now).map_err(Status::failed_precondition),
             Role::Ecu(..) => Err(Status::unimplemented("only the plant serves Vehicle")),
         })
     }

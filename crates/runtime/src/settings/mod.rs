@@ -1,6 +1,7 @@
 //! The settings that every process shares: flags, then `ACNET_*` variables, then a TOML file.
 
 mod sources;
+mod typed;
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use acnet_vehicle::Vehicle;
 use anyhow::{Context, Result, bail, ensure};
 
 use self::sources::Sources;
+pub use self::typed::Flag;
 use crate::LogFormat;
 
 const PLANT_PORT: u16 = 17050;
@@ -66,6 +68,7 @@ pub struct Settings {
     /// A built-in id or a file, if the user named one.
     vehicle: Option<String>,
     config: Option<PathBuf>,
+    typed: Vec<Flag>,
     pub bus: BusConfig,
     pub speed: f64,
     /// The ECUs whose seats are left empty.
@@ -96,6 +99,7 @@ impl Settings {
         let settings = Settings {
             vehicle: sources.read("vehicle", &flags.vehicle, |text| Ok(text.to_owned()))?,
             config: sources.path().map(PathBuf::from),
+            typed: flags.typed()?,
             bus: BusConfig {
                 transport: sources.read("bus", &flags.bus, |text| Ok(text.parse()?))?.unwrap_or_default(),
                 server: format!("{host}:{}", BusConfig::PORT + port_offset),

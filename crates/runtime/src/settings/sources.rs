@@ -5,7 +5,7 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use acnet_control::did_you_mean;
-use acnet_files::{read_text, vehicle_path};
+use acnet_files::{read_toml, vehicle_path};
 use anyhow::{Context, Result, bail, ensure};
 use config::{Config, FileFormat, ValueKind};
 
@@ -34,7 +34,7 @@ impl Sources {
         else {
             return Ok(Sources::default());
         };
-        let text = read_text(&path, MAX_SETTINGS_BYTES)?;
+        let text = read_toml(&path, MAX_SETTINGS_BYTES)?;
         let mut file = parse(&text).with_context(|| path.display().to_string())?;
         // A path in a file is relative to that file, wherever the command is run.
         if let Some(vehicle) = file.get_mut("vehicle")

@@ -1,0 +1,93 @@
+//! A scenario runner's hold on a node. Times are the plant's.
+
+use std::collections::BTreeMap;
+
+use acnet_control::Millis;
+use acnet_node::{NodeId, Value};
+use acnet_proto::internal::{self, stage_client::StageClient};
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tonic::Streaming;
+
+use super::{Network, PATIENCE, Port, owned};
+use crate::{Error, decode};
+
+/// Room for the longest record that a node keeps.
+const MAX_RECORD_BYTES: usize = 256 << 20;
+
+/// No other runner can play on the node while this lasts.
+#[derive(Debug)]
+pub struct Stage {
+    port: Port,
+    cues: mpsc::UnboundedSender<internal::Cue>,
+    records: Streaming<internal::Record>,
+}
+
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Cue<'a> {
+    /// Begins a new record, of these values.
+    pub watch: Option<&'a [&'a str]>,
+    /// The answer comes once the node has reached this time, or else after a short wait.
+    pub until: Millis,
+    /// For the plant: run in lockstep, and stop at this time. It lasts only while cues keep coming.
+    pub hold: Option<Millis>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Record {
+    pub time: Millis,
+    /// Since the last record, each change of the watched values.
+    pub changes: Vec<(Millis, BTreeMap<String, Value>)>,
+    /// Since the watch began.
+    pub resets: u32,
+    /// A bit for each message that the node has heard since then, by its index.
+    pub heard: u64,
+    /// Why the run cannot be trusted, if it cannot.
+    pub flaw: Option<String>,
+    /// The rest is the plant's. No node has run past the horizon.
+    pub horizon: Millis,
+    /// The hold has expired since the last record.
+    pub has_run_free: bool,
+    /// How far the network has fallen behind its speed since then.
+    pub lost: Millis,
+}
+
+impl Network {
+    /// It is refused if another runner is playing.
+    pub async fn claim(&self, node: NodeId) -> Result<Stage, Error> {
+        let (port, (cues, to_send)) = (self.port(node).clone(), mpsc::unbounded_channel());
+        let mut client = StageClient::new(port.channel.clone()).max_decoding_message_size(MAX_RECORD_BYTES);
+        let records = port.call(client.play(UnboundedReceiverStream::new(to_send))).await?;
+        Ok(Stage { port, cues, records })
+    }
+}
+
+impl Stage {
+    pub fn node(&self) -> NodeId {
+        self.port.node
+    }
+
+    /// Each cue is answered by one [`Stage::record`], so that several nodes can be asked at once.
+    pub fn cue(&self, cue: Cue) {
+        let watch = cue.watch.map(|names| internal::Watch { names: owned(names) });
+        // If the stream is over, the record says so.
+        let _ =
+            self.cues.send(internal::Cue { watch, until_ms: cue.until.0, hold_ms: cue.hold.map(|at| at.0) });
+    }
+
+    pub async fn record(&mut self) -> Result<Record, Error> {
+        let record = self.port.within(PATIENCE, self.records.message()).await?;
+        let record = record.ok_or_else(|| self.port.no_answer())?;
+        let change = |change: internal::Change| (Millis(change.time_ms), decode::values(change.values));
+        Ok(Record {
+            time: Millis(record.time_ms),
+            changes: record.changes.into_iter().map(change).collect(),
+            resets: record.resets,
+            heard: record.heard,
+            flaw: Some(record.flaw).filter(|flaw| !flaw.is_empty()),
+            horizon: Millis(record.horizon_ms),
+            has_run_free: record.has_run_free,
+            lost: Millis(record.lost_ms),
+        })
+    }
+}

@@ -1,0 +1,116 @@
+//! The `Stage` service: a node's part in `acnet run --live`.
+
+use std::mem::take;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use acnet_control::Millis;
+use acnet_proto::internal::{self, Cue, stage_server::Stage};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::timeout;
+use tokio_stream::{Stream, StreamExt};
+use tonic::{Request, Response, Status, Streaming};
+
+use super::connections::InUse;
+use super::control::Reply;
+use super::encode;
+use crate::host::{Host, Shared};
+use crate::record::Record;
+use crate::role::Role;
+
+const LONGEST_WAIT: Duration = Duration::from_millis(50);
+/// A runner that is stopped must not stop the car for everybody else.
+const HOLD_LASTS: Duration = Duration::from_millis(550);
+/// For the connection of a runner that has just ended to be seen as closed.
+const HANDOVER: Duration = Duration::from_millis(300);
+
+type Records = Pin<Box<dyn Stream<Item = Result<internal::Record, Status>> + Send>>;
+
+pub(super) struct StageService {
+    shared: Shared,
+    claim: Arc<Semaphore>,
+}
+
+impl StageService {
+    pub(super) fn new(shared: &Shared) -> StageService {
+        StageService { shared: shared.clone(), claim: Arc::new(Semaphore::new(1)) }
+    }
+}
+
+#[tonic::async_trait]
+impl Stage for StageService {
+    type PlayStream = Records;
+
+    async fn play(&self, request: Request<Streaming<Cue>>) -> Reply<Records> {
+        let Ok(Ok(claim)) = timeout(HANDOVER, self.claim.clone().acquire_owned()).await else {
+            return Err(Status::already_exists(
+                "another `acnet run --live` is playing on this network, and the two would reset the car under \
+                 each other; wait for it, or start a second network with --port-offset",
+            ));
+        };
+        let runner = Arc::new(Runner { shared: self.shared.clone(), _held: (claim, InUse::by(&request)) });
+        Ok(Response::new(Box::pin(request.into_inner().then(move |cue| {
+            let runner = runner.clone();
+            async move { runner.answer(cue?).await }
+        }))))
+    }
+}
+
+struct Runner {
+    shared: Shared,
+    _held: (OwnedSemaphorePermit, InUse),
+}
+
+impl Runner {
+    async fn answer(&self, cue: Cue) -> Result<internal::Record, Status> {
+        self.shared.visit(|host| take_cue(host, &cue))?;
+        // The record says how far the node came.
+        let _ = timeout(LONGEST_WAIT, self.shared.until(|host| host.network_time().0 >= cue.until_ms)).await;
+        Ok(self.shared.visit(take_record))
+    }
+}
+
+impl Drop for Runner {
+    fn drop(&mut self) {
+        self.shared.visit(|host| {
+            host.record = None;
+            if let Role::Plant(.., leader) = &mut host.role {
+                leader.let_go();
+            }
+        });
+    }
+}
+
+fn take_cue(host: &mut Host, cue: &Cue) -> Result<(), Status> {
+    if let Some(watch) = &cue.watch {
+        let (node, specs) = (host.node().id(), host.node().values());
+        let places = watch.names.iter().map(|name| encode::place_of(node, specs, name));
+        host.record = Some(Record::of(&places.collect::<Result<Vec<_>, _>>()?));
+    }
+    if let Role::Plant(.., leader) = &mut host.role {
+        match cue.hold_ms {
+            Some(at_ms) => leader.hold(Millis(at_ms), Instant::now() + HOLD_LASTS),
+            None => leader.let_go(),
+        }
+    }
+    Ok(())
+}
+
+fn take_record(host: &mut Host) -> internal::Record {
+    let mut answer = internal::Record { time_ms: host.network_time().0, ..Default::default() };
+    if let Some(record) = &mut host.record {
+        let change = |(time, values): (Millis, _)| internal::Change {
+            time_ms: time.0,
+            values: encode::values(values),
+        };
+        answer.changes = record.changes.drain(..).map(change).collect();
+        (answer.resets, answer.heard) = (record.resets, record.heard);
+        answer.flaw = record.flaw.clone().unwrap_or_default();
+    }
+    if let Role::Plant(.., leader) = &mut host.role {
+        answer.horizon_ms = leader.horizon.0;
+        (answer.has_run_free, answer.lost_ms) = (take(&mut leader.has_run_free), take(&mut leader.lost).0);
+    }
+    answer
+}
