@@ -1,4 +1,5 @@
-//! Exit statuses: 0 fine, 1 an expectation failed or the network did not answer, 2 bad input.
+//! Exit statuses: 0 fine, 1 an expectation failed or the network did not answer, 2 bad input or a
+//! run that cannot be trusted.
 //!
 //! A command's error is bad input, unless it is a [`Failed`] or comes from a network that is not there.
 

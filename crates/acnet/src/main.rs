@@ -3,15 +3,17 @@
 mod commands;
 mod exit;
 mod frames;
+mod interrupt;
 mod output;
+mod progress;
 mod scenarios;
 mod table;
 
 use std::process::ExitCode;
 
-use acnet_runtime::{Flags, Settings};
+use acnet_runtime::{Flag, Flags, Settings};
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::commands::*;
 
@@ -75,9 +77,44 @@ enum Command {
     Completions(completions::Args),
 }
 
-fn run(cli: Cli) -> Result<()> {
-    let settings = Settings::load(&cli.flags)?;
+impl Command {
+    /// The settings that it takes notice of.
+    fn settings(&self) -> &'static [&'static [Flag]] {
+        const CAR: &[Flag] = &[Flag::Vehicle, Flag::Speed, Flag::Without];
+        match self {
+            Command::Up | Command::Plant => &[CAR, Flag::BUSES, Flag::PORTS],
+            Command::Run(args) if args.live => &[CAR, Flag::BUSES, Flag::PORTS],
+            Command::Run(_) | Command::Sweep(_) => &[CAR],
+            Command::Replay(_) => &[&[Flag::Speed], Flag::BUSES, Flag::PORTS],
+            // It falls back on these two while the plant is away.
+            Command::Status(_) => &[&[Flag::Vehicle, Flag::Without], Flag::BUSES, Flag::PORTS],
+            Command::Test(_) | Command::Dump(_) | Command::Dashboard(_) | Command::Bus => {
+                &[Flag::BUSES, Flag::PORTS]
+            }
+            Command::Wait(_)
+            | Command::Get(_)
+            | Command::Set(_)
+            | Command::Force(_)
+            | Command::Release(_)
+            | Command::Fault(_)
+            | Command::Dtc(_) => &[Flag::PORTS],
+            Command::Seat(_) => &[&[Flag::Vehicle], Flag::PORTS],
+            Command::Decode(_) => &[Flag::LINKS, &[Flag::PortOffset]],
+            Command::Vehicles(_) | Command::Schema(_) | Command::Dbc(_) | Command::Completions(_) => &[],
+        }
+    }
+}
+
+fn run(matches: &ArgMatches) -> Result<()> {
+    let cli = Cli::from_arg_matches(matches)?;
+    let settings = Settings::load(&cli.flags).inspect_err(|error| {
+        if let Command::Run(args) = &cli.command {
+            run::refuse(args, error);
+        }
+    })?;
     settings.log_format.install();
+    let program = format!("acnet {}", matches.subcommand_name().unwrap_or_default());
+    settings.warn_of_unused(&program, cli.command.settings());
     acnet_runtime::end_with_parent();
     match cli.command {
         Command::Up => block_on(up::run(&settings)),
@@ -111,7 +148,7 @@ fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {
 }
 
 fn main() -> ExitCode {
-    exit::status(run(Cli::parse()))
+    exit::status(run(&Cli::command().get_matches()))
 }
 
 #[cfg(test)]

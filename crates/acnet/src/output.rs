@@ -7,8 +7,13 @@ use anyhow::{Context, Result};
 
 use crate::exit::ClosedPipe;
 
-/// Writes and flushes. Pass its error up: a reader that has gone, as `head` does, ends the command quietly.
+/// Writes and flushes. A reader that has gone, as `head` does, changes neither the work nor the exit status.
 pub(crate) fn print(text: impl AsRef<[u8]>) -> Result<()> {
+    stream(text).or_else(|error| if error.is::<ClosedPipe>() { Ok(()) } else { Err(error) })
+}
+
+/// For a command that only prints, and might go on for ever. Pass its error up: it ends quietly with its reader.
+pub(crate) fn stream(text: impl AsRef<[u8]>) -> Result<()> {
     let mut stdout = io::stdout().lock();
     match stdout.write_all(text.as_ref()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Err(ClosedPipe.into()),

@@ -14,6 +14,9 @@ pub enum Error {
     /// The target did not answer, or refused a step.
     #[error("{0}")]
     Target(String),
+    /// See [`Halt::Untrusted`](crate::Halt::Untrusted).
+    #[error("{0}")]
+    Untrusted(String),
 }
 
 impl From<acnet_files::FileError> for Error {

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use acnet_control::Millis;
-use acnet_node::Value;
 use acnet_node::fault::Fault;
+use acnet_node::{NodeId, Value};
 use acnet_sim::Sim;
 use acnet_vehicle::Vehicle;
 
@@ -25,6 +25,7 @@ pub struct Run {
     pub(crate) seed: u64,
     /// For each step, the fault that it injects.
     pub(crate) faults: Vec<Option<Fault>>,
+    empty_seats: Vec<NodeId>,
 }
 
 /// The weather that the car has stood in.
@@ -39,7 +40,13 @@ impl Scenario {
     pub fn on(&self, vehicle: &Vehicle, seed: u64) -> Result<Run, Error> {
         let check = |step| check(step, vehicle, seed).map_err(|mistake| mistake.in_file(&self.source));
         let faults = Error::gather(self.steps.iter().map(check))?;
-        Ok(Run { scenario: Arc::new(self.clone()), vehicle: vehicle.clone(), seed, faults })
+        Ok(Run {
+            scenario: Arc::new(self.clone()),
+            vehicle: vehicle.clone(),
+            seed,
+            faults,
+            empty_seats: Vec::new(),
+        })
     }
 }
 
@@ -51,7 +58,10 @@ fn check(step: &Step, vehicle: &Vehicle, seed: u64) -> Result<Option<Fault>, Mis
         Action::Write { values, .. } => values.iter().try_for_each(|it| fitted(it.line, it.id, &it.value))?,
         Action::Drive { columns, .. } => {
             for column in columns {
-                column.points.iter().try_for_each(|(_, value)| fitted(step.line, column.id, value))?;
+                // Whether a number's control is fitted does not depend on the number, and a cycle may be long.
+                let mut values: Vec<_> = column.points.iter().map(|(_, value)| value).collect();
+                values.dedup_by(|one, other| one == other || matches!(one, Value::Number(_)));
+                values.into_iter().try_for_each(|value| fitted(step.line, column.id, value))?;
             }
         }
         Action::Inject(injection) => {
@@ -76,10 +86,19 @@ impl Run {
         &self.vehicle
     }
 
-    /// Each fault that it injects, with the line of its step.
-    pub fn injections(&self) -> impl Iterator<Item = (usize, &Fault)> {
+    /// With nobody of acnet's in those seats. It refuses a fault inside one of those ECUs.
+    pub fn without(self, empty_seats: &[NodeId]) -> Result<Run, Error> {
         let steps = self.scenario.steps.iter().zip(&self.faults);
-        steps.filter_map(|(step, fault)| Some((step.line, fault.as_ref()?)))
+        let injections = steps.filter_map(|(step, fault)| Some((step.line, fault.as_ref()?)));
+        Error::gather(injections.filter(|(_, fault)| empty_seats.contains(&fault.site())).map(
+            |(line, fault)| {
+                let (name, site) = (fault.name(), fault.site().title());
+                let mistake =
+                    Mistake::at(line, format!("{name} is a fault inside the {site}, whose seat is empty"));
+                Err::<(), _>(mistake.in_file(&self.scenario.source))
+            },
+        ))?;
+        Ok(Run { empty_seats: empty_seats.to_vec(), ..self })
     }
 
     /// The weather that the steps at time zero leave.
@@ -98,13 +117,13 @@ impl Run {
     /// The simulation, in this run's starting state.
     pub fn sim(&self) -> Sim {
         let Soak { ambient_c, humidity_pct } = self.soak();
-        Sim::parked(&self.vehicle, ambient_c, humidity_pct)
+        Sim::parked_without(&self.vehicle, ambient_c, humidity_pct, &self.empty_seats)
     }
 
     /// Plays in virtual time, only until an expectation fails or the last one has passed.
     pub fn first_failure(&self) -> Result<Option<Verdict>, Error> {
-        let verdicts = Player::new(self, &mut self.sim(), Vec::new()).play(Ending::OnceDecided)?;
-        Ok(verdicts.into_iter().find(|verdict| !verdict.passed()))
+        let played = Player::new(self, &mut self.sim(), Vec::new()).play(Ending::OnceDecided)?;
+        Ok(played.verdicts.into_iter().find(|verdict| !verdict.passed()))
     }
 }
 

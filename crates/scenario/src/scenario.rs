@@ -1,5 +1,6 @@
 //! A scenario, as read from its file.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -10,6 +11,7 @@ use acnet_node::{NodeId, Value};
 use acnet_vehicle::Vehicle;
 
 use crate::Condition;
+use crate::values::known;
 
 /// The longest scenario: seven days.
 pub(crate) const MAX_DURATION: Millis = Millis(7 * 24 * 3_600_000);
@@ -64,9 +66,17 @@ impl Scenario {
         expectations.flat_map(|(step, it)| it.condition.reads().map(move |id| (step.line, id)))
     }
 
-    /// Whether any step sends a frame.
-    pub fn sends(&self) -> bool {
-        self.steps.iter().any(|step| matches!(step.action, Action::Send { .. }))
+    /// The ids of the values that a verdict may speak of.
+    pub fn judged_values(&self) -> BTreeSet<usize> {
+        self.reads().map(|(_, id)| id).chain([known("ecm.cut_reason")]).collect()
+    }
+
+    /// The frame of each `send` step.
+    pub fn sends(&self) -> impl Iterator<Item = (Bus, Frame)> {
+        self.steps.iter().filter_map(|step| match step.action {
+            Action::Send { bus, frame, .. } => Some((bus, frame)),
+            _ => None,
+        })
     }
 
     pub(crate) fn expectations(&self) -> impl Iterator<Item = (&Step, &Expectation)> {
@@ -79,6 +89,8 @@ impl Scenario {
 
 #[derive(Debug, Clone)]
 pub(crate) struct Step {
+    /// Its place as written. It tells apart the steps of one line.
+    pub(crate) serial: usize,
     pub(crate) at: Millis,
     pub(crate) line: usize,
     pub(crate) action: Action,

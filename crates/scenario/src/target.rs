@@ -6,19 +6,36 @@ use acnet_node::fault::{ActiveFault, Fault};
 use acnet_node::{NodeId, Value};
 use acnet_sim::{Sent, Sim};
 
+use crate::{Lineup, Occupant};
+
+/// Why a target's time cannot go on.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Halt {
+    /// A node does not answer.
+    Broken(String),
+    /// Whatever the car did, this run cannot tell: something was not seen, came late, or was disturbed.
+    Untrusted(String),
+}
+
 /// The six nodes, in a scenario's starting state at time zero: the simulation, or a live network.
 /// A value's id is its place in [`acnet_sim::catalog`].
 pub trait Target {
+    fn lineup(&self) -> Lineup;
+
     /// When the values are next worth a look.
     fn next_change(&self) -> Millis;
 
-    /// How far the target's own clock has run past the last [`Target::run_until`].
-    fn lag(&self) -> Millis {
-        Millis::ZERO
-    }
+    /// For a target that runs by itself: nothing is written or sampled before `next_stop`, where it must wait.
+    /// Until then, its values count only if an expectation is open.
+    fn plan(&mut self, _next_stop: Millis, _is_judged: bool) {}
 
     /// Lets time pass, and appends the frames of the vehicle bus to `frames` if that is given.
-    fn run_until(&mut self, end: Millis, frames: Option<&mut Vec<Sent>>) -> Result<(), String>;
+    fn run_until(&mut self, end: Millis, frames: Option<&mut Vec<Sent>>) -> Result<(), Halt>;
+
+    /// For a target that passes through several states in one millisecond: goes to the next, if there is one.
+    fn next_state(&mut self) -> bool {
+        false
+    }
 
     fn get(&self, id: usize) -> Value;
 
@@ -43,11 +60,15 @@ pub trait Target {
 }
 
 impl Target for Sim {
+    fn lineup(&self) -> Lineup {
+        Lineup::new(false, |ecu| if self.is_running(ecu) { Occupant::Acnet } else { Occupant::Empty })
+    }
+
     fn next_change(&self) -> Millis {
         self.next_event()
     }
 
-    fn run_until(&mut self, end: Millis, mut frames: Option<&mut Vec<Sent>>) -> Result<(), String> {
+    fn run_until(&mut self, end: Millis, mut frames: Option<&mut Vec<Sent>>) -> Result<(), Halt> {
         Sim::run_until(self, end, |sent: &Sent| {
             if let Some(frames) = frames.as_mut().filter(|_| sent.bus == Bus::Vehicle) {
                 frames.push(*sent);

@@ -39,11 +39,17 @@ pub struct Sim {
 impl Sim {
     /// A car in the shade with the ignition and the panel off, soaked to the ambient temperature.
     pub fn parked(vehicle: &Vehicle, ambient_c: f64, humidity_pct: f64) -> Sim {
+        Sim::parked_without(vehicle, ambient_c, humidity_pct, &[])
+    }
+
+    /// The same, with nobody in the seats of those ECUs.
+    pub fn parked_without(vehicle: &Vehicle, ambient_c: f64, humidity_pct: f64, empty: &[NodeId]) -> Sim {
         let options = Options { speed: 1.0, instance: 0, start: Start::Parked { ambient_c, humidity_pct } };
         let nodes = Nodes::new(vehicle, Plant::new(vehicle, options, Millis::ZERO));
         let mut sim = Sim { nodes, now: Millis::ZERO, frames: Vec::new(), polled: Vec::new() };
+        empty.iter().for_each(|&ecu| sim.stop(ecu));
         // The car has stood a while, so every ECU knows its pins, and the plant theirs, from the start.
-        for node in NodeId::ALL {
+        for node in NodeId::ALL.into_iter().filter(|node| !empty.contains(node)) {
             sim.nodes.get_mut(node).poll(Millis::ZERO, &mut sim.polled);
             for Outgoing { bus, frame, .. } in sim.polled.drain(..) {
                 sim.nodes.deliver(Millis::ZERO, bus, &frame, Some(node));
@@ -132,6 +138,10 @@ impl Sim {
 
     pub fn node_mut(&mut self, node: NodeId) -> &mut dyn Node {
         self.nodes.get_mut(node)
+    }
+
+    pub fn is_running(&self, node: NodeId) -> bool {
+        self.nodes.is_running(node)
     }
 
     /// Kills a node, as `kill -9` does its process.

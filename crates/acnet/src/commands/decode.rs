@@ -6,7 +6,7 @@ use acnet_bus::BusConfig;
 use anyhow::Result;
 
 use crate::frames::{Log, LogArgs, append_signals};
-use crate::output::print;
+use crate::output::{print, stream};
 
 const BLOCK_BYTES: usize = 64 * 1024;
 
@@ -26,7 +26,7 @@ pub(crate) fn run(args: &LogArgs, config: &BusConfig) -> Result<()> {
         }
         append_signals(&mut text, bus, &record.frame)?;
         if text.len() > block_bytes {
-            print(&text)?;
+            stream(&text)?;
             text.clear();
         }
     };

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use tokio::sync::mpsc;
 
 use crate::frames::append_signals;
-use crate::output::print;
+use crate::output::stream;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -75,7 +75,7 @@ pub(crate) async fn run(args: &Args, config: BusConfig) -> Result<()> {
             }
         }
         wanted = wanted.saturating_sub(batch.len());
-        print(&text)?;
+        stream(&text)?;
         text.clear();
     }
     Ok(())

@@ -66,9 +66,9 @@ async fn watch(args: &Args, entries: &[&Entry], network: &Network) -> Result<()>
         if !args.json {
             let time = time_s.map_or("-".to_owned(), |time_s| format!("{time_s:.3} s"));
             let line = |[name, value]: [String; 2]| format!("{time:>11}  {name:width$}  {value}\n");
-            output::print(news.iter().map(|entry| line(row(entry, &now))).collect::<String>())?;
+            output::stream(news.iter().map(|entry| line(row(entry, &now))).collect::<String>())?;
         } else if !news.is_empty() {
-            output::print(object(Map::from_iter([("time_s".to_owned(), json!(time_s))]), entries, &now))?;
+            output::stream(object(Map::from_iter([("time_s".to_owned(), json!(time_s))]), entries, &now))?;
         }
         before = Some(now);
     }

@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use acnet_runtime::Settings;
-use acnet_scenario::{Recording, Shard, Sweep, SweepTable, in_parallel};
-use anyhow::{Result, bail};
+use acnet_runtime::{Flag, Settings};
+use acnet_scenario::{Fixed, Format, Recording, Shard, Sweep, SweepTable, in_parallel, is_stdout};
+use anyhow::{Result, bail, ensure};
 
-use crate::scenarios::{BUILT_IN, Progress, SharedArgs, vehicles};
+use crate::interrupt;
+use crate::progress::Progress;
+use crate::scenarios::{BUILT_IN, SharedArgs, vehicles, virtual_empty_seats};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -26,26 +28,39 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
-    let SharedArgs { seed, sample, out } = &args.shared;
+    interrupt::leave_no_drafts()?;
+    let (shared, empty_seats) = (&args.shared, virtual_empty_seats(settings)?);
     let Ok([scenario]) = <[_; 1]>::try_from(BUILT_IN.find(&args.scenario)?) else {
         bail!("a sweep takes one scenario, and {} names several", args.scenario.display());
     };
-    let vehicles = vehicles(&scenario, settings.chosen_vehicle()?.as_ref()).to_vec();
-    let sweep = Sweep::new(scenario, &args.vary, &vehicles, *seed)?;
-    let recording = |point| match out {
-        Some(folder) => Recording::in_folder(folder, &format!("point-{point:06}"), *sample),
-        None => Recording { sample: *sample, ..Recording::default() },
+    let vehicles = &vehicles(&scenario, settings.chosen_vehicle()?.as_ref()).to_vec();
+    let fixed = Fixed { vehicles, seed: shared.seed(), empty_seats, shard: args.shard };
+    let sweep = Sweep::new(scenario, &args.vary, fixed)?;
+    for (name, is_typed, is_varied) in [
+        ("seed", shared.seed.is_some(), sweep.varies_seed()),
+        ("vehicle", settings.is_typed(Flag::Vehicle), sweep.varies_vehicle()),
+    ] {
+        ensure!(
+            !(is_typed && is_varied),
+            "--{name} and --vary {name} both choose the {name}; give one of them"
+        );
+    }
+    let recording = |point| match &shared.out {
+        Some(folder) => Sweep::recording(folder, point, shared.sample()),
+        None => Recording { sample: shared.sample(), ..Recording::default() },
     };
-    let jobs: Vec<_> = sweep.points(args.shard).into_iter().map(|point| (point, recording(point))).collect();
-    let outputs = jobs.iter().flat_map(|(_, recording)| recording.paths()).chain([&*args.csv]);
-    args.shared.prepare(outputs, sweep.inputs(), settings)?;
+    let jobs: Vec<_> = sweep.points().map(|point| (point, recording(point))).collect();
+    let outputs = jobs.iter().flat_map(|(_, recording)| recording.outputs());
+    shared.prepare(outputs.chain([(&*args.csv, Format::SweepTable)]), sweep.inputs(), settings)?;
 
-    let (mut table, mut progress) = (SweepTable::create(&args.csv, &sweep)?, Progress::new(jobs.len())?);
+    let mut table = SweepTable::create(&args.csv, &sweep)?;
+    let mut progress = Progress::new(jobs.len(), is_stdout(&args.csv))?;
     let play = |(point, recording): &(usize, Recording)| (*point, sweep.play(*point, recording));
     in_parallel(&jobs, play, |(point, played)| {
         let (outcome, row) = played?;
-        table.add(&row)?;
-        progress.add(&sweep.describe(point), &outcome)
+        table.add(&row).map(|()| progress.add(&sweep.describe(point), &outcome))
     })?;
+    table.finish()?;
+    shared.out.iter().try_for_each(|folder| sweep.remove_strays(folder))?;
     progress.finish()
 }

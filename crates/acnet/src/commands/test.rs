@@ -20,7 +20,7 @@ pub(crate) struct Args {
     #[arg(allow_negative_numbers = true)]
     value: Option<String>,
     /// How long to hold it, in real time; Ctrl-C ends it sooner
-    #[arg(long = "for", value_name = "TIME", default_value = "10s")]
+    #[arg(long = "for", value_name = "TIME", default_value = "10s", requires = "output")]
     duration: Millis,
 }
 

@@ -42,6 +42,11 @@ pub(super) fn parse(text: &str) -> Result<Vec<Column>, Mistake> {
     columns.collect()
 }
 
+/// Whether a text begins as a drive cycle does. A run's own CSV does not: it has values that cannot be set.
+pub(crate) fn has_header(text: &str) -> bool {
+    rows(text).next().and_then(Result::ok).is_some_and(|(_, header)| headings(&header).is_ok())
+}
+
 /// Each row that has something in it, with its line.
 fn rows(text: &str) -> impl Iterator<Item = Result<(usize, StringRecord), Mistake>> {
     let reader =

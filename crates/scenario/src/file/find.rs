@@ -6,7 +6,7 @@ use std::{fs, io};
 
 use acnet_control::did_you_mean;
 
-use super::home::{Home, MAX_SCENARIO_BYTES};
+use super::home::Home;
 use super::parse;
 use crate::{Error, Scenario};
 
@@ -24,8 +24,7 @@ impl Scenario {
     pub fn load_folder(folder: impl AsRef<Path>) -> Result<Vec<Scenario>, Error> {
         let folder = folder.as_ref();
         let mut paths = Vec::new();
-        walk(folder, &mut paths)
-            .map_err(|cause| Error::Input(format!("cannot read {}: {cause}", folder.display())))?;
+        walk(folder, &mut HashSet::new(), &mut paths)?;
         if paths.is_empty() {
             return Err(Error::Input(format!("{} holds no scenario (*.toml)", folder.display())));
         }
@@ -41,7 +40,7 @@ impl Scenario {
 
 fn load(path: &Path, shelf: Option<Shelf>) -> Result<Scenario, Error> {
     let mut home = Home::of(path, shelf);
-    let text = home.read(path, MAX_SCENARIO_BYTES)?;
+    let text = home.scenario_text(path)?;
     // A built-in scenario goes by a name with no extension, so it is never taken for a file.
     let source = if shelf.is_some() { path.with_extension("") } else { path.to_owned() };
     parse::scenario(&source.to_string_lossy(), &text, home)
@@ -51,16 +50,22 @@ fn is_toml(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
 }
 
-/// Hidden entries, such as an editor's, are left out, and links to folders are not followed.
-fn walk(folder: &Path, found: &mut Vec<PathBuf>) -> io::Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let entry = entry?;
-        if entry.file_name().as_encoded_bytes().starts_with(b".") {
-            continue;
-        } else if entry.file_type()?.is_dir() {
-            walk(&entry.path(), found)?;
-        } else if is_toml(&entry.path()) {
-            found.push(entry.path());
+/// Hidden entries, such as an editor's, are left out. Links are followed, to each folder once.
+fn walk(folder: &Path, visited: &mut HashSet<PathBuf>, found: &mut Vec<PathBuf>) -> Result<(), Error> {
+    let unreadable = |path: &Path, cause| Error::Input(format!("cannot read {}: {cause}", path.display()));
+    if !visited.insert(folder.canonicalize().map_err(|cause| unreadable(folder, cause))?) {
+        return Ok(());
+    }
+    let entries = fs::read_dir(folder).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+    let mut paths: Vec<PathBuf> = entries.map_err(|cause: io::Error| unreadable(folder, cause))?;
+    paths.retain(|path| !path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b".")));
+    paths.sort_by_key(|path| (path.is_symlink(), path.clone()));
+    for path in paths {
+        // A link that leads nowhere may have been a folder of scenarios.
+        if path.metadata().map_err(|cause| unreadable(&path, cause))?.is_dir() {
+            walk(&path, visited, found)?;
+        } else if is_toml(&path) {
+            found.push(path);
         }
     }
     Ok(())

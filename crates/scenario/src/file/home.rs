@@ -3,13 +3,14 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use acnet_files::FileError;
 use acnet_vehicle::Vehicle;
 
 use super::{Shelf, cycle};
 use crate::Error;
 use crate::scenario::Column;
 
-pub(super) const MAX_SCENARIO_BYTES: u64 = 1 << 20;
+pub(crate) const MAX_SCENARIO_BYTES: u64 = 1 << 20;
 const MAX_CYCLE_BYTES: u64 = 8 << 20;
 
 pub(super) struct Home {
@@ -27,18 +28,26 @@ impl Home {
         Home { shelf, folder, cycles: HashMap::new(), inputs: Vec::new() }
     }
 
-    pub(super) fn read(&mut self, path: &Path, most_bytes: u64) -> Result<String, Error> {
+    pub(super) fn scenario_text(&mut self, path: &Path) -> Result<String, Error> {
+        self.read(path, || acnet_files::read_toml(path, MAX_SCENARIO_BYTES))
+    }
+
+    fn read(
+        &mut self,
+        path: &Path,
+        from_disk: impl FnOnce() -> Result<String, FileError>,
+    ) -> Result<String, Error> {
         if let Some(shelf) = self.shelf {
             return shelf.read(path).map(str::to_owned);
         }
         self.inputs.push(path.to_owned());
-        Ok(acnet_files::read_text(path, most_bytes)?)
+        Ok(from_disk()?)
     }
 
     pub(super) fn cycle(&mut self, name: &str) -> Result<Vec<Column>, Error> {
         let path = self.folder.join(name);
         if !self.cycles.contains_key(&path) {
-            let text = self.read(&path, MAX_CYCLE_BYTES)?;
+            let text = self.read(&path, || acnet_files::read_text(&path, MAX_CYCLE_BYTES))?;
             let columns = cycle::parse(&text).map_err(|it| it.in_file(&path.to_string_lossy()))?;
             self.cycles.insert(path.clone(), columns);
         }

@@ -1,6 +1,6 @@
 //! Finding and reading scenario files.
 
-mod cycle;
+pub(crate) mod cycle;
 mod document;
 mod find;
 mod home;
@@ -8,3 +8,4 @@ pub(crate) mod parse;
 mod step;
 
 pub use find::Shelf;
+pub(crate) use home::MAX_SCENARIO_BYTES;

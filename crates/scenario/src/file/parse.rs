@@ -21,8 +21,8 @@ pub(super) fn scenario(source: &str, text: &str, mut home: Home) -> Result<Scena
     let in_file = |mistake: Mistake| mistake.in_file(source);
     let document = Document::parse(text).map_err(in_file)?;
     let (scenario, steps) = head(source, document.root(), &mut home).map_err(in_file)?;
-    let steps = steps.iter().map(|item| step::parse(item, scenario.duration, &mut home).map_err(in_file));
-    let mut steps = Error::gather(steps)?;
+    let parse = |(serial, item)| step::parse(serial, item, scenario.duration, &mut home).map_err(in_file);
+    let mut steps = Error::gather(steps.iter().enumerate().map(parse))?;
     steps.sort_by_key(|step| step.at);
     Ok(Scenario { steps, inputs: home.inputs, ..scenario })
 }

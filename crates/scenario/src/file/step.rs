@@ -17,7 +17,7 @@ const ACTIONS: &[&str] = &["set", "force", "release", "drive", "inject", "clear"
 const QUALIFIERS: [(&str, &[&str]); 3] =
     [("over", &["set", "force"]), ("within", &["expect"]), ("hold", &["expect"])];
 
-pub(super) fn parse(item: &Item, end: Millis, home: &mut Home) -> Result<Step, Mistake> {
+pub(super) fn parse(serial: usize, item: &Item, end: Millis, home: &mut Home) -> Result<Step, Mistake> {
     let step = item.table("[[step]]")?;
     if let Some(stray) = step.get("duration") {
         return Err(stray.mistake(
@@ -43,7 +43,7 @@ pub(super) fn parse(item: &Item, end: Millis, home: &mut Home) -> Result<Step, M
         "send" => send(item)?,
         _ => expect(item, &step, at, end)?,
     };
-    Ok(Step { at, line: item.line(), action })
+    Ok(Step { serial, at, line: item.line(), action })
 }
 
 fn only_action<'a>(step: &Table<'a>) -> Result<Item<'a>, Mistake> {

@@ -4,11 +4,12 @@ use std::fmt;
 
 use acnet_control::Millis;
 use acnet_node::Value;
+use acnet_sim::catalog;
 
 use crate::error::printable;
 use crate::scenario::{Expectation, Step};
 use crate::values::{known, spec};
-use crate::{Scenario, Target};
+use crate::{Occupant, Scenario, Target};
 
 /// The values that the ECM's cut reason bears on even when it is `none`.
 const COMPRESSOR_CHAIN: [&str; 5] =
@@ -18,6 +19,8 @@ const COMPRESSOR_CHAIN: [&str; 5] =
 #[derive(Debug, Clone, PartialEq)]
 pub struct Verdict {
     source: String,
+    /// That of its step.
+    pub(crate) serial: usize,
     pub(crate) line: usize,
     /// The comparison, as written.
     pub(crate) text: String,
@@ -25,8 +28,6 @@ pub struct Verdict {
     within: Millis,
     hold: Millis,
     first_held: Option<Millis>,
-    /// How long it took to come true.
-    took: Millis,
     pub(crate) decided: Millis,
     passed: bool,
     /// The values that it reads, when it was decided.
@@ -66,8 +67,8 @@ impl Verdict {
             Some(since) if !self.passed => {
                 format!("it held from {}s, but at {decided}s saw {seen}", since.seconds())
             }
-            Some(_) if self.within > Millis::ZERO => {
-                format!("it held after {}; at {decided}s saw {seen}", self.took)
+            Some(since) if self.within > Millis::ZERO => {
+                format!("it held after {}; at {decided}s saw {seen}", since - self.at)
             }
             Some(_) if self.hold > Millis::ZERO => format!("it held throughout; at {decided}s saw {seen}"),
             None if self.within > Millis::ZERO => format!("it never held; at {decided}s saw {seen}"),
@@ -90,25 +91,19 @@ impl fmt::Display for Verdict {
 struct Open<'a> {
     step: &'a Step,
     expectation: &'a Expectation,
-    /// When it was opened, by the target's own clock.
-    opened: Millis,
-    /// The last moment for it to come true.
-    due: Millis,
     first_held: Option<Millis>,
-    took: Millis,
 }
 
 impl Open<'_> {
     fn deadline(&self) -> Millis {
-        self.first_held.map_or(self.due, |since| since + self.expectation.hold)
+        let Expectation { within, hold, .. } = *self.expectation;
+        self.first_held.map_or(self.step.at + within, |since| since + hold)
     }
 
     /// The verdict, if that is now certain.
     fn look(&mut self, now: Millis, source: &str, target: &dyn Target) -> Option<Verdict> {
         let passed = if self.expectation.condition.holds(|id| target.get(id)) {
-            if self.first_held.is_none() {
-                (self.first_held, self.took) = (Some(now), now + target.lag() - self.opened);
-            }
+            self.first_held.get_or_insert(now);
             (now >= self.deadline()).then_some(true)
         } else {
             (self.first_held.is_some() || now >= self.deadline()).then_some(false)
@@ -118,16 +113,16 @@ impl Open<'_> {
 
     fn verdict(&self, source: &str, now: Millis, passed: bool, target: &dyn Target) -> Verdict {
         let Expectation { text, condition, within, hold } = self.expectation;
-        let seen: Vec<_> = condition.reads().map(|id| describe(id, &target.get(id))).collect();
+        let seen: Vec<_> = condition.reads().map(|id| describe(id, target)).collect();
         Verdict {
             source: source.to_owned(),
+            serial: self.step.serial,
             line: self.step.line,
             text: text.clone(),
             at: self.step.at,
             within: *within,
             hold: *hold,
             first_held: self.first_held,
-            took: self.took,
             decided: now,
             passed,
             seen: seen.join(" and "),
@@ -136,12 +131,17 @@ impl Open<'_> {
     }
 }
 
-fn describe(id: usize, value: &Value) -> String {
-    let (name, unit) = (spec(id).name, spec(id).unit);
-    match value {
+fn describe(id: usize, target: &dyn Target) -> String {
+    let (name, unit, owner, value) = (spec(id).name, spec(id).unit, catalog()[id].owner, target.get(id));
+    match &value {
         Value::Number(number) if !unit.is_empty() => format!("{name} = {number} {unit}"),
         Value::List(items) if items.is_empty() => format!("{name} = none"),
-        Value::Unknown => format!("{name} unknown (the vehicle lacks it, or nothing was heard of it)"),
+        Value::Unknown if target.lineup().seats.contains(&(owner, Occupant::Empty)) => {
+            format!("{name} unknown (the {}'s seat is empty)", owner.title())
+        }
+        Value::Unknown => {
+            format!("{name} unknown (the vehicle lacks it, or nothing was heard of it for 1 s)")
+        }
         _ => format!("{name} = {value}"),
     }
 }
@@ -167,14 +167,8 @@ impl<'a> Judge<'a> {
         Judge { scenario, expected, open: Vec::new(), verdicts: Vec::new() }
     }
 
-    /// On a target that lags, the steps before this one landed late, so its `within` starts as late.
     pub(super) fn open(&mut self, step: &'a Step, expectation: &'a Expectation, target: &dyn Target) {
-        let opened = step.at + target.lag();
-        let due = match expectation.within {
-            Millis::ZERO => step.at,
-            within => (opened + within).min(self.scenario.duration - expectation.hold),
-        };
-        let mut open = Open { step, expectation, opened, due, first_held: None, took: Millis::ZERO };
+        let mut open = Open { step, expectation, first_held: None };
         match open.look(step.at, &self.scenario.source, target) {
             Some(verdict) => self.verdicts.push(verdict),
             None => self.open.push(open),
@@ -199,7 +193,7 @@ impl<'a> Judge<'a> {
     }
 
     pub(super) fn into_verdicts(mut self) -> Vec<Verdict> {
-        self.verdicts.sort_by_key(|verdict| (verdict.at, verdict.line));
+        self.verdicts.sort_by_key(|verdict| (verdict.at, verdict.serial));
         self.verdicts
     }
 }

@@ -11,8 +11,9 @@ use acnet_control::{Millis, Periodic};
 use acnet_node::Value;
 use acnet_sim::Sent;
 
+use crate::error::printable;
 use crate::scenario::{Action, Step};
-use crate::{Error, Run, Target};
+use crate::{Error, Halt, Run, Target};
 use judge::Judge;
 pub use judge::Verdict;
 use track::Track;
@@ -37,7 +38,7 @@ pub(crate) trait Recorder {
         Ok(())
     }
 
-    fn finish(&mut self, end: Millis, target: &dyn Target) -> Result<(), Error>;
+    fn finish(&mut self, _end: Millis, _target: &dyn Target) {}
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,6 +46,13 @@ pub(crate) enum Ending {
     AtDuration,
     /// As soon as one expectation has failed, or all have passed.
     OnceDecided,
+}
+
+pub(crate) struct Played {
+    /// In the order of their steps.
+    pub(crate) verdicts: Vec<Verdict>,
+    /// Why the run cannot be trusted, and so ended early.
+    pub(crate) error: Option<String>,
 }
 
 /// A `send` step under way.
@@ -93,26 +101,37 @@ impl<'a> Player<'a> {
         }
     }
 
-    /// The verdicts, in the order of their steps.
-    pub(crate) fn play(mut self, ending: Ending) -> Result<Vec<Verdict>, Error> {
+    pub(crate) fn play(mut self, ending: Ending) -> Result<Played, Error> {
+        let error = match self.play_steps(ending) {
+            Ok(()) => None,
+            Err(Error::Untrusted(cause)) => Some(cause),
+            Err(other) => return Err(other),
+        };
+        let mut verdicts = self.judge.into_verdicts();
+        // What was judged in the last moment may already rest on the error.
+        verdicts.retain(|verdict| error.is_none() || verdict.decided < self.now);
+        Ok(Played { verdicts, error })
+    }
+
+    fn play_steps(&mut self, ending: Ending) -> Result<(), Error> {
         let scenario = &*self.run.scenario;
         self.run_until(Millis::ZERO)?;
         loop {
             let mut acted = self.continue_steps()?;
-            self.judge.look(self.now, self.target);
+            self.look();
             while let Some(step) = scenario.steps.get(self.next_step).filter(|step| step.at <= self.now) {
                 self.start(step).map_err(|cause| self.refusal(step.line, &cause))?;
                 self.next_step += 1;
                 if !matches!(step.action, Action::Expect(_)) {
                     self.continue_steps()?;
-                    self.judge.look(self.now, self.target);
+                    self.look();
                     acted = true;
                 }
             }
             if acted {
                 // The nodes answer within the same millisecond.
                 self.run_until(self.now)?;
-                self.judge.look(self.now, self.target);
+                self.look();
             }
             for (times, recorder) in &mut self.recorders {
                 if times.fire(self.now) {
@@ -122,19 +141,30 @@ impl<'a> Player<'a> {
             if self.now >= scenario.duration || (ending == Ending::OnceDecided && self.judge.has_decided()) {
                 break;
             }
-            self.run_until(self.next_stop())?;
+            let next_stop = self.next_stop();
+            self.run_until(next_stop)?;
         }
-        self.recorders.iter_mut().try_for_each(|(_, recorder)| recorder.finish(self.now, self.target))?;
-        Ok(self.judge.into_verdicts())
+        self.recorders.iter_mut().for_each(|(_, recorder)| recorder.finish(self.now, self.target));
+        // The last readings can fail too.
+        self.run_until(self.now)
     }
 
-    fn next_stop(&self) -> Millis {
+    fn look(&mut self) {
+        self.target.next_state();
+        self.judge.look(self.now, self.target);
+        while self.target.next_state() {
+            self.judge.look(self.now, self.target);
+        }
+    }
+
+    fn next_stop(&mut self) -> Millis {
         let scenario = &self.run.scenario;
         let mut stop = scenario.steps.get(self.next_step).map_or(scenario.duration, |step| step.at);
         stop = self.tracks.iter().map(Track::deadline).fold(stop, Millis::min);
         stop = self.repeats.iter().map(|repeat| repeat.times.deadline()).fold(stop, Millis::min);
         stop = self.recorders.iter().map(|(times, _)| times.deadline()).fold(stop, Millis::min);
         let open_until = self.judge.deadline();
+        self.target.plan(stop, open_until.is_some());
         // Only now is it worth stopping at every event.
         if open_until.is_some() || self.frames.is_some() {
             stop = stop.min(self.target.next_change().max(self.now + Millis(1)));
@@ -143,8 +173,12 @@ impl<'a> Player<'a> {
     }
 
     fn run_until(&mut self, end: Millis) -> Result<(), Error> {
-        self.target.run_until(end, self.frames.as_mut()).map_err(|cause| {
-            Error::Target(format!("{}: at {}s: {cause}", self.run.scenario.source, self.now.seconds()))
+        self.target.run_until(end, self.frames.as_mut()).map_err(|halt| {
+            let place = format!("{}: at {}s", self.run.scenario.source, self.now.seconds());
+            match halt {
+                Halt::Broken(cause) => Error::Target(format!("{place}: {cause}")),
+                Halt::Untrusted(cause) => Error::Untrusted(printable(&format!("{place}: {cause}"))),
+            }
         })?;
         self.now = end;
         if let Some(frames) = self.frames.as_mut().filter(|frames| !frames.is_empty()) {
@@ -162,7 +196,7 @@ impl<'a> Player<'a> {
     fn continue_steps(&mut self) -> Result<bool, Error> {
         let (now, mut acted) = (self.now, false);
         for place in 0..self.tracks.len() {
-            if let Some(value) = self.tracks[place].poll(now, self.target.lag()) {
+            if let Some(value) = self.tracks[place].poll(now) {
                 let Track { id, forced, line, .. } = self.tracks[place];
                 self.write(id, &value, forced).map_err(|cause| self.refusal(line, &cause))?;
                 acted = true;

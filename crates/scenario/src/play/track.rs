@@ -50,9 +50,8 @@ impl Track {
         self.start + self.next
     }
 
-    /// The value to write now, if there is a new one. A target that lags by a tick is spared those between
-    /// the points, so that it can catch up.
-    pub(super) fn poll(&mut self, now: Millis, lag: Millis) -> Option<Value> {
+    /// The value to write now, if there is a new one.
+    pub(super) fn poll(&mut self, now: Millis) -> Option<Value> {
         if now < self.deadline() {
             return None;
         }
@@ -67,9 +66,6 @@ impl Track {
             self.next = self.next.min(Millis((time.0 / TICK.0 + 1) * TICK.0));
             let share = (time - *since).0 as f64 / (*until - *since).0 as f64;
             if share > 0.0 {
-                if lag >= TICK {
-                    return None;
-                }
                 value = spec(self.id).shown(Value::Number(from + (to - from) * share));
             }
         }

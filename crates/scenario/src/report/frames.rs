@@ -3,15 +3,14 @@
 use std::io::Write;
 use std::path::Path;
 
-use acnet_control::Millis;
 use acnet_node::NodeId;
 use acnet_sim::Sent;
 
-use super::output::Output;
+use crate::output::Output;
 use crate::play::Recorder;
 use crate::{Error, Target};
 
-pub(super) struct Candump(Output);
+pub(super) struct Candump(pub(super) Output);
 
 impl Candump {
     pub(super) fn create(path: &Path) -> Result<Candump, Error> {
@@ -31,14 +30,10 @@ impl Recorder for Candump {
                 .try_for_each(|it| acnet_candump::write_log(file, it.at.into(), it.bus.name(), &it.frame))
         })
     }
-
-    fn finish(&mut self, _: Millis, _: &dyn Target) -> Result<(), Error> {
-        self.0.flush()
-    }
 }
 
 /// Row N after the header describes line N of the candump log.
-pub(super) struct Labels(Output);
+pub(super) struct Labels(pub(super) Output);
 
 impl Labels {
     pub(super) fn create(path: &Path) -> Result<Labels, Error> {
@@ -65,9 +60,5 @@ impl Recorder for Labels {
                 writeln!(file, "{:.3},{},{frame},{sender},{label},{faults}", at.seconds(), frame.id())
             })
         })
-    }
-
-    fn finish(&mut self, _: Millis, _: &dyn Target) -> Result<(), Error> {
-        self.0.flush()
     }
 }

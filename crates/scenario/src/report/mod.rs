@@ -3,7 +3,6 @@
 mod frames;
 mod html;
 mod junit;
-pub(crate) mod output;
 pub(crate) mod table;
 
 use std::path::{Path, PathBuf};
@@ -12,13 +11,12 @@ use std::time::{Duration, Instant};
 use acnet_control::Millis;
 
 use crate::error::printable;
-use crate::play::{Ending, Player, Recorder};
-use crate::{Error, Run, Target, Verdict};
+use crate::play::{Ending, Played, Player, Recorder};
+use crate::{Error, Format, Lineup, Run, Target, Verdict};
 use frames::{Candump, Labels};
 use html::Plots;
 pub use html::write_html;
 pub use junit::write_junit;
-pub use output::check_outputs;
 use table::Table;
 
 /// What to keep of one run.
@@ -47,16 +45,39 @@ impl Recording {
         }
     }
 
-    pub fn paths(&self) -> impl Iterator<Item = &Path> {
-        [&self.csv, &self.candump, &self.labels].into_iter().filter_map(|path| path.as_deref())
+    pub fn outputs(&self) -> impl Iterator<Item = (&Path, Format)> {
+        let all =
+            [(&self.csv, Format::Values), (&self.candump, Format::Candump), (&self.labels, Format::Labels)];
+        all.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format)))
     }
 }
 
-/// A run that has been played to its end.
+/// How a run came out.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Standing {
+    Passed,
+    /// The car did not meet an expectation.
+    Failed,
+    /// The run says nothing of the car: see [`Outcome::error`].
+    Error,
+}
+
+/// What a report tells.
+#[derive(Debug, Clone, Copy)]
+pub struct Results<'a> {
+    pub outcomes: &'a [Outcome],
+    pub is_live: bool,
+    /// Why there are fewer outcomes than runs, if there are.
+    pub unfinished: Option<&'a str>,
+}
+
+/// A run that has been played.
 #[derive(Debug)]
 pub struct Outcome {
     run: Run,
+    lineup: Lineup,
     verdicts: Vec<Verdict>,
+    error: Option<String>,
     plots: Option<Plots>,
     took: Duration,
 }
@@ -66,7 +87,16 @@ impl Outcome {
         &self.run
     }
 
-    /// One for each expectation, in the order of the steps.
+    pub fn lineup(&self) -> Lineup {
+        self.lineup
+    }
+
+    /// Why the run cannot be trusted. It ended there, and kept no data file.
+    pub fn error(&self) -> Option<&str> {
+        self.error.as_deref()
+    }
+
+    /// One for each expectation, in the order of the steps; after an error, for those decided before it.
     pub fn verdicts(&self) -> &[Verdict] {
         &self.verdicts
     }
@@ -75,8 +105,16 @@ impl Outcome {
         self.verdicts.iter().filter(|verdict| !verdict.passed())
     }
 
+    pub fn standing(&self) -> Standing {
+        match (&self.error, self.failures().next()) {
+            (Some(_), _) => Standing::Error,
+            (None, Some(_)) => Standing::Failed,
+            (None, None) => Standing::Passed,
+        }
+    }
+
     pub fn passed(&self) -> bool {
-        self.failures().next().is_none()
+        self.standing() == Standing::Passed
     }
 
     /// The scenario's name and the vehicle, on one line.
@@ -109,8 +147,15 @@ impl Run {
         let extra = extra.map(|recorder| recorder as _);
         let recorders =
             [erased(&mut table), erased(&mut candump), erased(&mut labels), erased(&mut plots), extra];
-        let verdicts =
+        let Played { verdicts, error } =
             Player::new(self, target, recorders.into_iter().flatten().collect()).play(Ending::AtDuration)?;
-        Ok(Outcome { run: self.clone(), verdicts, plots, took: started.elapsed() })
+        if error.is_none() {
+            // A full disk must show before the first is renamed, so that the three belong to one run.
+            let mut outputs = [table.map(|it| it.output), candump.map(|it| it.0), labels.map(|it| it.0)];
+            outputs.iter_mut().flatten().try_for_each(|output| output.flush())?;
+            outputs.iter_mut().flatten().try_for_each(|output| output.commit())?;
+        }
+        let (lineup, plots) = (target.lineup(), plots.filter(|_| error.is_none()));
+        Ok(Outcome { run: self.clone(), lineup, verdicts, error, plots, took: started.elapsed() })
     }
 }

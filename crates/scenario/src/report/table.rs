@@ -8,12 +8,12 @@ use acnet_control::Millis;
 use acnet_node::Value;
 use acnet_sim::catalog;
 
-use super::output::Output;
+use crate::output::Output;
 use crate::play::Recorder;
 use crate::{Error, Target};
 
 pub(super) struct Table {
-    output: Output,
+    pub(super) output: Output,
     period: Millis,
     /// Each value as last written, with its comma and text: most stay the same from row to row.
     cells: Vec<(Value, String)>,
@@ -56,9 +56,5 @@ impl Recorder for Table {
             }
             file.write_all(b"\n")
         })
-    }
-
-    fn finish(&mut self, _: Millis, _: &dyn Target) -> Result<(), Error> {
-        self.output.flush()
     }
 }

@@ -21,14 +21,14 @@ pub(super) struct Axis {
 pub(super) enum Aim {
     Seed(Vec<u64>),
     Vehicle(Vec<Vehicle>),
-    /// A value that the step at that line and time writes. Line 0 is a step that the sweep added.
+    /// A value that the step of that serial number writes.
     Value {
-        step: (usize, Millis),
+        step: usize,
         id: usize,
         values: Vec<Value>,
     },
     Parameter {
-        step: (usize, Millis),
+        step: usize,
         name: &'static str,
     },
 }
@@ -79,7 +79,7 @@ impl Axis {
     /// Writes the value at `place` into the scenario's steps.
     pub(super) fn apply(&self, place: usize, scenario: &mut Scenario) {
         for step in &mut scenario.steps {
-            let here = (step.line, step.at);
+            let here = step.serial;
             match (&self.aim, &mut step.action) {
                 (Aim::Value { step, id, values }, Action::Write { values: written, .. }) if *step == here => {
                     written
@@ -110,7 +110,7 @@ fn value(name: &str, at: Option<Millis>, texts: &[String], scenario: &mut Scenar
         [Step { action: Action::Drive { file, .. }, .. }] => {
             return Err(format!("the drive cycle {file} sets it"));
         }
-        [step] => (step.line, step.at),
+        [step] => step.serial,
         [] => {
             let at = at.unwrap_or_default();
             if at > scenario.duration {
@@ -122,8 +122,9 @@ fn value(name: &str, at: Option<Millis>, texts: &[String], scenario: &mut Scenar
             let is_later =
                 |it: &Step| it.at > at || (it.at == at && !matches!(it.action, Action::Write { .. }));
             let place = scenario.steps.iter().position(is_later).unwrap_or(scenario.steps.len());
-            scenario.steps.insert(place, Step { at, line: 0, action });
-            (0, at)
+            let serial = scenario.steps.len();
+            scenario.steps.insert(place, Step { serial, at, line: 0, action });
+            serial
         }
         _ => return Err(ambiguous(name, &writers)),
     };
@@ -142,7 +143,7 @@ fn parameter(typed: &str, at: Option<Millis>, scenario: &Scenario) -> Result<Aim
     let taken = |step| Some((step, spellings(step).into_iter().find(|(spelling, _)| spelling == typed)?.1));
     let (steps, names): (Vec<_>, Vec<_>) = steps_at(scenario, at).filter_map(taken).unzip();
     match steps[..] {
-        [step] => Ok(Aim::Parameter { step: (step.line, step.at), name: names[0] }),
+        [step] => Ok(Aim::Parameter { step: step.serial, name: names[0] }),
         [] => {
             let params: Vec<_> =
                 steps_at(scenario, at).flat_map(spellings).map(|(spelling, _)| spelling).collect();

@@ -3,12 +3,16 @@
 mod axis;
 mod table;
 
-use std::path::PathBuf;
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use acnet_control::Millis;
+use acnet_node::NodeId;
 use acnet_vehicle::Vehicle;
 
-use crate::{Error, Outcome, Recording, Run, Scenario};
+use crate::{Error, Format, Outcome, Recording, Run, Scenario};
 use axis::{Aim, Axis};
 use table::Extremes;
 pub use table::SweepTable;
@@ -35,21 +39,30 @@ impl FromStr for Shard {
     }
 }
 
-/// A grid whose every point has been checked. Points count from 1, and the last axis turns fastest.
+/// What a sweep does not vary, and its share of the grid.
+#[derive(Debug, Clone, Copy)]
+pub struct Fixed<'a> {
+    pub vehicles: &'a [Vehicle],
+    pub seed: u64,
+    pub empty_seats: &'a [NodeId],
+    pub shard: Shard,
+}
+
+/// A grid whose shard has been checked. Points count from 1, and the last axis turns fastest.
 pub struct Sweep {
     scenario: Scenario,
     axes: Vec<Axis>,
+    /// How many of them were typed.
+    varied: usize,
     points: usize,
+    shard: Shard,
+    empty_seats: Vec<NodeId>,
 }
 
 impl Sweep {
-    /// Each of `vary` is `NAME=A,B,C`. `vehicles` and `seed` count unless they are varied.
-    pub fn new(
-        mut scenario: Scenario,
-        vary: &[String],
-        vehicles: &[Vehicle],
-        seed: u64,
-    ) -> Result<Sweep, Error> {
+    /// Each of `vary` is `NAME=A,B,C`. The fixed vehicles and seed count unless they are varied.
+    pub fn new(mut scenario: Scenario, vary: &[String], fixed: Fixed) -> Result<Sweep, Error> {
+        let Fixed { vehicles, seed, empty_seats, shard } = fixed;
         let mut axes: Vec<Axis> = Vec::new();
         for typed in vary {
             let name = typed.split('=').next().unwrap_or_default();
@@ -75,13 +88,48 @@ impl Sweep {
             let sides = sides.map(|side| side.to_string()).collect::<Vec<_>>().join(" × ");
             return Err(Error::Input(format!("a grid of {sides} is over the limit of {MAX_POINTS} points")));
         }
-        let sweep = Sweep { scenario, axes, points };
-        (1..=points).try_for_each(|point| sweep.run(point).map(drop))?;
+        let sweep =
+            Sweep { scenario, axes, varied: vary.len(), points, shard, empty_seats: empty_seats.to_vec() };
+        sweep.points().try_for_each(|point| sweep.run(point).map(drop))?;
         Ok(sweep)
     }
 
-    pub fn points(&self, shard: Shard) -> Vec<usize> {
-        (shard.first..=self.points).step_by(shard.stride).collect()
+    /// Those of its shard.
+    pub fn points(&self) -> impl Iterator<Item = usize> + use<> {
+        (self.shard.first..=self.points).step_by(self.shard.stride)
+    }
+
+    pub fn varies_seed(&self) -> bool {
+        self.axes[..self.varied].iter().any(|axis| matches!(axis.aim, Aim::Seed(_)))
+    }
+
+    pub fn varies_vehicle(&self) -> bool {
+        self.axes[..self.varied].iter().any(|axis| matches!(axis.aim, Aim::Vehicle(_)))
+    }
+
+    /// A point's files, in a folder.
+    pub fn recording(folder: &Path, point: usize, sample: Millis) -> Recording {
+        Recording::in_folder(folder, &format!("point-{point:06}"), sample)
+    }
+
+    /// Removes what a larger sweep left in the folder. The points of this grid's other shards stay.
+    pub fn remove_strays(&self, folder: &Path) -> Result<(), Error> {
+        let point = |name: &str| name.strip_prefix("point-")?.split('.').next()?.parse::<usize>().ok();
+        let entries = fs::read_dir(folder).map_err(|cause| Error::writing(folder, cause))?;
+        let points: BTreeSet<_> =
+            entries.flatten().filter_map(|it| point(it.file_name().to_str()?)).collect();
+        for &point in points.range(self.points + 1..) {
+            let files = Sweep::recording(folder, point, Millis::NEVER);
+            // An empty file shows nothing of who wrote it, so its siblings must.
+            let is_proof = |(path, format): (&Path, Format)| {
+                format.is_at(path) && path.metadata().is_ok_and(|file| file.len() > 0)
+            };
+            if files.outputs().any(is_proof) {
+                let mut plain = files.outputs().filter(|(path, _)| !path.is_symlink());
+                plain.try_for_each(|(path, format)| format.remove_at(path))?;
+            }
+        }
+        Ok(())
     }
 
     /// The files on disk that it was read from.
@@ -112,7 +160,7 @@ impl Sweep {
                 _ => axis.apply(place, &mut scenario),
             }
         }
-        let run = scenario.on(vehicle, seed);
+        let run = scenario.on(vehicle, seed).and_then(|run| run.without(&self.empty_seats));
         // A step that the sweep added has no line.
         let cause = |cause: Error| cause.to_string().replace(&format!("{}:0: ", scenario.source), "");
         run.map_err(|error| Error::Input(format!("{}: {}", self.describe(point), cause(error))))

@@ -1,28 +1,25 @@
 //! A sweep's CSV: one row for each point.
 
-use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::io::Write;
+use std::path::Path;
 
 use acnet_control::Millis;
 use acnet_node::{Kind, Value};
 use acnet_sim::catalog;
 
 use super::Sweep;
+use crate::output::Output;
 use crate::play::Recorder;
 use crate::report::table::push_cell;
 use crate::values::spec;
 use crate::{Error, Outcome, Target};
 
-/// Each row is flushed, so a sweep that is cut short keeps the points that it finished.
-pub struct SweepTable {
-    path: PathBuf,
-    writer: csv::Writer<File>,
-}
+/// It takes its place with its first row and then grows by whole rows, so a sweep that is cut short keeps the
+/// points that it finished.
+pub struct SweepTable(Output);
 
 impl SweepTable {
-    /// Creates the file, with its header.
     pub fn create(path: &Path, sweep: &Sweep) -> Result<SweepTable, Error> {
-        let writer = csv::Writer::from_path(path).map_err(|cause| Error::writing(path, cause))?;
         let mut header = vec!["point".to_owned()];
         header.extend(sweep.axes.iter().map(|axis| axis.name.clone()));
         header.extend(["verdict", "failure"].map(str::to_owned));
@@ -30,15 +27,26 @@ impl SweepTable {
             let suffixes = &["last", "min", "max"][..cells_of(id)];
             header.extend(suffixes.iter().map(|suffix| format!("{}.{suffix}", spec(id).name)));
         }
-        let mut table = SweepTable { path: path.to_owned(), writer };
-        table.add(&header)?;
-        Ok(table)
+        header.extend(["mode", "seats"].map(str::to_owned));
+        let mut output = Output::create(path)?;
+        output.write(|file| file.write_all(&line(&header)))?;
+        Ok(SweepTable(output))
     }
 
     pub fn add(&mut self, row: &[String]) -> Result<(), Error> {
-        let written = self.writer.write_record(row).and_then(|()| Ok(self.writer.flush()?));
-        written.map_err(|cause| Error::writing(&self.path, cause))
+        self.0.append_whole(&line(row))?;
+        self.0.commit()
     }
+
+    /// A shard may have no point at all.
+    pub fn finish(mut self) -> Result<(), Error> {
+        self.0.commit()
+    }
+}
+
+fn line(cells: &[String]) -> Vec<u8> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(cells).ok().and_then(|()| writer.into_inner().ok()).expect("a Vec takes any text")
 }
 
 /// A name or a list has only its last.
@@ -64,6 +72,7 @@ pub(super) fn row<'a>(
             row.push(cell);
         }
     }
+    row.extend([outcome.lineup().mode().to_owned(), outcome.lineup().seating()]);
     row
 }
 
@@ -85,6 +94,15 @@ impl Extremes {
     pub(super) fn new(period: Millis) -> Extremes {
         Extremes { period, ranges: vec![None; catalog().len()], last: Vec::new() }
     }
+
+    fn widen(&mut self, target: &dyn Target) {
+        for (id, range) in self.ranges.iter_mut().enumerate() {
+            if let Some(number) = target.get(id).number() {
+                let (least, greatest) = range.unwrap_or((number, number));
+                *range = Some((least.min(number), greatest.max(number)));
+            }
+        }
+    }
 }
 
 impl Recorder for Extremes {
@@ -93,17 +111,12 @@ impl Recorder for Extremes {
     }
 
     fn sample(&mut self, _: Millis, target: &dyn Target) -> Result<(), Error> {
-        for (id, range) in self.ranges.iter_mut().enumerate() {
-            if let Some(number) = target.get(id).number() {
-                let (least, greatest) = range.unwrap_or((number, number));
-                *range = Some((least.min(number), greatest.max(number)));
-            }
-        }
+        self.widen(target);
         Ok(())
     }
 
-    fn finish(&mut self, end: Millis, target: &dyn Target) -> Result<(), Error> {
+    fn finish(&mut self, _: Millis, target: &dyn Target) {
         self.last = (0..self.ranges.len()).map(|id| target.get(id)).collect();
-        self.sample(end, target)
+        self.widen(target);
     }
 }

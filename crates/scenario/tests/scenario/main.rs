@@ -46,7 +46,7 @@ fn record(run: &Run, sample_ms: u64) -> Recorded {
     let folder = TempDir::new().unwrap();
     let recording = Recording::in_folder(folder.path(), "run", Millis(sample_ms));
     run.play(&mut run.sim(), &recording).unwrap();
-    let mut files = recording.paths().map(|path| fs::read_to_string(path).unwrap());
+    let mut files = recording.outputs().map(|(path, _)| fs::read_to_string(path).unwrap());
     let [csv, candump, labels] = [(); 3].map(|()| files.next().unwrap());
     Recorded { csv, candump, labels }
 }

@@ -2,7 +2,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 use std::path::Path;
 
-use acnet_scenario::{Recording, check_outputs, in_parallel, write_html};
+use acnet_scenario::{Format, Recording, Results, check_outputs, in_parallel, write_html};
 use tempfile::TempDir;
 
 use crate::{COOLING, assert_names, checked, column, record, rows, text};
@@ -51,7 +51,8 @@ fn a_page_does_not_grow_with_the_run() {
     let [short, long] = ["1m", "10m"].map(|duration| {
         let run = checked("t", &text(duration, &[("0s", COOLING), ("0s", flicker)])).unwrap();
         let outcome = run.play(&mut run.sim(), &Recording { plot_points: Some(20), ..Recording::default() });
-        write_html(&folder.path().join("page"), &[outcome.unwrap()]).unwrap();
+        let results = Results { outcomes: &[outcome.unwrap()], is_live: false, unfinished: None };
+        write_html(&folder.path().join("page"), results).unwrap();
         fs::metadata(folder.path().join("page")).unwrap().len()
     });
     assert!(long < 2 * short, "{short} bytes, then {long}");
@@ -64,7 +65,9 @@ fn an_output_may_not_be_an_input_or_another_output_by_any_name() {
     fs::write(path("input"), "kept").unwrap();
     fs::hard_link(path("input"), path("hard")).unwrap();
     symlink(path("new"), path("dangling")).unwrap();
-    let check = |names: [_; 2]| check_outputs(names.map(path).iter().map(Path::new), &[path("input")]);
+    let check = |names: [_; 2]| {
+        check_outputs(names.map(path).iter().map(|it| (Path::new(it), Format::Values)), &[path("input")])
+    };
     for (names, cause) in [
         (["new", "hard"], "same file as the input"),
         (["new", "./new"], "same file as the output"),

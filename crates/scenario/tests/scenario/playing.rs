@@ -2,7 +2,9 @@ use acnet_can::{Bus, Frame};
 use acnet_control::Millis;
 use acnet_node::fault::Fault;
 use acnet_node::{NodeId, Value};
-use acnet_scenario::{Error, Outcome, Recording, Scenario, Target, Verdict};
+use acnet_scenario::{
+    Error, Halt, Lineup, Occupant, Outcome, Recording, Scenario, Standing, Target, Verdict,
+};
 use acnet_sim::Sent;
 use proptest::prelude::*;
 use serde_json::json;
@@ -160,28 +162,36 @@ proptest! {
     }
 }
 
-/// A live network on a busy machine: the steps at 1 s land 300 ms late.
-struct Lagging {
+/// A live network whose door opens for less than a millisecond at 1.5 s.
+struct Flickering {
     now: Millis,
-    door_opens: Millis,
+    states: Vec<bool>,
+    is_open: bool,
+    untrusted_from: Millis,
 }
 
-impl Target for Lagging {
+const FLICKER: Millis = Millis(1500);
+
+impl Target for Flickering {
+    fn lineup(&self) -> Lineup {
+        Lineup::new(true, |_| Occupant::Acnet)
+    }
+
     fn next_change(&self) -> Millis {
-        self.now
+        if self.now < FLICKER { FLICKER } else { Millis::NEVER }
     }
 
-    fn lag(&self) -> Millis {
-        if self.now == Millis(1000) { Millis(300) } else { Millis::ZERO }
-    }
-
-    fn run_until(&mut self, end: Millis, _: Option<&mut Vec<Sent>>) -> Result<(), String> {
+    fn run_until(&mut self, end: Millis, _: Option<&mut Vec<Sent>>) -> Result<(), Halt> {
         self.now = end;
-        Ok(())
+        if end < self.untrusted_from { Ok(()) } else { Err(Halt::Untrusted("not seen".to_owned())) }
+    }
+
+    fn next_state(&mut self) -> bool {
+        self.states.pop_if(|_| self.now >= FLICKER).map(|state| self.is_open = state).is_some()
     }
 
     fn get(&self, _: usize) -> Value {
-        Value::Flag(self.now >= self.door_opens)
+        Value::Flag(self.is_open)
     }
 
     fn set(&mut self, _: usize, _: &Value) -> Result<(), String> {
@@ -209,14 +219,62 @@ impl Target for Lagging {
     }
 }
 
+fn play_live(steps: &[(&str, &str)], untrusted_from: Millis) -> Result<Outcome, Error> {
+    let mut target =
+        Flickering { now: Millis::ZERO, states: vec![false, true], is_open: false, untrusted_from };
+    checked("t", &text("2s", steps)).unwrap().play(&mut target, &Recording::default())
+}
+
+const STAYS_SHUT: &str = "expect = 'driver.door_open == false'; hold = '1s'";
+
 #[test]
-fn on_a_target_that_lags_within_counts_from_when_the_step_landed() {
-    let play = |step, door_ms| {
-        let mut target = Lagging { now: Millis::ZERO, door_opens: Millis(door_ms) };
-        checked("t", &text("2s", &[("1s", step)])).unwrap().play(&mut target, &Recording::default())
-    };
-    let expect = "expect = 'driver.door_open == true'; within = '100ms'";
-    assert_names(&play(expect, 1400).unwrap().verdicts()[0].to_string(), &["it held after 100ms"]);
-    assert!(!play(expect, 1401).unwrap().passed());
-    assert_eq!(play(COOLING, 0).unwrap_err(), Error::Target("t:4: at 1s: the plant is gone".to_owned()));
+fn a_state_that_lasts_less_than_a_millisecond_is_judged() {
+    let opens = "expect = 'driver.door_open == true'; within = '1s'";
+    let outcome = play_live(&[("1s", STAYS_SHUT), ("1s", opens)], Millis::NEVER).unwrap();
+    let verdicts: Vec<_> = outcome.verdicts().iter().map(|it| (it.passed(), it.decided())).collect();
+    assert_eq!(verdicts, [(false, FLICKER), (true, FLICKER)]);
+    let refused = play_live(&[("1s", COOLING)], Millis::NEVER).unwrap_err();
+    assert_eq!(refused, Error::Target("t:4: at 1s: the plant is gone".to_owned()));
+}
+
+#[test]
+fn a_run_that_cannot_be_trusted_is_no_pass_whatever_was_met_before() {
+    let outcome =
+        play_live(&[("0s", STAYS_SHUT), ("1200ms", "expect = 'driver.door_open == false'")], Millis(2000));
+    let outcome = outcome.unwrap();
+    assert_eq!((outcome.standing(), outcome.error()), (Standing::Error, Some("t: at 1.2s: not seen")));
+    assert_eq!((outcome.passed(), outcome.verdicts().len(), outcome.failures().count()), (false, 1, 0));
+}
+
+#[test]
+fn an_empty_seat_says_nothing_from_the_start_and_takes_no_fault() {
+    let steps = [
+        ("0s", COOLING),
+        ("0s", "expect = 'pin.AcRelayCoil == unknown'; hold = '6s'"),
+        ("6s", "expect = 'ecm.dtcs has U1000'"),
+        ("6s", "expect = 'ipdm.ac_relay == true'"),
+    ];
+    let run = checked("t", &text("6s", &steps)).unwrap().without(&[NodeId::Ipdm]).unwrap();
+    let outcome = run.play(&mut run.sim(), &Recording::default()).unwrap();
+    assert_eq!(outcome.verdicts().iter().map(Verdict::passed).collect::<Vec<_>>(), [true, true, false]);
+    assert_names(&outcome.verdicts()[2].to_string(), &["the IPDM E/R's seat is empty"]);
+    assert_eq!(
+        outcome.lineup().to_string(),
+        "virtual; acamp=acnet ecm=acnet bcm=acnet ipdm=empty meter=acnet"
+    );
+
+    let inside =
+        checked("t", &text("1s", &[("0s", "inject = { node = 'ipdm', fault = 'bus-off' }")])).unwrap();
+    assert_names(
+        &inside.without(&[NodeId::Ipdm]).unwrap_err().to_string(),
+        &["t:4: bus-off is a fault inside"],
+    );
+}
+
+#[test]
+fn the_verdicts_of_one_line_keep_their_order() {
+    let steps = "step = [{ at = '0s', expect = 'panel.ac == false', hold = '1s' }, { at = '0s', expect = 'panel.ac == true' }]";
+    let run = checked("t", &format!("duration = '1s'\n{steps}")).unwrap();
+    let outcome = run.play(&mut run.sim(), &Recording::default()).unwrap();
+    assert_eq!(outcome.verdicts().iter().map(Verdict::passed).collect::<Vec<_>>(), [true, false]);
 }

@@ -2,13 +2,24 @@ use std::collections::HashMap;
 use std::fs;
 
 use acnet_control::Millis;
-use acnet_scenario::{Error, Recording, Scenario, Shard, Sweep, SweepTable};
+use acnet_scenario::{Error, Fixed, Recording, Scenario, Shard, Sweep, SweepTable};
 use proptest::prelude::*;
 use tempfile::TempDir;
 
 use crate::{COOLING, assert_names, rows, seeded, text};
 
 fn sweep(vary: &[&str]) -> Result<Sweep, Error> {
+    shard_of(vary, "1/1")
+}
+
+fn sweep_of(scenario: &Scenario, vary: &[&str], shard: &str) -> Result<Sweep, Error> {
+    let vary: Vec<_> = vary.iter().map(|&it| it.to_owned()).collect();
+    let fixed =
+        Fixed { vehicles: scenario.vehicles(), seed: 7, empty_seats: &[], shard: shard.parse().unwrap() };
+    Sweep::new(scenario.clone(), &vary, fixed)
+}
+
+fn shard_of(vary: &[&str], shard: &str) -> Result<Sweep, Error> {
     let steps = [
         ("0s", COOLING),
         ("1s", "set = { driver.speed_kph = 50 }"),
@@ -17,16 +28,18 @@ fn sweep(vary: &[&str]) -> Result<Sweep, Error> {
         ("2s", "inject = { node = 'plant', fault = 'thermostat-open' }"),
         ("4s", "expect = 'ipdm.ac_relay == true'"),
     ];
-    let scenario = Scenario::parse("=my.toml", &text("4s", &steps))?;
-    let vary: Vec<_> = vary.iter().map(|&it| it.to_owned()).collect();
-    Sweep::new(scenario.clone(), &vary, scenario.vehicles(), 7)
+    sweep_of(&Scenario::parse("=my.toml", &text("4s", &steps))?, vary, shard)
 }
 
 fn table(vary: &[&str]) -> Vec<HashMap<String, String>> {
-    let (sweep, folder) = (sweep(vary).unwrap(), TempDir::new().unwrap());
+    table_of(&sweep(vary).unwrap())
+}
+
+fn table_of(sweep: &Sweep) -> Vec<HashMap<String, String>> {
+    let folder = TempDir::new().unwrap();
     let path = folder.path().join("sweep.csv");
-    let mut table = SweepTable::create(&path, &sweep).unwrap();
-    for point in sweep.points("1/1".parse().unwrap()) {
+    let mut table = SweepTable::create(&path, sweep).unwrap();
+    for point in sweep.points() {
         table
             .add(&sweep.play(point, &Recording { sample: Millis(100), ..Recording::default() }).unwrap().1)
             .unwrap();
@@ -79,13 +92,35 @@ fn a_bad_grid_is_refused_before_any_point_runs() {
     assert!(["0/2", "3/2", "1/0", "2", "-1/2"].iter().all(|text| text.parse::<Shard>().is_err()));
 }
 
+#[test]
+fn of_two_steps_on_one_line_only_the_named_one_varies() {
+    let steps = "step = [{ at = '0s', inject = { node = 'plant', fault = 'fan-seized', severity = 0.5 } }, \
+                 { at = '0s', inject = { node = 'plant', fault = 'low-charge', severity = 0.1 } }]";
+    let scenario = Scenario::parse("t", &format!("duration = '1m'\n{steps}")).unwrap();
+    let charges = |vary| {
+        let rows = table_of(&sweep_of(&scenario, &[vary], "1/1").unwrap());
+        [0, 1].map(|row| rows[row]["plant.charge_pct.last"].clone())
+    };
+    let ([steady, same], [tenth, other]) =
+        (charges("fan-seized.severity=0.2,1"), charges("low-charge.severity=0.1,1"));
+    assert!(steady == tenth && same == tenth && other != tenth, "{steady} {same} {tenth} {other}");
+    assert!(sweep_of(&scenario, &["fan-seized.severity=1", "low-charge.severity=1"], "1/1").is_ok());
+}
+
+#[test]
+fn a_shard_looks_at_no_point_but_its_own() {
+    let vary = ["severity=0.5,2,1"];
+    assert_eq!(["1/2", "2/2"].map(|shard| shard_of(&vary, shard).is_ok()), [true, false]);
+}
+
 proptest! {
     #![proptest_config(seeded(30))]
 
     #[test]
     fn the_shards_share_out_every_point_once_and_evenly(seeds in 1..8usize, shards in 1..20usize) {
-        let sweep = sweep(&["mpa=1,2", &format!("seed={}", vec!["1"; seeds].join(","))]).unwrap();
-        let shares: Vec<_> = (1..=shards).map(|k| sweep.points(format!("{k}/{shards}").parse().unwrap())).collect();
+        let vary = ["mpa=1,2", &format!("seed={}", vec!["1"; seeds].join(","))];
+        let share = |k| shard_of(&vary, &format!("{k}/{shards}")).unwrap().points().collect::<Vec<_>>();
+        let shares: Vec<_> = (1..=shards).map(share).collect();
         prop_assert!(shares[0].len() - shares[shards - 1].len() <= 1);
         let mut together = shares.concat();
         together.sort_unstable();

@@ -1,17 +1,21 @@
 //! `acnet run`
 
 mod live;
+mod reports;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use acnet_runtime::Settings;
-use acnet_scenario::{Error, Outcome, Recording, Run, Scenario, in_parallel};
+use acnet_scenario::{Error, Format, Outcome, Recording, Run, Scenario, in_parallel, is_stdout};
 use anyhow::{Result, ensure};
+use tracing::warn;
 
-use crate::output;
-use crate::scenarios::{BUILT_IN, Progress, SharedArgs, vehicles};
+use crate::progress::Progress;
+use crate::scenarios::{BUILT_IN, SharedArgs, vehicles, virtual_empty_seats};
+use crate::{interrupt, output};
 use live::Live;
+use reports::Reports;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -23,7 +27,7 @@ pub(crate) struct Args {
     list: bool,
     /// Play against the running network, which is reset before each file
     #[arg(long)]
-    live: bool,
+    pub(crate) live: bool,
     /// Write the results as JUnit XML
     #[arg(long, value_name = "FILE")]
     junit: Option<PathBuf>,
@@ -44,44 +48,90 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
+    interrupt::leave_no_drafts()?;
+    let mut reports = Reports::of(args);
+    reports.write_for_a_kill()?;
+    if args.shared.sample.is_some() && args.csv.is_none() && args.shared.out.is_none() {
+        warn!("--sample has no effect without --csv or --out");
+    }
+    if args.list {
+        return list(&load(args, settings)?.0);
+    }
+    let mut outcomes = Vec::new();
+    let played = play(args, settings, &mut reports, &mut outcomes);
+    let unfinished = played.as_ref().err().map(|error| format!("{error:#}"));
+    let written = reports.write(&outcomes, unfinished.as_deref());
+    let verdict = played?.finish();
+    written.and(verdict)
+}
+
+/// For an error that comes before [`run`] can: it must not leave an older report either.
+pub(crate) fn refuse(args: &Args, error: &anyhow::Error) {
+    // The cause to tell is the first.
+    let _ = Reports::of(args).write(&[], Some(&format!("{error:#}")));
+}
+
+/// The scenarios, and for each its run on every vehicle.
+fn load(args: &Args, settings: &Settings) -> Result<(Vec<Scenario>, Vec<Vec<Run>>)> {
+    let empty_seats = if args.live { &[] } else { virtual_empty_seats(settings)? };
     let (scenarios, chosen) = (find(&args.scenarios)?, settings.chosen_vehicle()?);
     let on_its_vehicles = |scenario: &Scenario| {
-        Error::gather(vehicles(scenario, chosen.as_ref()).iter().map(|it| scenario.on(it, args.shared.seed)))
+        let on = |vehicle| scenario.on(vehicle, args.shared.seed())?.without(empty_seats);
+        Error::gather(vehicles(scenario, chosen.as_ref()).iter().map(on))
     };
-    let mut runs = Error::gather(scenarios.iter().map(on_its_vehicles))?;
-    if args.list {
-        return list(&scenarios);
-    }
+    let runs = Error::gather(scenarios.iter().map(on_its_vehicles))?;
+    Ok((scenarios, runs))
+}
+
+/// Checks everything, and then plays every run.
+fn play(
+    args: &Args,
+    settings: &Settings,
+    reports: &mut Reports,
+    outcomes: &mut Vec<Outcome>,
+) -> Result<Progress> {
+    let (scenarios, mut runs) = load(args, settings)?;
+    let inputs = || scenarios.iter().flat_map(Scenario::inputs);
     let mut live = None;
     if args.live {
         ensure!(
             args.labels.is_none(),
             "--labels needs virtual time: a live bus does not tell who sent a frame"
         );
-        let wants_frames = args.candump.is_some() || args.shared.out.is_some();
-        let network = Live::connect(settings, scenarios.iter().any(Scenario::sends), wants_frames)?;
+        // A network that is not there is worth a report.
+        args.shared.prepare(reports.outputs(), inputs(), settings)?;
+        reports.mark_checked()?;
+        let sends = scenarios.iter().any(|scenario| scenario.sends().next().is_some());
+        let network = Live::connect(settings, sends, args.candump.is_some() || args.shared.out.is_some())?;
         runs = Error::gather(runs.iter().map(|choices| network.choose(choices).map(|run| vec![run])))?;
         live = Some(network);
     }
     let jobs = args.with_recordings(runs.concat())?;
-    let reports = [&args.junit, &args.html].into_iter().filter_map(|path| path.as_deref());
-    let outputs = jobs.iter().flat_map(|(_, recording)| recording.paths()).chain(reports);
-    args.shared.prepare(outputs, scenarios.iter().flat_map(Scenario::inputs), settings)?;
+    let outputs: Vec<_> = jobs.iter().flat_map(|(_, it)| it.outputs()).chain(reports.outputs()).collect();
+    args.shared.prepare(outputs.iter().copied(), inputs(), settings)?;
+    reports.mark_checked()?;
 
-    let (mut progress, mut outcomes) = (Progress::new(jobs.len())?, Vec::new());
+    let mut progress = Progress::new(jobs.len(), outputs.iter().any(|(path, _)| is_stdout(path)))?;
     let mut take = |outcome: Result<Outcome>| {
         let outcome = outcome?;
-        progress.add(&outcome.title(), &outcome)?;
+        progress.add(&outcome.title(), &outcome);
         outcomes.push(outcome);
         anyhow::Ok(())
     };
     match &mut live {
-        Some(live) => jobs.iter().try_for_each(|(run, recording)| take(live.play(run, recording)))?,
+        Some(live) => jobs.iter().try_for_each(|(run, recording)| take(play_live(live, run, recording)))?,
         None => in_parallel(&jobs, |(run, recording)| Ok(run.play(&mut run.sim(), recording)?), take)?,
     }
-    args.junit.iter().try_for_each(|path| acnet_scenario::write_junit(path, &outcomes))?;
-    args.html.iter().try_for_each(|path| acnet_scenario::write_html(path, &outcomes))?;
-    progress.finish()
+    Ok(progress)
+}
+
+/// A live bus gives no labels, and those of an earlier run would not fit the new log.
+fn play_live(live: &mut Live, run: &Run, recording: &Recording) -> Result<Outcome> {
+    let outcome = live.play(run, &Recording { labels: None, ..recording.clone() })?;
+    if let (Some(labels), None) = (&recording.labels, outcome.error()) {
+        Format::Labels.remove_at(labels)?;
+    }
+    Ok(outcome)
 }
 
 /// Each scenario once, however often it is named.
@@ -103,9 +153,9 @@ fn list(scenarios: &[Scenario]) -> Result<()> {
 impl Args {
     fn with_recordings(&self, runs: Vec<Run>) -> Result<Vec<(Run, Recording)>> {
         let (csv, candump, labels) = (self.csv.clone(), self.candump.clone(), self.labels.clone());
-        let named = Recording { csv, candump, labels, sample: self.shared.sample, plot_points: None };
+        let named = Recording { csv, candump, labels, sample: self.shared.sample(), plot_points: None };
         ensure!(
-            runs.len() == 1 || named.paths().next().is_none(),
+            runs.len() == 1 || named.outputs().next().is_none(),
             "--csv, --candump and --labels hold one run, and these scenarios and their vehicles make {}; \
              name one scenario and one --vehicle, or keep them all with --out DIR",
             runs.len()
@@ -114,11 +164,10 @@ impl Args {
         let plot_points = self.html.as_ref().map(|_| if runs.len() <= 50 { 600 } else { 100 });
         let mut uses = HashMap::new();
         let job = |run: Run| {
-            let mut recording = match &self.shared.out {
+            let recording = match &self.shared.out {
                 Some(folder) => Recording::in_folder(folder, &file_stem(&run, &mut uses), named.sample),
                 None => named.clone(),
             };
-            recording.labels.take_if(|_| self.live);
             (run, Recording { plot_points, ..recording })
         };
         Ok(runs.into_iter().map(job).collect())

@@ -10,9 +10,10 @@ use std::path::Path;
 
 use acnet_control::Millis;
 
-use super::Outcome;
-use super::output::Output;
+use super::{Outcome, Results, Standing};
 use crate::Error;
+use crate::lineup::mode;
+use crate::output::Output;
 pub(super) use plots::Plots;
 use timeline::Timeline;
 
@@ -37,41 +38,55 @@ fn mark(passed: bool) -> (&'static str, &'static str) {
     if passed { ("pass", "✓") } else { ("fail", "✗") }
 }
 
-/// Runs get plots if they were played with [`Recording::plot_points`](crate::Recording::plot_points).
-pub fn write_html(path: &Path, outcomes: &[Outcome]) -> std::result::Result<(), Error> {
-    let mut output = Output::create(path)?;
-    output.write(|out| page(out, outcomes))?;
-    output.flush()
+fn mark_of_run(outcome: &Outcome) -> (&'static str, &'static str) {
+    if outcome.standing() == Standing::Error { ERROR_MARK } else { mark(outcome.passed()) }
 }
 
-fn page(out: &mut impl Write, outcomes: &[Outcome]) -> Result<()> {
-    let failed = outcomes.iter().filter(|outcome| !outcome.passed()).count();
-    let headline = match (outcomes.len(), failed) {
-        (1, 0) => "The run passed".to_owned(),
-        (1, _) => "The run failed".to_owned(),
-        (runs, 0) => format!("All {runs} runs passed"),
-        (runs, _) => format!("{failed} of {runs} runs failed"),
+const ERROR_MARK: (&str, &str) = ("error", "!");
+
+/// Runs get plots if they were played with [`Recording::plot_points`](crate::Recording::plot_points).
+pub fn write_html(path: &Path, results: Results) -> std::result::Result<(), Error> {
+    let mut output = Output::create(path)?;
+    output.write(|out| page(out, results))?;
+    output.commit()
+}
+
+fn page(out: &mut impl Write, Results { outcomes, is_live, unfinished }: Results) -> Result<()> {
+    let count = |standing| outcomes.iter().filter(|outcome| outcome.standing() == standing).count();
+    let (failed, errors) = (count(Standing::Failed), count(Standing::Error));
+    let headline = match (outcomes.len(), failed, errors) {
+        _ if unfinished.is_some() => "The run did not finish".to_owned(),
+        (1, 0, 0) => "The run passed".to_owned(),
+        (1, _, 0) => "The run failed".to_owned(),
+        (1, ..) => "The run ended in an error".to_owned(),
+        (runs, 0, 0) => format!("All {runs} runs passed"),
+        (runs, _, 0) => format!("{failed} of {runs} runs failed"),
+        (runs, ..) => format!("{errors} of {runs} runs ended in an error, and {failed} failed"),
     };
     let verdicts = || outcomes.iter().flat_map(Outcome::verdicts);
     let (met, expected) = (verdicts().filter(|it| it.passed()).count(), verdicts().count());
     let simulated = Millis(outcomes.iter().map(|outcome| outcome.run.scenario.duration.0).sum());
-    let ((class, sign), version) = (mark(failed == 0), env!("CARGO_PKG_VERSION"));
+    let (class, sign) = if errors > 0 || unfinished.is_some() { ERROR_MARK } else { mark(failed == 0) };
+    let (version, mode) = (env!("CARGO_PKG_VERSION"), mode(is_live));
     writeln!(
         out,
         "<!doctype html>\n<html lang=en><meta charset=utf-8>\
          <meta name=viewport content='width=device-width,initial-scale=1'>\
          <title>acnet: {headline}</title><style>{}</style>\n\
-         <header><div><p>acnet {version} · scenario report</p><h1 class={class}><em>{sign}</em>{headline}</h1></div>\
+         <header><div><p>acnet {version} · report of a {mode} run</p><h1 class={class}><em>{sign}</em>{headline}</h1></div>\
          <dl><div><dt>expectations met<dd>{met} of {expected}</div><div><dt>simulated time<dd>{simulated}</div></dl>\
          </header><main>",
         include_str!("report.css"),
     )?;
+    if let Some(cause) = unfinished {
+        writeln!(out, "<p class='failure error'>{}</p>", Text(cause))?;
+    }
     if outcomes.len() > 1 {
         overview(out, outcomes)?;
     }
     let (passes, failures): (Vec<_>, Vec<_>) = outcomes.iter().enumerate().partition(|(_, it)| it.passed());
     for (shown, (place, outcome)) in failures.into_iter().chain(passes).enumerate() {
-        section(out, place, outcome, shown < failed.clamp(1, 10))?;
+        section(out, place, outcome, shown < (failed + errors).clamp(1, 10))?;
     }
     writeln!(out, "</main><script>{}</script></html>", include_str!("report.js"))
 }
@@ -97,7 +112,7 @@ fn overview(out: &mut impl Write, outcomes: &[Outcome]) -> Result<()> {
         for vehicle in &vehicles {
             write!(out, "<td class=result>")?;
             if let Some((place, outcome)) = runs.iter().find(|(_, it)| it.run.vehicle.source() == *vehicle) {
-                let (class, sign) = mark(outcome.passed());
+                let (class, sign) = mark_of_run(outcome);
                 write!(out, "<a class={class} href=#run-{place} aria-label={class}><em>{sign}</em></a>")?;
             }
         }
@@ -110,11 +125,11 @@ fn chips(rules: &[String]) -> String {
 }
 
 fn section(out: &mut impl Write, place: usize, outcome: &Outcome, is_open: bool) -> Result<()> {
-    let (run, scenario, (class, sign)) = (&outcome.run, &outcome.run.scenario, mark(outcome.passed()));
+    let (run, scenario, (class, sign)) = (&outcome.run, &outcome.run.scenario, mark_of_run(outcome));
     writeln!(
         out,
         "<details class=card id=run-{place}{}><summary class={class}><em>{sign}</em><h2>{}</h2>{}\
-         <span class=vehicle>{}</span></summary><p class=facts><code>{}</code> · {} · {} · seed {}</p>",
+         <span class=vehicle>{}</span></summary><p class=facts><code>{}</code> · {} · {} · seed {} · {}</p>",
         if is_open { " open" } else { "" },
         Text(&scenario.name),
         chips(&scenario.rules),
@@ -123,9 +138,14 @@ fn section(out: &mut impl Write, place: usize, outcome: &Outcome, is_open: bool)
         Text(run.vehicle.name()),
         scenario.duration,
         run.seed,
+        outcome.lineup,
     )?;
     if !scenario.description.is_empty() {
         writeln!(out, "<p class=about>{}</p>", Text(&scenario.description))?;
+    }
+    if let Some(cause) = outcome.error() {
+        let lead = "An error of the run, which says nothing of the car";
+        writeln!(out, "<p class='failure error'><strong>{lead}</strong>{}</p>", Text(cause))?;
     }
     for failure in outcome.failures() {
         let (line, text, window, finding) =

@@ -153,13 +153,12 @@ impl Recorder for Plots {
         Ok(())
     }
 
-    fn finish(&mut self, end: Millis, target: &dyn Target) -> Result<(), Error> {
+    fn finish(&mut self, end: Millis, target: &dyn Target) {
         for curve in &mut self.curves {
             curve.close_slice(end);
             curve.push((end, target.get(curve.id).number()));
         }
         self.curves.retain(|curve| curve.numbers().next().is_some());
         self.lanes.retain(Lane::is_worth_drawing);
-        Ok(())
     }
 }

@@ -11,7 +11,7 @@ use crate::values::spec;
 
 pub(super) fn table(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
     write!(out, "<table class=steps><thead><tr><th>Time<th>Line<th colspan=2>Step<th>Result<tbody>")?;
-    let mut verdicts = outcome.verdicts.iter();
+    let mut verdicts = outcome.verdicts.iter().peekable();
     for step in &outcome.run.scenario.steps {
         let (verb, details) = describe(&step.action);
         write!(
@@ -21,7 +21,7 @@ pub(super) fn table(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
             step.line,
             Text(details)
         )?;
-        match matches!(step.action, Action::Expect(_)).then(|| verdicts.next()).flatten() {
+        match verdicts.next_if(|verdict| verdict.serial == step.serial) {
             Some(verdict) => {
                 let ((class, sign), finding) = (mark(verdict.passed()), Text(verdict.finding()));
                 write!(

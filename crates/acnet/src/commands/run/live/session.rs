@@ -1,172 +1,225 @@
-//! A running network as a scenario's target. The plant's clock is the scenario's.
+//! A running network as a scenario's target.
+//!
+//! The network runs in lockstep, and waits at each step until that has landed. The nodes record every change
+//! of what the expectations read, so the runner's own delays change no verdict.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
 
 use acnet_can::{Bus, Frame};
-use acnet_client::Network;
+use acnet_client::{Cue, Network, Record};
 use acnet_control::Millis;
 use acnet_node::fault::{Fault, FaultSpec};
 use acnet_node::{Label, NodeId, Value};
-use acnet_scenario::{Run, Target};
+use acnet_scenario::{Halt, Lineup, Occupant, Run, Target};
+use acnet_signals::MESSAGES;
 use acnet_sim::{Sent, catalog};
 use tokio::task::JoinSet;
 
 use super::Live;
+use super::journal::{Journal, Needs};
 
-/// How often open expectations are looked at, in real time.
-const POLL: Duration = Duration::from_millis(5);
-/// A step that lands later than this is worth a warning.
-const TOLERATED_LAG: Millis = Millis(50);
-/// The longest sleep, so that a plant that dies or falls behind is noticed.
-const LONGEST_SLEEP: Duration = Duration::from_millis(200);
+/// For what a reset changes to reach every node.
+const SETTLING: Millis = Millis(40);
+/// Two periods of the pins, so that every `pin.` value is known at time zero.
+const STANDING: Millis = Millis(200);
+/// The tap is emptied this often, as a kernel keeps few frames for it.
+const TAP_PERIOD: Millis = Millis(100);
+/// For the nodes to come to a first stop, besides the simulated time that this takes.
+const GATHERING: Duration = Duration::from_secs(5);
 
 pub(super) struct Session<'a> {
     live: &'a mut Live,
-    /// The plant's time at the scenario's zero.
+    journal: Journal,
+    needs: Needs,
+    /// The plant's time at the scenario's zero, and now.
     zero: Millis,
     now: Millis,
-    clock: Clock,
-    duration: Millis,
-    /// How late the latest step landed.
-    greatest_lag: Millis,
-    /// The values that expectations read: these alone are asked for at every poll.
-    watched: BTreeSet<usize>,
-    /// What has been read since the clock was, by id. Values are only fetched when someone looks.
-    values: RefCell<Vec<Option<Value>>>,
-    /// The first read that failed.
-    failure: RefCell<Option<String>>,
-    last_frame_at: Millis,
+    frames: Vec<(Millis, Frame)>,
+    tap_outages: u64,
+    /// Every value, read while the network waits, if anyone has asked for one that is not watched.
+    fetched: RefCell<Option<BTreeMap<String, Value>>>,
+    /// What went wrong where it could not be returned.
+    halt: RefCell<Option<Halt>>,
 }
 
-/// The plant's time as last read, and the real time of that since the Unix epoch.
-struct Clock {
-    time: Millis,
-    read_at: Duration,
-    speed: f64,
+fn broken(cause: acnet_client::Error) -> Halt {
+    Halt::Broken(cause.to_string())
 }
 
-fn real_time() -> Duration {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
-}
-
-impl Clock {
-    fn read(live: &Live) -> Result<Clock, String> {
-        let state = wait(live, live.network.values(NodeId::Plant, &["driver.ignition"]))?;
-        Ok(Clock { time: state.time, read_at: real_time(), speed: state.speed })
-    }
-
-    fn simulated(&self, real: Duration) -> Millis {
-        Millis::from_seconds(real.as_secs_f64() * self.speed)
-    }
-}
-
-fn wait<T>(live: &Live, call: impl Future<Output = Result<T, acnet_client::Error>>) -> Result<T, String> {
-    live.runtime.block_on(call).map_err(|cause| cause.to_string())
+/// The messages of the empty seats, but for those that the scenario sends itself.
+fn foreign_messages(empty_seats: &[NodeId], run: &Run) -> u64 {
+    let own: Vec<_> = run.scenario().sends().map(|(bus, frame)| (bus, frame.id())).collect();
+    let of_seats = MESSAGES.iter().filter(|it| empty_seats.iter().any(|seat| it.sender == seat.name()));
+    of_seats.filter(|it| !own.contains(&(it.bus, it.id))).map(|message| 1 << message.index).sum()
 }
 
 impl<'a> Session<'a> {
-    pub(super) fn start(live: &'a mut Live, run: &Run) -> Result<Session<'a>, String> {
-        let soak = run.soak();
-        // Twice: the nodes are reset in turn, so the first time each still hears those that come after it.
-        for _ in 0..2 {
-            wait(live, live.network.park(soak.ambient_c, soak.humidity_pct))?;
-        }
-        let clock = Clock::read(live)?;
-        Ok(Session {
-            zero: clock.time,
+    pub(super) fn start(live: &'a mut Live, run: &Run) -> Session<'a> {
+        let mut session = Session {
+            journal: Journal::new(foreign_messages(&live.plant.empty_seats, run)),
+            needs: Needs::default(),
+            zero: Millis::ZERO,
             now: Millis::ZERO,
-            duration: run.scenario().duration(),
-            greatest_lag: Millis::ZERO,
-            watched: run.scenario().reads().map(|(_, id)| id).collect(),
-            values: RefCell::new(vec![None; catalog().len()]),
-            failure: RefCell::default(),
-            last_frame_at: Millis::ZERO,
-            clock,
+            frames: Vec::new(),
+            tap_outages: 0,
+            fetched: RefCell::default(),
+            halt: RefCell::default(),
             live,
+        };
+        *session.halt.get_mut() = session.gather().and_then(|()| session.reset(run)).err();
+        session
+    }
+
+    /// Brings every node to a stop at the same time.
+    fn gather(&mut self) -> Result<(), Halt> {
+        let on_its_way = Duration::from(STANDING).div_f64(self.live.plant.speed);
+        let deadline = Instant::now() + GATHERING + on_its_way;
+        loop {
+            let records = self.ask(self.now, |_| None)?;
+            self.now = records[0].1.horizon;
+            self.needs.stop = self.now;
+            match records.iter().find(|(_, record)| record.time < self.now) {
+                None => return Ok(()),
+                Some((node, _)) if Instant::now() > deadline => {
+                    return Err(Halt::Broken(format!(
+                        "the {} does not keep in step; is the bus there?",
+                        node.title()
+                    )));
+                }
+                Some(_) => {}
+            }
+        }
+    }
+
+    /// The plant goes first, so that the ECUs wake to a parked car, and again last, to forget what they said.
+    fn reset(&mut self, run: &Run) -> Result<(), Halt> {
+        let watched = run.scenario().judged_values();
+        let names_of = |node| {
+            let entries = watched.iter().map(|&id| catalog()[id]).filter(|entry| entry.owner == node);
+            Some(entries.map(|entry| entry.spec.name).collect())
+        };
+        let records = self.ask(self.now, names_of)?;
+        self.journal.add(records, self.needs).map_err(Halt::Untrusted)?;
+
+        let (soak, network) = (run.soak(), self.live.network.clone());
+        let ecus: Vec<_> = self.live.stages[1..].iter().map(|stage| stage.node()).collect();
+        for (nodes, pause) in
+            [(&[NodeId::Plant][..], SETTLING), (&ecus, SETTLING), (&[NodeId::Plant], STANDING)]
+        {
+            for &node in nodes {
+                let reset = async {
+                    match node {
+                        NodeId::Plant => network.park(soak.ambient_c, soak.humidity_pct).await,
+                        ecu => network.reset(ecu).await,
+                    }
+                };
+                self.live.runtime.block_on(reset).map_err(broken)?;
+                self.journal.own_resets[node as usize] += 1;
+                // It keeps the hold alive.
+                self.poll()?;
+            }
+            self.now += pause;
+            self.needs.stop = self.now;
+            self.catch_up()?;
+        }
+        self.zero = self.now;
+        self.needs.keeps_frames = self.live.tap.is_some();
+        self.tap_outages = self.live.tap.as_ref().map_or(0, |tap| tap.outages());
+        Ok(())
+    }
+
+    /// One record of each node, the plant's first. `watch` gives the values of a node that is to begin anew.
+    fn ask(
+        &mut self,
+        until: Millis,
+        watch: impl Fn(NodeId) -> Option<Vec<&'static str>>,
+    ) -> Result<Vec<(NodeId, Record)>, Halt> {
+        let (Live { runtime, stages, .. }, hold) = (&mut *self.live, Some(self.needs.stop));
+        let (plant, ecus) = stages.split_first_mut().expect("the plant is claimed first");
+        runtime.block_on(async {
+            plant.cue(Cue { watch: watch(NodeId::Plant).as_deref(), until, hold });
+            let mut records = vec![(NodeId::Plant, plant.record().await.map_err(broken)?)];
+            for ecu in &*ecus {
+                ecu.cue(Cue { watch: watch(ecu.node()).as_deref(), until: records[0].1.time, hold: None });
+            }
+            for ecu in ecus {
+                records.push((ecu.node(), ecu.record().await.map_err(broken)?));
+            }
+            Ok(records)
         })
     }
 
-    pub(super) fn finish(self) -> Result<(), String> {
-        if self.greatest_lag > TOLERATED_LAG {
-            tracing::warn!(
-                "steps landed up to {} late; a lower --speed or an idle machine helps",
-                self.greatest_lag
-            );
+    fn poll(&mut self) -> Result<(), Halt> {
+        let tap_due = self.live.tap.as_ref().map_or(Millis::NEVER, |_| self.journal.known_until + TAP_PERIOD);
+        let records = self.ask(self.needs.stop.min(tap_due), |_| None)?;
+        self.journal.add(records, self.needs).map_err(Halt::Untrusted)?;
+        let Some(tap) = &mut self.live.tap else { return Ok(()) };
+        let _runtime = self.live.runtime.enter();
+        tap.take(&mut self.frames);
+        if self.needs.keeps_frames && tap.outages() > self.tap_outages {
+            return Err(Halt::Untrusted("lost the bus, so the candump log would have a gap".to_owned()));
         }
-        self.failure.into_inner().map_or(Ok(()), Err)
+        Ok(())
     }
 
-    fn read_clock(&mut self) -> Result<(), String> {
-        let clock = Clock::read(self.live)?;
-        if clock.time < self.clock.time {
-            return Err("the plant has restarted".to_owned());
+    fn catch_up(&mut self) -> Result<(), Halt> {
+        while self.journal.known_until < self.now {
+            self.poll()?;
         }
-        self.clock = clock;
-        self.values.get_mut().fill(None);
         Ok(())
+    }
+
+    /// Follows each step: it learns what the step changed, and whether it came in time.
+    fn landed(&mut self) {
+        *self.fetched.get_mut() = None;
+        if self.halt.get_mut().is_none() {
+            *self.halt.get_mut() = self.poll().err();
+        }
     }
 
     fn act<T>(
         &mut self,
         call: impl AsyncFnOnce(&Network) -> Result<T, acnet_client::Error>,
     ) -> Result<(), String> {
-        wait(self.live, call(&self.live.network))?;
-        self.values.get_mut().fill(None);
-        self.note_lag();
+        self.live.runtime.block_on(call(&self.live.network)).map_err(|cause| cause.to_string())?;
+        self.landed();
         Ok(())
     }
 
-    fn note_lag(&mut self) {
-        self.greatest_lag = self.greatest_lag.max(self.lag());
-    }
-
-    /// Reads the watched values if `id` is among them, and otherwise all; each node's at the same time.
-    fn fetch(&self, id: usize) -> Result<(), String> {
-        let ids =
-            if self.watched.contains(&id) { self.watched.clone() } else { (0..catalog().len()).collect() };
+    fn fetch(&self) -> Result<BTreeMap<String, Value>, Halt> {
         let ask = |node| {
-            let entries = ids.iter().map(|&id| catalog()[id]).filter(|entry| entry.owner == node);
-            let (names, network): (Vec<_>, _) =
-                (entries.map(|it| it.spec.name).collect(), self.live.network.clone());
-            let is_wanted = !names.is_empty() && !self.live.empty_seats.contains(&node);
-            is_wanted.then_some(async move { network.values(node, &names).await })
+            let network = self.live.network.clone();
+            async move { network.values(node, &[] as &[&str]).await }
         };
-        let mut answers = BTreeMap::new();
-        for state in self
-            .live
-            .runtime
-            .block_on(async { JoinSet::from_iter(NodeId::ALL.into_iter().filter_map(ask)).join_all().await })
-        {
-            answers.append(&mut state.map_err(|cause| cause.to_string())?.values);
+        let asked =
+            async { JoinSet::from_iter(self.live.stages.iter().map(|it| ask(it.node()))).join_all().await };
+        let mut values = BTreeMap::new();
+        for state in self.live.runtime.block_on(asked) {
+            let mut state = state.map_err(broken)?;
+            if state.node == NodeId::Plant && state.time != self.now {
+                return Err(Halt::Untrusted(
+                    "the runner stood still, and the network ran past a sample".to_owned(),
+                ));
+            }
+            values.append(&mut state.values);
         }
-        for id in ids {
-            self.values.borrow_mut()[id] =
-                Some(answers.remove(catalog()[id].spec.name).unwrap_or(Value::Unknown));
-        }
-        Ok(())
+        Ok(values)
     }
+}
 
-    /// A frame is stamped by the bus in real time, which is turned into the scenario's.
-    fn take_frames(&mut self, frames: &mut Vec<Sent>) -> Result<(), String> {
-        let Some(listener) = &mut self.live.listener else { return Ok(()) };
-        let (_runtime, mut received) = (self.live.runtime.enter(), Vec::new());
-        listener.drain(&mut received);
-        if listener.losses().disconnections > 0 {
-            return Err("lost vcan0, so the candump log would have a gap".to_owned());
-        }
-        for received in received {
-            let (clock, time) = (&self.clock, received.time);
-            let at = clock.time + clock.simulated(time.saturating_sub(clock.read_at))
-                - clock.simulated(clock.read_at.saturating_sub(time));
-            if (self.zero..=self.zero + self.duration).contains(&at) {
-                self.last_frame_at = self.last_frame_at.max(at - self.zero);
-                let (at, frame) = (self.last_frame_at, received.frame);
-                frames.push(Sent { at, bus: Bus::Vehicle, frame, sender: None, label: Label::Normal });
+/// The network runs on by itself, whatever has become of the run.
+impl Drop for Session<'_> {
+    fn drop(&mut self) {
+        let Live { runtime, stages, .. } = &mut *self.live;
+        stages.iter().for_each(|stage| stage.cue(Cue { watch: Some(&[]), ..Cue::default() }));
+        for stage in stages {
+            // A node that has died is the next run's news.
+            if runtime.block_on(stage.record()).is_err() {
+                break;
             }
         }
-        Ok(())
     }
 }
 
@@ -175,36 +228,58 @@ fn assignment(id: usize, value: &Value) -> [(&'static str, String); 1] {
 }
 
 impl Target for Session<'_> {
+    fn lineup(&self) -> Lineup {
+        Lineup::new(true, |seat| match self.live.plant.empty_seats.contains(&seat) {
+            false => Occupant::Acnet,
+            true if self.journal.has_heard_a_stand_in(seat) => Occupant::StandIn,
+            true => Occupant::Empty,
+        })
+    }
+
     fn next_change(&self) -> Millis {
-        self.clock.time - self.zero + self.clock.simulated(POLL)
+        self.journal.next_change() - self.zero
     }
 
-    fn lag(&self) -> Millis {
-        self.clock.time + self.clock.simulated(real_time().saturating_sub(self.clock.read_at))
-            - self.zero
-            - self.now
+    fn plan(&mut self, next_stop: Millis, is_judged: bool) {
+        (self.needs.stop, self.needs.is_judged) = (self.zero + next_stop, is_judged);
     }
 
-    fn run_until(&mut self, end: Millis, frames: Option<&mut Vec<Sent>>) -> Result<(), String> {
-        if let Some(failure) = self.failure.take() {
-            return Err(failure);
+    fn run_until(&mut self, end: Millis, frames: Option<&mut Vec<Sent>>) -> Result<(), Halt> {
+        self.halt.take().map_or(Ok(()), Err)?;
+        self.now = self.zero + end;
+        *self.fetched.get_mut() = None;
+        self.catch_up()?;
+        let (zero, tapped) = (self.zero, self.frames.drain(..));
+        let sent = |(at, frame)| Sent {
+            at: at - zero,
+            bus: Bus::Vehicle,
+            frame,
+            sender: None,
+            label: Label::Normal,
+        };
+        if let Some(frames) = frames {
+            frames.extend(tapped.filter(|(at, _)| *at >= zero).map(sent));
         }
-        while self.clock.time < self.zero + end {
-            let ahead = Duration::from(self.zero + end - self.clock.time).div_f64(self.clock.speed);
-            let left = ahead.saturating_sub(real_time().saturating_sub(self.clock.read_at));
-            std::thread::sleep(left.min(LONGEST_SLEEP));
-            self.read_clock()?;
-        }
-        self.now = end;
-        frames.map_or(Ok(()), |frames| self.take_frames(frames))
+        Ok(())
+    }
+
+    fn next_state(&mut self) -> bool {
+        self.journal.step(self.now)
     }
 
     fn get(&self, id: usize) -> Value {
-        let is_missing = self.values.borrow()[id].is_none();
-        if is_missing && self.failure.borrow().is_none() {
-            self.failure.replace(self.fetch(id).err());
+        let (name, owner) = (catalog()[id].spec.name, catalog()[id].owner);
+        if let Some(watched) = self.journal.value(name) {
+            return watched.clone();
         }
-        self.values.borrow()[id].clone().unwrap_or(Value::Unknown)
+        if self.live.plant.empty_seats.contains(&owner) || self.halt.borrow().is_some() {
+            return Value::Unknown;
+        }
+        let mut fetched = self.fetched.borrow_mut();
+        let values = fetched.get_or_insert_with(|| {
+            self.fetch().map_err(|halt| self.halt.replace(Some(halt))).unwrap_or_default()
+        });
+        values.get(name).cloned().unwrap_or(Value::Unknown)
     }
 
     fn set(&mut self, id: usize, value: &Value) -> Result<(), String> {
@@ -233,7 +308,7 @@ impl Target for Session<'_> {
 
     fn send(&mut self, bus: Bus, frame: Frame) -> Result<(), String> {
         let sent = self.live.runtime.block_on(self.live.senders[bus as usize].send_all(&[frame]));
-        self.note_lag();
+        self.landed();
         sent.map_err(|cause| cause.to_string())
     }
 }

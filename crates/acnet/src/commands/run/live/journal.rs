@@ -1,0 +1,141 @@
+//! What the nodes have recorded of a live run, and whether that can be trusted. Times are the plant's.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use acnet_client::Record;
+use acnet_control::Millis;
+use acnet_node::{NodeId, Value};
+use acnet_signals::MESSAGES;
+
+/// What the runner needs of the time that is to come.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Needs {
+    /// The network must wait there.
+    pub(super) stop: Millis,
+    /// An expectation is open.
+    pub(super) is_judged: bool,
+    pub(super) keeps_frames: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Journal {
+    /// Every node has reported up to here.
+    pub(super) known_until: Millis,
+    /// The changes that the judge has yet to see, in order of time.
+    changes: VecDeque<(Millis, BTreeMap<String, Value>)>,
+    /// The watched values, as far as the judge has come.
+    values: BTreeMap<String, Value>,
+    /// The resets that this runner has made, by node.
+    pub(super) own_resets: [u32; NodeId::ALL.len()],
+    /// A bit for each message that a stand-in might send, and one for each that the plant has heard.
+    foreign_messages: u64,
+    heard: u64,
+}
+
+impl Journal {
+    pub(super) fn new(foreign_messages: u64) -> Journal {
+        Journal { foreign_messages, ..Journal::default() }
+    }
+
+    /// Takes one record of each node. The error says why the run cannot be trusted.
+    pub(super) fn add(&mut self, records: Vec<(NodeId, Record)>, needs: Needs) -> Result<(), String> {
+        self.heard |= records.iter().fold(0, |heard, (_, record)| heard | record.heard);
+        records.iter().try_for_each(|(node, record)| self.check(*node, record, needs))?;
+        self.known_until = records.iter().map(|(_, record)| record.time).min().unwrap_or_default();
+        self.changes.extend(records.into_iter().flat_map(|(_, record)| record.changes));
+        self.changes.make_contiguous().sort_by_key(|(time, _)| *time);
+        Ok(())
+    }
+
+    fn check(&self, node: NodeId, record: &Record, needs: Needs) -> Result<(), String> {
+        let cause = if record.resets != self.own_resets[node as usize] {
+            format!("the {} was reset from outside", node.title())
+        } else if let Some(flaw) = &record.flaw {
+            flaw.clone()
+        } else if record.has_run_free && (needs.is_judged || needs.keeps_frames) {
+            "the runner stood still, and did not observe what the car did meanwhile".to_owned()
+        } else if record.horizon > needs.stop {
+            "the runner stood still, and the network ran past a step".to_owned()
+        } else if record.lost > Millis::ZERO && needs.is_judged && self.heard & self.foreign_messages != 0 {
+            // Its delays would look shorter than they are.
+            "the network fell behind its speed while a stand-in ran on in real time; lower --speed".to_owned()
+        } else {
+            return Ok(());
+        };
+        Err(cause)
+    }
+
+    pub(super) fn has_heard_a_stand_in(&self, seat: NodeId) -> bool {
+        let is_heard = |index: usize| (self.heard & self.foreign_messages) >> index & 1 == 1;
+        MESSAGES.iter().any(|message| message.sender == seat.name() && is_heard(message.index))
+    }
+
+    pub(super) fn next_change(&self) -> Millis {
+        self.changes.front().map_or(Millis::NEVER, |(time, _)| *time).min(self.known_until + Millis(1))
+    }
+
+    /// Applies the next change, if it has happened by `now`.
+    pub(super) fn step(&mut self, now: Millis) -> bool {
+        let change = self.changes.pop_front_if(|(time, _)| *time <= now);
+        change.map(|(_, mut values)| self.values.append(&mut values)).is_some()
+    }
+
+    /// `None` if it is not watched.
+    pub(super) fn value(&self, name: &str) -> Option<&Value> {
+        self.values.get(name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const IDLE: Needs = Needs { stop: Millis(1000), is_judged: false, keeps_frames: false };
+    const JUDGED: Needs = Needs { is_judged: true, ..IDLE };
+
+    fn record(time_ms: u64, changes: &[(u64, &str, bool)]) -> Record {
+        let change =
+            |&(ms, name, flag): &(u64, &str, bool)| (Millis(ms), [(name.to_owned(), flag.into())].into());
+        Record { time: Millis(time_ms), changes: changes.iter().map(change).collect(), ..Record::default() }
+    }
+
+    #[test]
+    fn every_state_is_shown_in_order_and_none_past_the_slowest_node() {
+        let plant = record(60, &[(20, "a", true), (20, "a", false), (58, "a", true)]);
+        let mut journal = Journal::new(0);
+        journal
+            .add(vec![(NodeId::Plant, plant), (NodeId::Ecm, record(52, &[(10, "b", true)]))], JUDGED)
+            .unwrap();
+        let mut seen = Vec::new();
+        while journal.next_change() <= journal.known_until {
+            let now = journal.next_change();
+            assert!(!journal.step(now - Millis(1)) && journal.step(now));
+            seen.push((now.0, journal.value("a").cloned()));
+        }
+        assert_eq!(seen, [(10, None), (20, Some(true.into())), (20, Some(false.into()))]);
+        assert_eq!(journal.next_change(), Millis(53));
+    }
+
+    #[test]
+    fn a_disturbance_spoils_the_run_wherever_it_could_change_a_verdict() {
+        let (sound, stand_in) = (record(500, &[]), 1);
+        let free = Record { has_run_free: true, horizon: Millis(1000), ..sound.clone() };
+        let slow = Record { lost: Millis(1), heard: stand_in, ..sound.clone() };
+        for (record, needs, cause) in [
+            (sound.clone(), JUDGED, None),
+            (Record { resets: 1, ..sound.clone() }, IDLE, Some("reset from outside")),
+            (Record { flaw: Some("out of step".into()), ..sound }, IDLE, Some("out of step")),
+            (free.clone(), IDLE, None),
+            (free.clone(), JUDGED, Some("did not observe")),
+            (free.clone(), Needs { keeps_frames: true, ..IDLE }, Some("did not observe")),
+            (Record { horizon: Millis(1001), ..free }, IDLE, Some("past a step")),
+            (slow.clone(), IDLE, None),
+            (Record { heard: 0, ..slow.clone() }, JUDGED, None),
+            (slow, JUDGED, Some("stand-in")),
+        ] {
+            let error = Journal::new(stand_in).add(vec![(NodeId::Plant, record)], needs).err();
+            assert_eq!(error.is_some(), cause.is_some(), "{error:?}, {cause:?}");
+            assert!(error.unwrap_or_default().contains(cause.unwrap_or_default()));
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! Tells how the runs of `run` and `sweep` go.
+
+use std::io::{self, Write};
+use std::time::{Duration, Instant};
+
+use acnet_control::Millis;
+use acnet_scenario::{Lineup, Outcome, Standing};
+use anyhow::{Result, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::exit::Failed;
+use crate::output;
+
+/// After more runs than this, a few failures would have scrolled away, and are told again.
+const SCREENFUL: usize = 20;
+
+/// Prints each result as it comes, above a progress bar if standard error is a terminal.
+pub(crate) struct Progress {
+    bar: ProgressBar,
+    /// Standard output carries a file, so nothing else may go there.
+    is_on_stderr: bool,
+    /// It waits for the end, so that the runs and their reports do not hang on it.
+    print_error: Option<anyhow::Error>,
+    started: Instant,
+    runs: usize,
+    /// The title and the first cause of each run that did not pass.
+    troubles: Vec<String>,
+    errors: usize,
+    expectations: usize,
+    simulated: Millis,
+    lineup: Option<Lineup>,
+}
+
+impl Progress {
+    pub(crate) fn new(runs: usize, is_on_stderr: bool) -> Result<Progress> {
+        let style = ProgressStyle::with_template("{spinner} {bar:40} {pos}/{len} runs, {elapsed} {msg}")?;
+        let bar =
+            ProgressBar::new(runs as u64).with_style(style).with_finish(indicatif::ProgressFinish::AndClear);
+        if !bar.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(200));
+        }
+        Ok(Progress {
+            bar,
+            is_on_stderr,
+            print_error: None,
+            started: Instant::now(),
+            runs,
+            troubles: Vec::new(),
+            errors: 0,
+            expectations: 0,
+            simulated: Millis::ZERO,
+            lineup: None,
+        })
+    }
+
+    fn say(&mut self, text: &str) {
+        if self.is_on_stderr {
+            // If standard error is closed, the status is all that can be said.
+            let _ = self.bar.suspend(|| writeln!(io::stderr(), "{text}"));
+        } else if self.print_error.is_none() {
+            self.print_error = self.bar.suspend(|| output::line(text)).err();
+        }
+    }
+
+    pub(crate) fn add(&mut self, title: &str, outcome: &Outcome) {
+        self.expectations += outcome.verdicts().len();
+        self.errors += usize::from(outcome.error().is_some());
+        if outcome.error().is_none() {
+            self.simulated += outcome.run().scenario().duration();
+        }
+        // A stand-in that was heard in any run counts.
+        let lineup = self.lineup.get_or_insert(outcome.lineup());
+        lineup.seats.iter_mut().zip(outcome.lineup().seats).for_each(|(seat, new)| *seat = new.max(*seat));
+
+        let word = match outcome.standing() {
+            Standing::Passed => "pass ",
+            Standing::Failed => "FAIL ",
+            Standing::Error => "ERROR",
+        };
+        let failures = outcome.failures().map(ToString::to_string);
+        let causes = outcome.error().map(str::to_owned).into_iter().chain(failures);
+        let causes: Vec<_> = causes.map(|cause| format!("\n      {cause}")).collect();
+        if let Some(first) = causes.first() {
+            self.troubles.push(format!("{word} {title}{first}"));
+            self.bar.set_message(format!("({} failed)", self.troubles.len()));
+        }
+        self.bar.inc(1);
+        self.say(&format!("{word} {title}{}", causes.concat()));
+    }
+
+    /// Prints the totals. It fails unless every run passed.
+    pub(crate) fn finish(mut self) -> Result<()> {
+        self.bar.finish_and_clear();
+        if self.runs > SCREENFUL && (1..=SCREENFUL).contains(&self.troubles.len()) {
+            self.say(&format!("\nThe runs that failed:\n{}", self.troubles.join("\n")));
+        }
+        let Progress { runs, errors, expectations, simulated, .. } = self;
+        let (passed, failed) = (runs - self.troubles.len(), self.troubles.len() - errors);
+        let in_error = if errors > 0 { format!(", {}", counted(errors, "error")) } else { String::new() };
+        let (expectations, seconds) =
+            (counted(expectations, "expectation"), self.started.elapsed().as_secs_f64());
+        let lineup = self.lineup.map(|lineup| format!(" ({lineup})")).unwrap_or_default();
+        self.say(&format!(
+            "{passed} passed, {failed} failed{in_error}: {expectations}, {simulated} simulated in {seconds:.2}s{lineup}"
+        ));
+        self.print_error.map_or(Ok(()), Err)?;
+        ensure!(errors == 0, "{errors} of {runs} runs ended in an error, which says nothing of the car");
+        ensure!(failed == 0, Failed(format!("{failed} of {runs} runs failed")));
+        Ok(())
+    }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
