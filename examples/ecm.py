@@ -54,6 +54,8 @@ for tick in itertools.count():
     if time.monotonic() - max([start, *(when for when, _ in heard.values())]) > 3:
         sys.exit("the buses are silent")  # The watchdog: python-can does not notice that its server has gone.
     pins, body = read("vcan1", "EcmInputs"), read("vcan0", "BodyRequests")
+    if tick % 10 == 0:
+        send("vcan1", "EcmOutputs", MalfunctionLamp=0)
     if not pins["EcmIgnition"]:
         continue
     rpm, mpa = min(pins["CrankSpeed"], 8000), round(pins["PressureSensor"] - 0.6, 3)
@@ -69,4 +71,3 @@ for tick in itertools.count():
         pressure = {"RefrigerantPressure": mpa, "RefrigerantPressureValid": 1} if -0.1 <= mpa <= 4.3 else {}
         send("vcan0", "EngineTemperature", CoolantTemperature=celsius)
         send("vcan0", "EcmClimate", **pressure, CoolingFanDemand=fan, EcmClimateCounter=tick // 10 % 16)
-        send("vcan1", "EcmOutputs", MalfunctionLamp=0)

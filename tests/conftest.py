@@ -27,6 +27,13 @@ def network(rig):
     return rig
 
 
+@pytest.fixture
+def acnet(rig, tmp_path, monkeypatch):
+    """Runs in an empty folder, far from the checkout."""
+    monkeypatch.chdir(tmp_path)
+    return lambda line, status=0: rig.acnet(*line.split(), status=status)
+
+
 @pytest.fixture(scope="module")
 def browser():
     driver = shutil.which("chromedriver") or pytest.skip("needs Chromium and chromedriver")

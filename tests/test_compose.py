@@ -88,6 +88,13 @@ def test_it_becomes_healthy_takes_faults_and_stops_cleanly(image):
         with build_opener(ProxyHandler({})).open("http://localhost:8080/") as page:
             assert "text/html" in page.headers["Content-Type"]
 
+        car.grpcurl("acamp", "Control/ClearFaults")
+        car.expect("acamp.current_dtcs", [])
+        before = car.grpcurl("acamp", "Control/ReadDtcs")["dtcs"]
+        car.compose("restart", "acamp")
+        car.wait_until_ready()
+        assert car.grpcurl("acamp", "Control/ReadDtcs")["dtcs"] == before
+
         car.compose("kill", "ecm")
         car.expect("ipdm.ac_relay", False)
         car.compose("start", "ecm")

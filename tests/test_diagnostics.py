@@ -1,13 +1,15 @@
-"""Outside diagnostic tools against real processes: udsoncan, the kernel's ISO-TP, and `acnet test`."""
+"""Diagnostic tools against real processes: udsoncan, python-OBD, the kernel's ISO-TP, and `acnet test`."""
 
 import signal
 import subprocess
 from contextlib import contextmanager
 
 import isotp
+import obd
 import pytest
 import udsoncan
 from rig import PATIENCE_S, wait_for
+from traffic import message
 from udsoncan.client import Client
 from udsoncan.connections import PythonIsoTpConnection
 from udsoncan.exceptions import NegativeResponseException
@@ -60,6 +62,40 @@ def test_udsoncan_reads_the_codes_that_grpc_shows_and_clears_them(network):
     assert values == {0xF190: "ACNETS1MULAT0R345", AMBIENT_SENSOR: (-420,)}
 
 
+def ask_obd(rig, command):
+    """python-OBD's own request and decoding, with an ELM327's part played here."""
+    bus, request = rig.can_bus(), bytes.fromhex(command.command.decode())
+    bus.send(message("7DF#" + (bytes([len(request)]) + request).ljust(8, b"\0").hex()))
+    lines, missing = [], 1
+    while missing > 0:
+        frame = bus.recv(PATIENCE_S)
+        if frame.arbitration_id == 0x7E8:
+            lines.append("7E8" + frame.data.hex().upper())
+            if frame.data[0] == 0x10:
+                missing += frame.data[1] // 7
+                bus.send(message("7E0#3000000000000000"))
+            missing -= 1
+    return command(obd.protocols.ISO_15765_4_11bit_500k(["7E8064100FFFFFFFF"])(lines)).value
+
+
+def test_python_obd_reads_the_vin_the_readings_and_a_code_in_every_mode(network):
+    network.acnet("force", "plant.battery_v=13.5")
+    network.acnet("fault", "inject", "ecm", "pressure-sensor-open")
+    network.expect("ecm.dtcs", ["P0533"])
+    commands = obd.commands
+    assert ask_obd(network, commands.VIN) == b"ACNETS1MULAT0R345"
+    assert ask_obd(network, commands.OBD_COMPLIANCE) == "OBD-II as defined by the CARB"
+    assert ask_obd(network, commands.CONTROL_MODULE_VOLTAGE).m_as("V") == pytest.approx(13.5, abs=0.05)
+    assert ask_obd(network, commands.AMBIANT_AIR_TEMP).m_as("degC") == 35
+    for command in (commands.GET_DTC, commands.GET_CURRENT_DTC):
+        assert [code for code, _ in ask_obd(network, command)] == ["P0533"]
+    assert ask_obd(network, commands.DTC_FREEZE_DTC)[0] == "P0533"
+    [stored] = network.call("ecm", "Control/ReadDtcs")["dtcs"]
+    assert ask_obd(network, commands.DTC_RPM).m_as("rpm") == pytest.approx(
+        stored["snapshot"]["ecm.engine_rpm"], abs=1
+    )
+
+
 def test_an_active_test_by_udsoncan_lapses_in_real_time_once_the_tester_has_left(network):
     with scan_tool(network, IPDM) as ipdm:
         with pytest.raises(NegativeResponseException, match="ServiceNotSupportedInActiveSession"):
@@ -100,14 +136,14 @@ def test_acnet_test_holds_an_output_until_its_time_ctrl_c_or_the_ignition_ends_i
 
 
 def test_acnet_test_refuses_bad_input_before_it_looks_for_a_network(rig):
-    for args, message in [
+    for args, cause in [
         ("ipdm relay on", "It has ac_relay, cooling_fan_pct, ecv_duty_pct"),
         ("ipdm cooling_fan_pct -5", "0 to 100 %"),
         ("ipdm ac_relay on --for 0s", "--for"),
         ("meter speed_kph 1", "no active tests"),
         ("plant clutch on", "no ECU"),
     ]:
-        assert message in rig.acnet("test", *args.split(), status=2).stderr
+        assert cause in rig.acnet("test", *args.split(), status=2).stderr
     assert "ipdm.cooling_fan_pct (0 to 100 %)" in rig.acnet("test", "ipdm").stdout
     assert "acnet up" in rig.acnet("test", "ipdm", "ac_relay", "on", status=1).stderr
 

@@ -1,12 +1,16 @@
 """The gRPC interface, as grpcurl and grpcio find it by reflection."""
 
 import socket
+from contextlib import ExitStack
 
 import grpc
 import pytest
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
 from rig import BRISK, GRPCURL, NODES, PATIENCE_S, Rig, wait_for
+
+# With an empty SETTINGS frame.
+HTTP2_PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes([0, 0, 0, 4, 0, 0, 0, 0, 0])
 
 
 @pytest.fixture(scope="module")
@@ -155,13 +159,27 @@ def test_streams_are_limited_and_one_that_is_not_read_holds_nothing_up(rig):
     wait_for(has_room, "the stream's place to be free")
 
 
-def test_connections_past_the_limit_are_closed(rig):
+@pytest.mark.parametrize("greeting", [b"", HTTP2_PREFACE], ids=["silent", "after-a-handshake"])
+def test_idle_connections_lock_no_client_out_and_end_no_stream(network, greeting):
+    stream = network.rpc("ecm", "Control/WatchState")(interval="2s", values_only=True)
+    next(stream)
+    with ExitStack() as held:
+        for _ in range(300):
+            address = ("127.0.0.1", network.port("ecm"))
+            held.enter_context(socket.create_connection(address, PATIENCE_S)).sendall(greeting)
+        assert network.status()["healthy"]
+        assert next(stream).node == next(stream).node == "ecm"
+
+
+def test_silent_connections_are_closed_and_those_past_the_limit_first(rig):
     meter = rig.start("meter")
     meter.wait_for_output("running")
     held = [socket.create_connection(("127.0.0.1", rig.port("meter")), PATIENCE_S) for _ in range(129)]
     try:
         assert held[-1].recv(1) == b""
         meter.wait_for_output("128 are open")
+        while held[0].recv(1024):
+            pass
     finally:
         for connection in held:
             connection.close()

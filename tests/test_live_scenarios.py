@@ -1,10 +1,13 @@
 """`acnet run --live`: the same files, against real processes."""
 
 import csv
+import signal
+import sys
 
 import can
+import junitparser
 import pytest
-from rig import BIN_DIR, BRISK, PATIENCE_S
+from rig import BIN_DIR, BRISK, PATIENCE_S, ROOT
 
 COOL = '{ at = "0s", set = { env.ambient_c = 31, driver.ignition = "run", panel.fan = 7, panel.ac = true } }'
 
@@ -49,7 +52,8 @@ def test_a_file_plays_live_as_it_does_in_virtual_time(rig):
     assert (rows[6]["ecm.cut_reason"], rows[10]["acamp.dtcs"]) == ("high-pressure", "")
     frames = list(can.CanutilsLogReader(log))
     assert [it.timestamp for it in frames] == sorted(it.timestamp for it in frames)
-    assert [it.timestamp for it in frames if it.arbitration_id == 0x123] == pytest.approx([7.5] * 10, abs=1.5)
+    sent_s = [it.timestamp for it in frames if it.arbitration_id == 0x123]
+    assert sent_s == pytest.approx([7 + tenth / 10 for tenth in range(10)], abs=0.05)
 
 
 def test_a_failure_is_status_1_and_so_is_a_node_that_dies(network):
@@ -69,6 +73,8 @@ def test_what_the_network_cannot_play_is_refused_before_it_is_reset(rig):
     rig.expect("driver.ignition", "run")
     for step, options, cause in [
         (COOL, ["--vehicle", "qx56-2010"], "qx56-2010, but the network runs reference"),
+        (COOL, ["--speed", "7"], "--speed 7 cannot change the running network"),
+        (COOL, ["--without", "ecm"], "whose empty seats are: meter"),
         (COOL, ["--labels", rig.folder / "labels.csv"], "--labels needs virtual time"),
         ('{ at = "0s", expect = "meter.speed_kph == 0" }', [], "live.toml:4: meter.speed_kph cannot be seen"),
         ('{ at = "0s", inject = { node = "meter", fault = "bus-off" } }', [], "whose seat is empty"),
@@ -78,10 +84,109 @@ def test_what_the_network_cannot_play_is_refused_before_it_is_reset(rig):
 
     through_the_plant = '{ at = "0s", inject = { node = "meter", fault = "speed-offset", kph = 30 } }'
     seen_on_a_pin = '{ at = "0s", expect = "pin.SpeedPulses > 0", within = "1s" }'
-    rig.acnet(
-        "run", scenario(rig, "1s", [through_the_plant, seen_on_a_pin]), "--live", "--out", rig.folder / "kept"
-    )
+    options = [
+        scenario(rig, "1s", [through_the_plant, seen_on_a_pin]),
+        "--without",
+        "meter",
+        "--out",
+        rig.folder / "kept",
+    ]
+    rig.acnet("run", *options)
+    done = rig.acnet("run", *options, "--live", "--speed", BRISK)
+    assert done.stdout.endswith("(live; acamp=acnet ecm=acnet bcm=acnet ipdm=acnet meter=empty)\n")
     assert sorted(path.name for path in (rig.folder / "kept").iterdir()) == [
         "live.reference.csv",
         "live.reference.log",
     ]
+
+
+def test_wait_and_the_reports_know_a_stand_in_from_an_empty_seat(rig):
+    rig.up("--without", "ecm")
+    rig.acnet("wait")
+    assert "no stand-in sends" in rig.acnet("wait", "ecm", "--timeout", "300ms", status=1).stderr
+    own_frame = scenario(rig, "1s", ['{ at = "0s", send = { frame = "1F9#0800000000000000" } }'])
+    assert "ecm=empty" in rig.acnet("run", own_frame, "--live").stdout
+    rig.expect("can.CompressorRequest", None)
+
+    waiting = rig.start("wait", "ecm", "--timeout", f"{PATIENCE_S}s")
+    rig.spawn(
+        sys.executable, ROOT / "examples" / "ecm.py", "--port", str(rig.port("bus")), "--dbc", ROOT / "dbc"
+    )
+    assert waiting.wait(2 * PATIENCE_S) == 0
+    assert "ecm=stand-in" in rig.acnet("run", scenario(rig, "1s", [COOL]), "--live").stdout
+
+
+def test_at_any_speed_a_glitch_is_seen_and_a_window_is_kept(rig):
+    rig.up("--speed", "100")
+    for step, status in [
+        ('{ at = "2s", expect = "ipdm.ac_relay == true", hold = "2s" }', 1),
+        ('{ at = "2s", expect = "pin.AcRelayCoil == true", hold = "2s" }', 1),
+        ('{ at = "3s", expect = "pin.AcRelayCoil == false", within = "100ms" }', 0),
+        ('{ at = "2s", expect = "ipdm.ac_relay == false", within = "950ms" }', 1),
+        ('{ at = "2s", expect = "ipdm.ac_relay == true", hold = "950ms" }', 0),
+    ]:
+        glitch = '{ at = "3s", inject = { node = "ecm", fault = "high-pressure", duration = "50ms" } }'
+        for mode in ([], ["--live"]):
+            rig.acnet("run", scenario(rig, "4s", [COOL, glitch, step]), *mode, status=status)
+
+
+def test_a_scenarios_own_diagnostic_session_lapses_as_it_does_in_virtual_time(rig):
+    rig.up("--speed", "10")
+    steps = [
+        COOL,
+        '{ at = "2s", send = { frame = "74D#021003" } }',
+        '{ at = "2100ms", send = { frame = "74D#052F14010300" } }',
+        '{ at = "2300ms", expect = "ipdm.ac_relay == false", hold = "4500ms" }',
+        '{ at = "7s", expect = "ipdm.ac_relay == true", within = "500ms" }',
+    ]
+    for mode in ([], ["--live"]):
+        rig.acnet("run", scenario(rig, "8s", steps), *mode)
+
+
+def playing(rig, step, *options):
+    """A runner that has made its first step, and writes a JUnit report."""
+    rig.acnet("set", "env.ambient_c=20")
+    run = rig.start(
+        "run", scenario(rig, "1h", [COOL, step]), "--live", "--junit", rig.folder / "r.xml", *options
+    )
+    rig.expect("env.ambient_c", 31)
+    rig.expect("plant.clutch", True)
+    return run
+
+
+def assert_is_an_error(rig, run, cause):
+    assert run.wait(PATIENCE_S) == 2
+    assert all(text in run.output() for text in ("ERROR live [", "0 passed, 0 failed, 1 error", cause))
+    [[case]] = junitparser.JUnitXml.fromfile(rig.folder / "r.xml")
+    assert [(type(it), cause in it.message) for it in case.result] == [(junitparser.Error, True)]
+
+
+HOLDS = '{ at = "0s", expect = "ecm.powered == true", hold = "1h" }'
+
+
+@pytest.mark.parametrize(
+    ("step", "cause"),
+    [(HOLDS, "did not observe"), ('{ at = "15s", expect = "ecm.powered == true" }', "ran past a step")],
+)
+def test_a_runner_that_stood_still_passes_nothing_and_holds_nothing_up(network, step, cause):
+    run = playing(network, step)
+    run.send_signal(signal.SIGSTOP)
+    network.let_pass(16)
+    run.send_signal(signal.SIGCONT)
+    assert_is_an_error(network, run, cause)
+
+
+@pytest.mark.parametrize("node", ["plant", "meter"])
+def test_a_second_runner_is_refused_and_a_reset_from_outside_is_an_error(network, node):
+    run = playing(network, HOLDS, "--html", network.folder / "r.html")
+    assert "another `acnet run --live`" in network.acnet("run", "high-pressure", "--live", status=2).stderr
+    assert network.get("env.ambient_c") == 31 and run.poll() is None
+    network.call(node, "Control/Reset")
+    assert_is_an_error(network, run, f"the {node} was reset from outside")
+    page = (network.folder / "r.html").read_text()
+    assert "The run ended in an error" in page and "live; acamp=acnet" in page
+
+    killed = playing(network, HOLDS)
+    killed.kill()
+    killed.wait()
+    network.acnet("run", scenario(network, "1s", [COOL]), "--live")

@@ -7,7 +7,7 @@ import time
 
 import psutil
 import pytest
-from rig import BRISK, ECUS, NODES, PATIENCE_S, wait_for
+from rig import BRISK, ECUS, NODES, PATIENCE_S, PORTS, is_free, wait_for
 
 ENGINE_DATA = 0x180  # every 10 ms
 
@@ -93,6 +93,50 @@ def test_a_node_that_cannot_keep_up_says_so(rig):
 
     wait_for(starve, "the warning")
     assert "the plant cannot keep up" in rig.acnet("status").stdout
+
+
+def test_a_starved_network_slows_down_and_sets_no_code(rig):
+    running, draw = rig.up("--speed", "100"), random.Random(1)
+    family = [it for it in psutil.Process(running.pid).children() if "dashboard" not in it.cmdline()]
+    rig.expect("plant.clutch", True)
+    for process in draw.choices(family, k=40):
+        process.suspend()
+        time.sleep(0.1)
+        process.resume()
+        rig.let_pass(1)
+    assert rig.codes() == {}
+
+
+def test_codes_and_their_snapshots_outlast_a_kill_but_not_a_clear_or_the_network(rig):
+    def stored():
+        return rig.call("acamp", "Control/ReadDtcs")["dtcs"]
+
+    def restart():
+        rig.kill("acamp")
+        rig.start("acamp")
+        rig.wait_until_ready()
+
+    def set_a_code():
+        rig.acnet("fault", "inject", "acamp", "ambient-sensor-open")
+        rig.expect("acamp.dtcs", ["B257C"])
+        rig.acnet("fault", "clear")
+        rig.expect("acamp.current_dtcs", [])
+
+    up = rig.up("--speed", BRISK)
+    set_a_code()
+    before = stored()
+    restart()
+    assert stored() == before and before[0]["snapshot"]["acamp.ambient_sensor_c"] == -42
+    rig.acnet("dtc", "--clear")
+    restart()
+    assert stored() == []
+
+    set_a_code()
+    up.kill()
+    rig.kill("acamp")
+    wait_for(lambda: all(is_free(rig.port(name)) for name in PORTS), "the network to end")
+    rig.up()
+    assert rig.codes() == {}
 
 
 def test_200_kills_restarts_and_injections_leave_a_healthy_network_with_flat_memory(rig):

@@ -1,6 +1,5 @@
 """`acnet run`, `sweep`, `vehicles` and `schema` in virtual time, with their files read by outside tools."""
 
-import csv
 import json
 import os
 import pty
@@ -15,34 +14,8 @@ import jsonschema
 import junitparser
 import pytest
 from rig import BIN_DIR, ROOT
+from scenario_files import EXAMPLE, FAILING, FLICKERING, ONE_VEHICLE, read, rows, write
 from selenium.webdriver import ActionChains
-
-EXAMPLE = (ROOT / "scenarios" / "high-pressure.toml").read_text()
-ONE_VEHICLE = EXAMPLE.replace(', "altima-2014"', "")
-FLICKERING = ONE_VEHICLE.replace('"high-pressure" }', '"high-pressure", intermittent = 0.5 }')
-FAILING = ONE_VEHICLE.replace("== false", "== true").replace('within = "200ms"\n', "")
-
-
-@pytest.fixture
-def acnet(rig, tmp_path, monkeypatch):
-    """Runs in an empty folder, far from the checkout."""
-    monkeypatch.chdir(tmp_path)
-    return lambda line, status=0: rig.acnet(*line.split(), status=status)
-
-
-def write(name, text):
-    os.makedirs(os.path.dirname(name) or ".", exist_ok=True)
-    with open(name, "w") as file:
-        file.write(text)
-
-
-def read(name):
-    with open(name) as file:
-        return file.read()
-
-
-def rows(name):
-    return list(csv.DictReader(read(name).splitlines()))
 
 
 def test_every_shipped_scenario_is_built_in_and_runs_by_name(acnet):
@@ -107,6 +80,80 @@ def test_a_folder_keeps_every_run_and_reports_its_failures(acnet):
     cases = [case for suite in report for case in suite]
     assert (report.tests, report.failures, [case.is_passed for case in cases]) == (3, 1, [True, True, False])
     assert "ecm.cut_reason = high-pressure" in cases[2].result[0].message
+
+
+def test_linked_folders_run_once_each_and_a_broken_link_is_refused(acnet):
+    write("suite/a.toml", ONE_VEHICLE)
+    write("elsewhere/b.toml", FAILING)
+    os.symlink("../elsewhere", "suite/linked")
+    os.symlink("../suite", "elsewhere/back")
+    done = acnet("run suite", status=1)
+    assert "suite/linked/b.toml:20" in done.stdout and "1 passed, 1 failed" in done.stdout
+    os.rename("elsewhere", "moved")
+    assert "cannot read suite/linked" in acnet("run suite", status=2).stderr
+
+
+def test_a_typed_without_empties_the_seat_and_every_report_says_who_sat_where(acnet, rig):
+    write("v1.2/a.b.toml", ONE_VEHICLE.replace("ipdm.ac_relay", "can.AcRelay"))
+    seats = {"acamp": "acnet", "ecm": "acnet", "bcm": "acnet", "ipdm": "empty", "meter": "acnet"}
+    seating = " ".join(f"{seat}={who}" for seat, who in seats.items())
+    done = acnet("run ./v1.2 --without ipdm --junit r.xml --html r.html --labels l.csv", status=1)
+    assert done.stdout.endswith(f"(virtual; {seating})\n") and f"virtual; {seating}" in read("r.html")
+    assert {row["sender"] for row in rows("l.csv")} == {"acamp", "ecm", "bcm", "meter"}
+    [[case]] = junitparser.JUnitXml.fromfile("r.xml")
+    properties = {it.name: it.value for it in case.child(junitparser.Properties)}
+    assert properties.items() >= ({"mode": "virtual"} | {f"seat.{k}": v for k, v in seats.items()}).items()
+    assert case.classname == "v1_2/a_b"
+    acnet("sweep v1.2 --without ipdm --vary seed=1 --csv s.csv", status=1)
+    assert [(row["verdict"], row["mode"], row["seats"]) for row in rows("s.csv")] == [
+        ("fail", "virtual", seating)
+    ]
+
+    # These describe the live network, as compose's do.
+    write("shared.toml", 'without = ["ecm"]\nspeed = 5')
+    assert "empty" not in acnet("run v1.2 --config shared.toml").stdout
+    rig.env |= {"ACNET_WITHOUT": "ipdm", "ACNET_SPEED": "5"}
+    done = acnet("run v1.2")
+    assert "ipdm=acnet" in done.stdout and done.stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "message"),
+    [
+        ("run high-pressure --speed 2", 2, "--speed has no meaning in virtual time"),
+        ("sweep high-pressure --vary seed=1 --csv s.csv --speed 2", 2, "--speed has no meaning"),
+        ("sweep high-pressure --vary seed=1 --csv s.csv --seed 2", 2, "--seed and --vary seed"),
+        (
+            "sweep high-pressure --vary vehicle=reference --csv s.csv --vehicle qx56-2010",
+            2,
+            "--vehicle and --vary",
+        ),
+        ("--without ecm run high-pressure --without ipdm", 2, "--without stands both before and after"),
+        ("test ipdm --for 1s", 2, "OUTPUT"),
+        ("run high-pressure --sample 1s", 0, "--sample has no effect without --csv"),
+        ("run high-pressure --host rig", 0, "--host has no effect on `acnet run`"),
+        ("vehicles --vehicle qx56-2010", 0, "--vehicle has no effect on `acnet vehicles`"),
+        ("get --speed 2", 1, "--speed has no effect on `acnet get`"),
+        ("dump --can-interface can0", 1, "--can-interface has no effect with the bus tcp://"),
+    ],
+)
+def test_no_typed_flag_is_ignored_in_silence(acnet, line, status, message):
+    assert message in acnet(line, status).stderr
+
+
+@pytest.mark.parametrize("line", ["run deep.toml", "vehicles deep.toml", "run --config deep.toml"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "x = " + ("{" + "a." * 75 + "a = ") * 75 + "1" + "}" * 75,
+        "x = " + "[" * 5000 + "]" * 5000,
+        "[" + "a." * 5000 + "a]",
+    ],
+    ids=["keys", "lists", "header"],
+)
+def test_deeply_nested_toml_is_refused(acnet, line, text):
+    write("deep.toml", f"# {'[{.' * 50}\n{text}")
+    assert "deep.toml:2: tables and lists are nested past the limit of 32" in acnet(line, status=2).stderr
 
 
 class Page(HTMLParser):

@@ -10,6 +10,6 @@ mod types;
 pub use chain::{Explanation, Link, LinkState, explain};
 pub use decode::values as decode_values;
 pub use error::Error;
-pub use network::{Cue, Network, Record, Stage, Watch};
+pub use network::{Cue, Network, Record, Stage, Watch, Watched};
 pub use snapshot::{Presence, Snapshot};
 pub use types::{ActiveFault, Catalogue, Dtc, FaultInfo, ParamInfo, State};

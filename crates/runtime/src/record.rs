@@ -13,6 +13,8 @@ pub(crate) type Change = (Millis, Vec<(&'static str, Value)>);
 pub(crate) struct Record {
     /// Each value's place, and what was last noted of it.
     watched: Vec<(usize, Option<Value>)>,
+    /// The scenario is the scan tool.
+    pub(crate) is_tester: bool,
     pub(crate) changes: Vec<Change>,
     pub(crate) resets: u32,
     /// A bit for each message that has been heard, by its index.
@@ -22,8 +24,12 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    pub(crate) fn of(places: &[usize]) -> Record {
-        Record { watched: places.iter().map(|&place| (place, None)).collect(), ..Record::default() }
+    pub(crate) fn of(places: &[usize], is_tester: bool) -> Record {
+        Record {
+            watched: places.iter().map(|&place| (place, None)).collect(),
+            is_tester,
+            ..Record::default()
+        }
     }
 
     pub(crate) fn note(&mut self, time: Millis, node: &dyn Node) {

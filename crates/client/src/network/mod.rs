@@ -16,7 +16,7 @@ use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, ConnectError, Response, Status, Streaming};
 
 use crate::{Dtc, Error, Snapshot, State, decode};
-pub use stage::{Cue, Record, Stage};
+pub use stage::{Cue, Record, Stage, Watched};
 
 /// How long a node has to answer. An ECU gives the plant less, so that its own answer can name the cause.
 const PATIENCE: Duration = Duration::from_secs(3);

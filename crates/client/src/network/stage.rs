@@ -23,10 +23,17 @@ pub struct Stage {
     records: Streaming<internal::Record>,
 }
 
-#[derive(Debug, Clone, Copy, Default)]
-pub struct Cue<'a> {
-    /// Begins a new record, of these values.
-    pub watch: Option<&'a [&'a str]>,
+#[derive(Debug, Clone, Default)]
+pub struct Watched {
+    pub names: Vec<&'static str>,
+    /// The scenario sends diagnostic requests, so their timeouts are to run in simulated time.
+    pub is_tester: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct Cue {
+    /// Begins a new record.
+    pub watch: Option<Watched>,
     /// The answer comes once the node has reached this time, or else after a short wait.
     pub until: Millis,
     /// For the plant: run in lockstep, and stop at this time. It lasts only while cues keep coming.
@@ -69,7 +76,7 @@ impl Stage {
 
     /// Each cue is answered by one [`Stage::record`], so that several nodes can be asked at once.
     pub fn cue(&self, cue: Cue) {
-        let watch = cue.watch.map(|names| internal::Watch { names: owned(names) });
+        let watch = cue.watch.map(|it| internal::Watch { names: owned(&it.names), is_tester: it.is_tester });
         // If the stream is over, the record says so.
         let _ =
             self.cues.send(internal::Cue { watch, until_ms: cue.until.0, hold_ms: cue.hold.map(|at| at.0) });

@@ -86,7 +86,7 @@ fn take_cue(host: &mut Host, cue: &Cue) -> Result<(), Status> {
     if let Some(watch) = &cue.watch {
         let (node, specs) = (host.node().id(), host.node().values());
         let places = watch.names.iter().map(|name| encode::place_of(node, specs, name));
-        host.record = Some(Record::of(&places.collect::<Result<Vec<_>, _>>()?));
+        host.record = Some(Record::of(&places.collect::<Result<Vec<_>, _>>()?, watch.is_tester));
     }
     if let Role::Plant(.., leader) = &mut host.role {
         match cue.hold_ms {

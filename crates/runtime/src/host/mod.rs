@@ -9,6 +9,8 @@ use std::time::{Duration, Instant};
 use acnet_can::{Bus, Frame};
 use acnet_control::Millis;
 use acnet_node::{Label, Node, Outgoing};
+use acnet_signals::Typed;
+use acnet_signals::pins::PlantStatus;
 use tracing::warn;
 
 use crate::clock::Speedometer;
@@ -168,12 +170,23 @@ impl Host {
             Role::Ecu(_, plant, _) => plant.receive(self.now, frame)?,
             Role::Plant(_, rivals, _) => rivals.receive(instant, frame)?,
         }
+        let frame = &self.for_the_node(bus, frame);
         self.role.node().receive(self.now, bus, frame);
         if let (Some(record), Some(message)) = (&mut self.record, acnet_signals::message(bus, frame.id())) {
             record.heard |= 1 << message.index;
         }
         self.note_changes();
         Ok(())
+    }
+
+    /// An ECU stretches its diagnostic timeouts by the speed, for a scan tool that lives in real time. A
+    /// scenario does not, so it must meet the timeouts that it would in virtual time.
+    fn for_the_node(&self, bus: Bus, frame: &Frame) -> Frame {
+        let is_tester = bus == Bus::Harness && self.record.as_ref().is_some_and(|record| record.is_tester);
+        match PlantStatus::read(frame).filter(|_| is_tester) {
+            Some(status) => PlantStatus::LAYOUT.frame(PlantStatus { sim_speed: 1.0, ..status }.encode()),
+            None => *frame,
+        }
     }
 
     pub(crate) fn note_changes(&mut self) {

@@ -6,7 +6,6 @@ use acnet_can::Id;
 use acnet_node::NodeId;
 use acnet_node::ecu::Ecu;
 use acnet_plant::{Options, Start};
-use acnet_signals::Typed;
 use acnet_signals::can::MeterSpeed;
 use acnet_vehicle::Vehicle;
 use proptest::prelude::RngExt;

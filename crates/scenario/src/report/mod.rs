@@ -143,7 +143,8 @@ impl Run {
             recording.csv.as_deref().map(|path| Table::create(path, recording.sample)).transpose()?;
         let mut candump = recording.candump.as_deref().map(Candump::create).transpose()?;
         let mut labels = recording.labels.as_deref().map(Labels::create).transpose()?;
-        let mut plots = recording.plot_points.map(|points| Plots::new(&self.scenario, points));
+        let is_live = target.lineup().is_live;
+        let mut plots = recording.plot_points.map(|points| Plots::new(&self.scenario, points, is_live));
         let extra = extra.map(|recorder| recorder as _);
         let recorders =
             [erased(&mut table), erased(&mut candump), erased(&mut labels), erased(&mut plots), extra];

@@ -60,7 +60,7 @@ pub(super) struct Lane {
 }
 
 impl Plots {
-    pub(crate) fn new(scenario: &Scenario, points: u64) -> Plots {
+    pub(crate) fn new(scenario: &Scenario, points: u64, is_live: bool) -> Plots {
         let written = scenario.steps.iter().flat_map(|step| match &step.action {
             // What is only set at the start stands in the list of steps, and would be a flat line.
             Action::Write { values, over, .. } if step.at + *over > Millis::ZERO => {
@@ -84,7 +84,9 @@ impl Plots {
             }
         }
         let slice = Millis(scenario.duration.0.div_ceil(points.max(1)));
-        Plots { period: Millis(slice.0.clamp(1, 100)), slice, curves, lanes }
+        // A live network waits for each sample.
+        let shortest_ms = if is_live { 100 } else { 1 };
+        Plots { period: Millis(slice.0.clamp(shortest_ms, 100)), slice, curves, lanes }
     }
 }
 

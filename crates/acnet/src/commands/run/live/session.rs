@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use acnet_can::{Bus, Frame};
-use acnet_client::{Cue, Network, Record};
+use acnet_client::{Cue, Network, Record, Watched};
 use acnet_control::Millis;
 use acnet_node::fault::{Fault, FaultSpec};
 use acnet_node::{Label, NodeId, Value};
@@ -96,9 +96,12 @@ impl<'a> Session<'a> {
     /// The plant goes first, so that the ECUs wake to a parked car, and again last, to forget what they said.
     fn reset(&mut self, run: &Run) -> Result<(), Halt> {
         let watched = run.scenario().judged_values();
+        let mut sent =
+            run.scenario().sends().filter_map(|(bus, frame)| acnet_signals::message(bus, frame.id()));
+        let is_tester = sent.any(|message| message.sender == "tester");
         let names_of = |node| {
             let entries = watched.iter().map(|&id| catalog()[id]).filter(|entry| entry.owner == node);
-            Some(entries.map(|entry| entry.spec.name).collect())
+            Some(Watched { names: entries.map(|entry| entry.spec.name).collect(), is_tester })
         };
         let records = self.ask(self.now, names_of)?;
         self.journal.add(records, self.needs).map_err(Halt::Untrusted)?;
@@ -134,15 +137,15 @@ impl<'a> Session<'a> {
     fn ask(
         &mut self,
         until: Millis,
-        watch: impl Fn(NodeId) -> Option<Vec<&'static str>>,
+        watch: impl Fn(NodeId) -> Option<Watched>,
     ) -> Result<Vec<(NodeId, Record)>, Halt> {
         let (Live { runtime, stages, .. }, hold) = (&mut *self.live, Some(self.needs.stop));
         let (plant, ecus) = stages.split_first_mut().expect("the plant is claimed first");
         runtime.block_on(async {
-            plant.cue(Cue { watch: watch(NodeId::Plant).as_deref(), until, hold });
+            plant.cue(Cue { watch: watch(NodeId::Plant), until, hold });
             let mut records = vec![(NodeId::Plant, plant.record().await.map_err(broken)?)];
             for ecu in &*ecus {
-                ecu.cue(Cue { watch: watch(ecu.node()).as_deref(), until: records[0].1.time, hold: None });
+                ecu.cue(Cue { watch: watch(ecu.node()), until: records[0].1.time, hold: None });
             }
             for ecu in ecus {
                 records.push((ecu.node(), ecu.record().await.map_err(broken)?));
@@ -213,7 +216,7 @@ impl<'a> Session<'a> {
 impl Drop for Session<'_> {
     fn drop(&mut self) {
         let Live { runtime, stages, .. } = &mut *self.live;
-        stages.iter().for_each(|stage| stage.cue(Cue { watch: Some(&[]), ..Cue::default() }));
+        stages.iter().for_each(|stage| stage.cue(Cue { watch: Some(Watched::default()), ..Cue::default() }));
         for stage in stages {
             // A node that has died is the next run's news.
             if runtime.block_on(stage.record()).is_err() {
