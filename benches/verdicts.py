@@ -1,6 +1,6 @@
 """Whether live verdicts and codes can be trusted on a loaded machine: six busy loops run beside the network.
 
-It runs the programs in ACNET_BIN_DIR on the hub, for about a quarter of an hour. The exit status is 1 if a
+It runs the programs in ACNET_BIN_DIR on the hub, for about twenty minutes. The exit status is 1 if a
 target is missed.
 """
 
@@ -14,7 +14,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 from bench_table import Row, report  # noqa: E402
-from rig import Rig  # noqa: E402
+from rig import ROOT, Rig  # noqa: E402
 
 BUSY_LOOPS = 6
 COOL = '{ at = "0s", set = { env.ambient_c = 35, driver.ignition = "run", panel.fan = 7, panel.ac = true } }'
@@ -43,11 +43,11 @@ MUST_PASS = [
 
 
 @contextmanager
-def loaded(speed: int) -> Iterator[Rig]:
+def loaded(speed: int, *options: str) -> Iterator[Rig]:
     with Rig() as rig:
         for _ in range(BUSY_LOOPS):
             rig.spawn("sh", "-c", "while :; do :; done")
-        rig.up("--speed", str(speed))
+        rig.up("--speed", str(speed), *options)
         yield rig
 
 
@@ -78,6 +78,32 @@ def must_pass() -> Iterator[Row]:
     yield Row("100 live runs that must pass, at speeds 1 to 10", tally(seen), "95 pass", seen[0] >= 95)
 
 
+def slow_stand_in() -> Iterator[Row]:
+    """It cuts after 300 ms of simulated time, if the network keeps its speed, and has 200 ms."""
+    cut = '{ at = "2s", inject = { node = "ecm", fault = "high-pressure" } }'
+    seen: Counter[int] = Counter()
+    for speed in (1, 2, 5, 10, 100):
+        with loaded(speed, "--without", "ecm") as rig:
+            rig.spawn(sys.executable, ROOT / "tests" / "slow_ecm.py", str(rig.port("bus")), str(0.3 / speed))
+            rig.acnet("wait", "ecm")
+            for window in ['at = "2200ms"', 'at = "2s", within = "200ms"'] * 5:
+                expect = f'{{ {window}, expect = "can.CompressorRequest == false" }}'
+                path = rig.folder / "live.toml"
+                path.write_text(f'duration = "3s"\nstep = [{COOL}, {cut}, {expect}]\n')
+                seen[rig.acnet("run", path, "--live", status=None).returncode] += 1
+    yield Row("50 live runs of a slow stand-in, at speeds 1 to 100", tally(seen), "no pass", seen[0] == 0)
+
+
+def good_stand_in() -> Iterator[Row]:
+    examples = ROOT / "examples"
+    with loaded(1, "--without", "ecm") as rig:
+        rig.spawn(sys.executable, examples / "ecm.py", "--port", str(rig.port("bus")), "--dbc", ROOT / "dbc")
+        rig.acnet("wait", "ecm")
+        runs = (rig.acnet("run", examples / "own-ecm.toml", "--live", status=None) for _ in range(10))
+        seen = Counter(run.returncode for run in runs)
+    yield Row("10 live runs of the example ECM, at speed 1", tally(seen), "all pass", seen[0] == 10)
+
+
 def full_speed() -> Iterator[Row]:
     with loaded(100) as rig:
         before_s, started_at = rig.time_s(), time.monotonic()
@@ -87,4 +113,4 @@ def full_speed() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    sys.exit(report(full_speed, must_fail, must_pass))
+    sys.exit(report(full_speed, must_fail, must_pass, slow_stand_in, good_stand_in))

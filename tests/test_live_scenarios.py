@@ -190,3 +190,29 @@ def test_a_second_runner_is_refused_and_a_reset_from_outside_is_an_error(network
     killed.kill()
     killed.wait()
     network.acnet("run", scenario(network, "1s", [COOL]), "--live")
+
+
+def test_any_change_from_outside_is_an_error(network):
+    for line, cause in [
+        ("set panel.fan=3", "the plant had a value set"),
+        ("force plant.battery_v=13", "the plant had a value forced"),
+        ("release", "the plant had a value released"),
+        ("fault inject ecm high-pressure", "the ECM was given a fault"),
+        ("fault clear bcm", "the BCM had its faults cleared"),
+        ("dtc --clear acamp", "had its codes cleared"),
+    ]:
+        run = playing(network, HOLDS)
+        network.acnet(*line.split())
+        assert_is_an_error(network, run, f"{cause} from outside")
+
+
+@pytest.mark.parametrize("window", ['at = "300ms"', 'at = "100ms", within = "200ms"'])
+def test_a_slow_stand_in_does_not_pass_on_a_network_that_lags(rig, window):
+    rig.up("--without", "ecm", "--speed", "100")
+    rig.spawn(sys.executable, ROOT / "tests" / "slow_ecm.py", rig.port("bus"), 0.4 / 100)
+    rig.acnet("wait", "ecm", "--timeout", f"{PATIENCE_S}s")
+    cut = '{ at = "100ms", inject = { node = "ecm", fault = "high-pressure" } }'
+    path = scenario(rig, "1s", [COOL, cut, f'{{ {window}, expect = "can.CompressorRequest == false" }}'])
+    # No machine takes a sample in the 10 microseconds that this speed leaves for it.
+    done = rig.acnet("run", path, "--live", "--csv", rig.folder / "a.csv", "--sample", "1ms", status=2)
+    assert "the stand-in cannot be timed" in done.stdout

@@ -65,7 +65,7 @@ def test_a_full_standard_output_is_an_error_after_the_reports_are_written(acnet,
     assert (done.returncode, counts("r.xml")) == (2, (1, 1, 0)) and "No space left" in done.stderr
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("stop", [signal.SIGHUP, signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_stopped_run_keeps_the_good_data_and_leaves_no_green_report(acnet, rig, stop):
     line = "run a.toml --csv a.csv --candump a.log --labels l.csv --junit r.xml --html r.html"
     write("a.toml", ONE_VEHICLE)
@@ -87,14 +87,37 @@ def test_a_stopped_run_keeps_the_good_data_and_leaves_no_green_report(acnet, rig
     )
 
 
+def test_a_run_under_nohup_outlasts_a_hangup(rig, acnet):
+    write("a.toml", ENDLESS)
+    running = rig.spawn("nohup", BIN_DIR / "acnet", "run", "a.toml", "--csv", "a.csv")
+
+    def draft_bytes():
+        return sum(os.path.getsize(name) for name in Path().glob(".*"))
+
+    wait_for(lambda: draft_bytes() > 10**6, "a draft")
+    running.send_signal(signal.SIGHUP)
+    before = draft_bytes()
+    wait_for(lambda: draft_bytes() > before + 10**7, "the draft to grow")
+    running.terminate()
+    assert running.wait(PATIENCE_S) == -signal.SIGTERM
+
+
 @pytest.mark.parametrize(
-    "line", ["run typo.toml", "run a.toml --speed 2", "run a.toml --port-offset x", "run a.toml --live"]
+    "line",
+    [
+        "run typo.toml",
+        "run a.toml --speed 2",
+        "run a.toml --port-offset x",
+        "run a.toml --live",
+        "run a.toml --sample 0",
+        "run --no-such-flag a.toml",
+    ],
 )
 def test_a_run_that_cannot_start_leaves_no_green_report(acnet, line):
     write("a.toml", ONE_VEHICLE)
     write("typo.toml", "duration = ")
     acnet("run a.toml --junit r.xml --html r.html")
-    cause = acnet(f"{line} --junit r.xml --html r.html", status=None).stderr.removeprefix("error: ")[:20]
+    cause = acnet(f"{line} --junit r.xml --html=r.html", status=None).stderr.removeprefix("error: ")[:20]
     [[case]] = junitparser.JUnitXml.fromfile("r.xml")
     assert isinstance(case.result[0], junitparser.Error) and cause in case.result[0].message
     assert "did not finish" in read("r.html")
@@ -178,6 +201,7 @@ def test_a_smaller_sweep_removes_the_larger_ones_points_and_nothing_else(acnet):
         ("run a.toml --html car.toml", ".toml stands for a scenario"),
         ("run a.toml --junit scenario", "would overwrite a scenario"),
         ("run a.toml --csv cycle.csv", "would overwrite a drive cycle"),
+        ("run a.toml --csv flawed.csv", "would overwrite a drive cycle"),
         ("sweep a.toml --vary seed=1 --csv cycle.csv", "would overwrite a drive cycle"),
         ("run a.toml --candump x.asc", ".asc stands for Vector ASC; name it .log"),
         ("run a.toml --candump x.BLF", "Vector BLF"),
@@ -192,6 +216,7 @@ def test_an_output_may_be_neither_a_source_nor_named_for_another_format(acnet, l
         write(name, ONE_VEHICLE)
     write("car.toml", (ROOT / "vehicles" / "reference.toml").read_text())
     write("cycle.csv", "\ufeff" + CYCLE)
+    write("flawed.csv", "My cycle\nTime_s;driver.sped_kph\n0;0\n")
     before = files()
     assert cause in acnet(line, status=2).stderr
     assert files() == before

@@ -131,6 +131,7 @@ def test_a_typed_without_empties_the_seat_and_every_report_says_who_sat_where(ac
         ("--without ecm run high-pressure --without ipdm", 2, "--without stands both before and after"),
         ("test ipdm --for 1s", 2, "OUTPUT"),
         ("run high-pressure --sample 1s", 0, "--sample has no effect without --csv"),
+        ("run --list --seed 4", 0, "--seed has no effect with --list"),
         ("run high-pressure --host rig", 0, "--host has no effect on `acnet run`"),
         ("vehicles --vehicle qx56-2010", 0, "--vehicle has no effect on `acnet vehicles`"),
         ("get --speed 2", 1, "--speed has no effect on `acnet get`"),

@@ -7,6 +7,9 @@ pub mod v1 {
 /// Between acnet's own programs.
 pub mod internal {
     tonic::include_proto!("acnet.internal");
+
+    /// The user agent of calls that do not disturb a live run: its runner's, and those that an ECU passes on.
+    pub const INSIDER: &str = "acnet-insider";
 }
 
 /// The encoded `FileDescriptorSet`, for the reflection service.

@@ -148,7 +148,14 @@ fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {
 }
 
 fn main() -> ExitCode {
-    exit::status(run(&Cli::command().get_matches()))
+    let matches = Cli::command().try_get_matches().unwrap_or_else(|error| {
+        // Otherwise it is the help or the version.
+        if error.use_stderr() {
+            run::refuse_words(&std::env::args_os().skip(1).collect::<Vec<_>>(), &error);
+        }
+        error.exit()
+    });
+    exit::status(run(&matches))
 }
 
 #[cfg(test)]

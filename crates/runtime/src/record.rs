@@ -16,7 +16,6 @@ pub(crate) struct Record {
     /// The scenario is the scan tool.
     pub(crate) is_tester: bool,
     pub(crate) changes: Vec<Change>,
-    pub(crate) resets: u32,
     /// A bit for each message that has been heard, by its index.
     pub(crate) heard: u64,
     /// Why the run can no longer be trusted.

@@ -26,8 +26,11 @@ pub trait Target {
     fn next_change(&self) -> Millis;
 
     /// For a target that runs by itself: nothing is written or sampled before `next_stop`, where it must wait.
-    /// Until then, its values count only if an expectation is open.
-    fn plan(&mut self, _next_stop: Millis, _is_judged: bool) {}
+    /// Until then, its values count only if an expectation is open; the first to close does so at `deadline`.
+    fn plan(&mut self, _next_stop: Millis, _deadline: Option<Millis>) {}
+
+    /// For the same: an expectation opens now, and must hold by `deadline`.
+    fn expect_by(&mut self, _deadline: Millis) {}
 
     /// Lets time pass, and appends the frames of the vehicle bus to `frames` if that is given.
     fn run_until(&mut self, end: Millis, frames: Option<&mut Vec<Sent>>) -> Result<(), Halt>;

@@ -121,9 +121,14 @@ impl Network {
     /// # Panics
     /// If an address is not of that form.
     pub fn new(address: impl Fn(NodeId) -> String) -> Network {
+        Network::as_agent("acnet", address)
+    }
+
+    fn as_agent(user_agent: &'static str, address: impl Fn(NodeId) -> String) -> Network {
         let port = |node| {
             let address = address(node);
             let endpoint = Endpoint::from_shared(format!("http://{address}")).expect("a HOST:PORT");
+            let endpoint = endpoint.user_agent(user_agent).expect("a name in ASCII");
             let channel = endpoint.connect_timeout(PATIENCE).connect_lazy();
             Port { node, address, channel }
         };

@@ -45,9 +45,7 @@ pub struct Record {
     pub time: Millis,
     /// Since the last record, each change of the watched values.
     pub changes: Vec<(Millis, BTreeMap<String, Value>)>,
-    /// Since the watch began.
-    pub resets: u32,
-    /// A bit for each message that the node has heard since then, by its index.
+    /// A bit for each message that the node has heard since the watch began, by its index.
     pub heard: u64,
     /// Why the run cannot be trusted, if it cannot.
     pub flaw: Option<String>,
@@ -55,11 +53,18 @@ pub struct Record {
     pub horizon: Millis,
     /// The hold has expired since the last record.
     pub has_run_free: bool,
-    /// How far the network has fallen behind its speed since then.
-    pub lost: Millis,
+    /// How far the network is behind its speed, since it started.
+    pub lag: Millis,
+    /// The most since the last record.
+    pub peak_lag: Millis,
 }
 
 impl Network {
+    /// As [`Network::new`], for a scenario's runner. A change that anyone else makes spoils the run.
+    pub fn for_a_runner(address: impl Fn(NodeId) -> String) -> Network {
+        Network::as_agent(internal::INSIDER, address)
+    }
+
     /// It is refused if another runner is playing.
     pub async fn claim(&self, node: NodeId) -> Result<Stage, Error> {
         let (port, (cues, to_send)) = (self.port(node).clone(), mpsc::unbounded_channel());
@@ -89,12 +94,12 @@ impl Stage {
         Ok(Record {
             time: Millis(record.time_ms),
             changes: record.changes.into_iter().map(change).collect(),
-            resets: record.resets,
             heard: record.heard,
             flaw: Some(record.flaw).filter(|flaw| !flaw.is_empty()),
             horizon: Millis(record.horizon_ms),
             has_run_free: record.has_run_free,
-            lost: Millis(record.lost_ms),
+            lag: Millis(record.lag_ms),
+            peak_lag: Millis(record.peak_lag_ms),
         })
     }
 }

@@ -14,6 +14,7 @@ use super::code_memory::{CodeKeeper, Copies};
 use super::connections::InUse;
 use super::encode;
 use super::plant_port::PlantPort;
+use super::stage::note_change;
 use super::state::{MAX_WATCHERS, States};
 use crate::Settings;
 use crate::host::Shared;
@@ -91,10 +92,12 @@ impl Control for ControlService {
     }
 
     async fn inject_fault(&self, request: Request<v1::InjectFaultRequest>) -> Reply<v1::InjectFaultResponse> {
+        note_change(&self.shared, &request, "was given a fault");
         self.inject(request.into_inner()).await.map(Response::new)
     }
 
     async fn clear_faults(&self, request: Request<v1::ClearFaultsRequest>) -> Reply<v1::ClearFaultsResponse> {
+        note_change(&self.shared, &request, "had its faults cleared");
         Ok(v1::ClearFaultsResponse { cleared: self.clear(request.get_ref()).await? }.into())
     }
 
@@ -115,13 +118,15 @@ impl Control for ControlService {
         Ok(v1::ReadDtcsResponse { dtcs }.into())
     }
 
-    async fn clear_dtcs(&self, _: Request<v1::ClearDtcsRequest>) -> Reply<v1::ClearDtcsResponse> {
+    async fn clear_dtcs(&self, request: Request<v1::ClearDtcsRequest>) -> Reply<v1::ClearDtcsResponse> {
+        note_change(&self.shared, &request, "had its codes cleared");
         self.shared.visit(|host| host.node().clear_dtcs());
         self.flush_codes().await;
         Ok(v1::ClearDtcsResponse {}.into())
     }
 
     async fn reset(&self, request: Request<v1::ResetRequest>) -> Reply<v1::ResetResponse> {
+        note_change(&self.shared, &request, "was reset");
         let weather = request.into_inner().parked.map(|parked| self.weather(parked)).transpose()?;
         self.clear_in_plant("").await?;
         let now = self.shared.visit(|host| {
@@ -130,9 +135,6 @@ impl Control for ControlService {
                     plant.park(host.now, ambient_c, humidity_pct)
                 }
                 (role, _) => role.node().reset(host.now),
-            }
-            if let Some(record) = &mut host.record {
-                record.resets += 1;
             }
             host.now
         });

@@ -27,8 +27,10 @@ pub(super) struct PlantPort {
 impl PlantPort {
     pub(super) fn new(ecu: NodeId, settings: &Settings) -> anyhow::Result<PlantPort> {
         let address = settings.endpoint(NodeId::Plant);
-        let channel =
-            Endpoint::from_shared(format!("http://{address}"))?.connect_timeout(PATIENCE).connect_lazy();
+        let channel = Endpoint::from_shared(format!("http://{address}"))?
+            .user_agent(internal::INSIDER)?
+            .connect_timeout(PATIENCE)
+            .connect_lazy();
         Ok(PlantPort {
             ecu,
             address,

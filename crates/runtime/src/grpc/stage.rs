@@ -57,6 +57,19 @@ impl Stage for StageService {
     }
 }
 
+/// For each call that changes the car: unless the runner made it, the scenario is no longer what is played.
+pub(super) fn note_change<T>(shared: &Shared, request: &Request<T>, what: &str) {
+    let agent = request.metadata().get("user-agent");
+    if agent.is_some_and(|agent| agent.as_bytes().starts_with(internal::INSIDER.as_bytes())) {
+        return;
+    }
+    let mut host = shared.lock();
+    let node = host.node().id().title();
+    if let Some(record) = &mut host.record {
+        record.flaw.get_or_insert_with(|| format!("the {node} {what} from outside"));
+    }
+}
+
 struct Runner {
     shared: Shared,
     _held: (OwnedSemaphorePermit, InUse),
@@ -105,12 +118,13 @@ fn take_record(host: &mut Host) -> internal::Record {
             values: encode::values(values),
         };
         answer.changes = record.changes.drain(..).map(change).collect();
-        (answer.resets, answer.heard) = (record.resets, record.heard);
+        answer.heard = record.heard;
         answer.flaw = record.flaw.clone().unwrap_or_default();
     }
     if let Role::Plant(.., leader) = &mut host.role {
         answer.horizon_ms = leader.horizon.0;
-        (answer.has_run_free, answer.lost_ms) = (take(&mut leader.has_run_free), take(&mut leader.lost).0);
+        answer.has_run_free = take(&mut leader.has_run_free);
+        (answer.lag_ms, answer.peak_lag_ms) = (leader.lag.0, take(&mut leader.peak_lag).0);
     }
     answer
 }

@@ -11,6 +11,7 @@ use tonic::{Request, Status};
 
 use super::control::Reply;
 use super::encode;
+use super::stage::note_change;
 use crate::host::Shared;
 use crate::role::Role;
 
@@ -73,6 +74,7 @@ impl VehicleService {
 #[tonic::async_trait]
 impl vehicle_server::Vehicle for VehicleService {
     async fn set(&self, request: Request<v1::SetRequest>) -> Reply<v1::SetResponse> {
+        note_change(&self.shared, &request, "had a value set");
         let request = request.into_inner();
         let mut changes = self.check_all(request.values, Access::Set)?;
         for v1::Assignment { name, value } in request.in_order {
@@ -83,11 +85,13 @@ impl vehicle_server::Vehicle for VehicleService {
     }
 
     async fn force(&self, request: Request<v1::ForceRequest>) -> Reply<v1::ForceResponse> {
+        note_change(&self.shared, &request, "had a value forced");
         self.apply(&self.check_all(request.into_inner().values, Access::Force)?, Plant::force)?;
         Ok(v1::ForceResponse {}.into())
     }
 
     async fn release(&self, request: Request<v1::ReleaseRequest>) -> Reply<v1::ReleaseResponse> {
+        note_change(&self.shared, &request, "had a value released");
         let found = request.get_ref().names.iter().map(|name| Ok(find(name, Access::Force)?.1.name));
         let mut names = found.collect::<Result<Vec<_>, Status>>()?;
         self.with_plant(|plant, _| {

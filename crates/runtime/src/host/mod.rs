@@ -119,6 +119,9 @@ impl Host {
 
     /// Takes the frames that have come. The clock moves first, so that none arrives before it was sent.
     pub(crate) fn exchange(&mut self, instant: Instant, frames: &[(Bus, Frame)]) -> Result<(), Conflict> {
+        if let (Role::Plant(.., leader), [_, ..]) = (&mut self.role, frames) {
+            leader.hear_the_bus(instant);
+        }
         for (_, frame) in frames.iter().filter(|(bus, frame)| is_pacing(*bus, frame)) {
             self.role.pace().receive(instant, self.now, frame);
         }

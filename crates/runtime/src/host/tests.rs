@@ -201,13 +201,18 @@ fn at_speed_1_the_periods_stay_even_while_an_ecu_dies() {
 
 #[test]
 fn a_hub_or_a_plant_that_stands_still_sets_no_code() {
-    for (speed, span_ms) in [(1.0, 700), (1.0, 3000), (100.0, 700), (100.0, 3000)] {
+    for (speed, span_ms) in
+        [(1.0, 700), (1.0, 3000), (100.0, 700), (100.0, 3000), (100.0, 7000), (100.0, 20_000), (1.0, 20_000)]
+    {
         let mut machine = Machine::new("reference", speed, Duration::ZERO, 0);
         machine.run_until(Millis(5000));
         machine.hub_held_until = machine.instant + ms(span_ms);
-        machine.run_until(Millis(20_000));
+        machine.run_for(ms(span_ms));
+        let passed = machine.host(NodeId::Plant).now - Millis(5000);
+        assert!(passed <= Millis(span_ms + 300), "the plant ran {passed} ahead of the stalled bus");
+        machine.run_for(ms(2000));
         machine.stop(NodeId::Plant, ms(span_ms));
-        machine.run_until(Millis(30_000));
+        machine.run_for(ms(span_ms + 2000));
         assert_eq!(machine.codes(), [], "{span_ms} ms at speed {speed}");
     }
 }

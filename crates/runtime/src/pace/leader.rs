@@ -12,9 +12,8 @@ use crate::clock::Clock;
 
 /// An ECU that is silent for longer is dead or stopped, and the car goes on without it.
 const PATIENCE: Duration = Duration::from_millis(800);
-/// When every ECU has been silent for this long, it is more likely the bus that stands still.
+/// When the buses have been silent for this long, it may be they that stand still, so no ECU is given up.
 const OUTAGE: Duration = Duration::from_millis(300);
-const PATIENCE_IN_AN_OUTAGE: Duration = Duration::from_secs(5);
 /// An echo from further back is from a replayed log.
 const OLDEST_ECHO: Millis = Millis(1000);
 
@@ -38,6 +37,7 @@ pub(crate) struct Leader {
     speed: f64,
     clock: Clock,
     ecus: BTreeMap<NodeId, Progress>,
+    bus_heard_at: Instant,
     hold: Option<Hold>,
     /// It never moves back: somebody may have reached it.
     pub(crate) horizon: Millis,
@@ -45,7 +45,10 @@ pub(crate) struct Leader {
     beat_at: Instant,
     lapse: Option<NodeId>,
     /// The simulated time by which the network has fallen behind its speed for good.
-    pub(crate) lost: Millis,
+    lost: Millis,
+    /// That, and what it has yet to make up; and the most that it has been since a runner last took it.
+    pub(crate) lag: Millis,
+    pub(crate) peak_lag: Millis,
     /// A hold has expired.
     pub(crate) has_run_free: bool,
 }
@@ -57,12 +60,15 @@ impl Leader {
             speed,
             clock: Clock::starting(instant, Millis::ZERO, speed),
             ecus: BTreeMap::new(),
+            bus_heard_at: instant,
             hold: None,
             horizon: Millis::ZERO,
             has_news: false,
             beat_at: instant,
             lapse: None,
             lost: Millis::ZERO,
+            lag: Millis::ZERO,
+            peak_lag: Millis::ZERO,
             has_run_free: false,
         }
     }
@@ -76,8 +82,17 @@ impl Leader {
         self.has_news |= self.hold.take().is_some();
     }
 
+    /// For any frame at all.
+    pub(crate) fn hear_the_bus(&mut self, instant: Instant) {
+        if self.is_in_an_outage(instant) {
+            // The echoes are right behind it.
+            self.forget_silence(instant);
+        }
+        self.bus_heard_at = instant;
+    }
+
     fn is_in_an_outage(&self, instant: Instant) -> bool {
-        self.ecus.values().all(|ecu| instant > ecu.heard_at + OUTAGE)
+        instant > self.bus_heard_at + OUTAGE
     }
 
     fn give_up_on_the_silent(&mut self, instant: Instant) {
@@ -85,8 +100,10 @@ impl Leader {
             self.let_go();
             self.has_run_free = true;
         }
-        let patience = if self.is_in_an_outage(instant) { PATIENCE_IN_AN_OUTAGE } else { PATIENCE };
-        for (ecu, _) in self.ecus.extract_if(.., |_, ecu| instant > ecu.heard_at + patience) {
+        if self.is_in_an_outage(instant) {
+            return;
+        }
+        for (ecu, _) in self.ecus.extract_if(.., |_, ecu| instant > ecu.heard_at + PATIENCE) {
             self.lapse = Some(ecu);
         }
     }
@@ -119,10 +136,6 @@ impl Pace for Leader {
         if self.ecus.get(&echo.ecu).is_some_and(|it| it.follows && (!follows || reached < it.reached)) {
             return;
         }
-        if self.is_in_an_outage(instant) {
-            // The others' echoes are right behind this one.
-            self.forget_silence(instant);
-        }
         self.ecus.insert(echo.ecu, Progress { reached, heard_at: instant, follows });
     }
 
@@ -143,6 +156,8 @@ impl Pace for Leader {
     }
 
     fn report(&mut self, instant: Instant, now: Millis) -> Option<Frame> {
+        self.lag = self.lost + (self.clock.time_at(instant) - now);
+        self.peak_lag = self.peak_lag.max(self.lag);
         self.widen(instant, now);
         (std::mem::take(&mut self.has_news) || instant >= self.beat_at + KEEP_ALIVE).then(|| {
             self.beat_at = instant;

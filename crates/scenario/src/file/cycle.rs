@@ -6,7 +6,7 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 
 use crate::error::Mistake;
 use crate::scenario::{Column, MAX_DURATION};
-use crate::values::{spec, writable};
+use crate::values::{spec, with_access, writable};
 
 const TIME: &str = "time_s";
 const DECIMAL_COMMA: &str = "write decimals with a point, as in 12.5, and no thousands separator";
@@ -42,9 +42,12 @@ pub(super) fn parse(text: &str) -> Result<Vec<Column>, Mistake> {
     columns.collect()
 }
 
-/// Whether a text begins as a drive cycle does. A run's own CSV does not: it has values that cannot be set.
+/// Whether a text has the header of a drive cycle, even one with a mistake: the time, and a group of values
+/// that can be set, such as `driver.`. A run's own CSV has one too.
 pub(crate) fn has_header(text: &str) -> bool {
-    rows(text).next().and_then(Result::ok).is_some_and(|(_, header)| headings(&header).is_ok())
+    let header = text.lines().map(str::to_ascii_lowercase).find(|line| line.contains(TIME));
+    let mut groups = with_access(Access::Set).filter_map(|spec| spec.name.split_inclusive('.').next());
+    header.is_some_and(|header| groups.any(|group| header.contains(group)))
 }
 
 /// Each row that has something in it, with its line.

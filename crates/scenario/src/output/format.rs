@@ -76,7 +76,8 @@ impl Format {
         }
         let Some(head) = head(path) else { return Ok(()) };
         let is_toml = |text: String| DeTable::parse(&text).is_ok_and(|table| !table.get_ref().is_empty());
-        let source = if cycle::has_header(&head) {
+        let is_own_table = || Format::Values.is_at(path) || Format::SweepTable.is_at(path);
+        let source = if cycle::has_header(&head) && !is_own_table() {
             "a drive cycle"
         } else if acnet_files::read_toml(path, MAX_SCENARIO_BYTES).is_ok_and(is_toml) {
             "a scenario, a vehicle or settings"

@@ -164,7 +164,7 @@ impl<'a> Player<'a> {
         stop = self.repeats.iter().map(|repeat| repeat.times.deadline()).fold(stop, Millis::min);
         stop = self.recorders.iter().map(|(times, _)| times.deadline()).fold(stop, Millis::min);
         let open_until = self.judge.deadline();
-        self.target.plan(stop, open_until.is_some());
+        self.target.plan(stop, open_until);
         // Only now is it worth stopping at every event.
         if open_until.is_some() || self.frames.is_some() {
             stop = stop.min(self.target.next_change().max(self.now + Millis(1)));
@@ -174,7 +174,7 @@ impl<'a> Player<'a> {
 
     fn run_until(&mut self, end: Millis) -> Result<(), Error> {
         self.target.run_until(end, self.frames.as_mut()).map_err(|halt| {
-            let place = format!("{}: at {}s", self.run.scenario.source, self.now.seconds());
+            let place = format!("{}: after {}s", self.run.scenario.source, self.now.seconds());
             match halt {
                 Halt::Broken(cause) => Error::Target(format!("{place}: {cause}")),
                 Halt::Untrusted(cause) => Error::Untrusted(printable(&format!("{place}: {cause}"))),
@@ -255,7 +255,10 @@ impl<'a> Player<'a> {
                 let times = Periodic::starting(step.at, every);
                 self.repeats.push(Repeat { line: step.line, bus, frame, times, end: step.at + duration });
             }
-            Action::Expect(expectation) => self.judge.open(step, expectation, self.target),
+            Action::Expect(expectation) => {
+                self.target.expect_by(step.at + expectation.within);
+                self.judge.open(step, expectation, self.target);
+            }
         }
         Ok(())
     }

@@ -155,7 +155,7 @@ fn parameter(typed: &str, at: Option<Millis>, scenario: &Scenario) -> Result<Aim
                 "`{typed}` is no value, and no parameter of a fault that the scenario injects{when}{hint}"
             ))
         }
-        _ => Err(ambiguous(typed, &steps) + &format!(", or the fault, as in FAULT.{}", names[0])),
+        _ => Err(ambiguous(typed, &steps) + &format!(", or name the fault, as in FAULT.{}", names[0])),
     }
 }
 
@@ -165,6 +165,11 @@ fn steps_at(scenario: &Scenario, at: Option<Millis>) -> impl Iterator<Item = &St
 
 fn ambiguous(name: &str, steps: &[&Step]) -> String {
     let lines: Vec<_> = steps.iter().map(|step| step.line.to_string()).collect();
-    let at = steps[steps.len() - 1].at.seconds();
-    format!("it could mean the step at line {}; name the step's time, as in {name}@{at}s", lines.join(" or "))
+    let at = steps[steps.len() - 1].at;
+    let way_out = if steps[0].at == at {
+        "they have the same time, so move one by 1ms".to_owned()
+    } else {
+        format!("name the step's time, as in {name}@{}s", at.seconds())
+    };
+    format!("it could mean the step at line {}; {way_out}", lines.join(" or "))
 }

@@ -242,7 +242,7 @@ fn a_run_that_cannot_be_trusted_is_no_pass_whatever_was_met_before() {
     let outcome =
         play_live(&[("0s", STAYS_SHUT), ("1200ms", "expect = 'driver.door_open == false'")], Millis(2000));
     let outcome = outcome.unwrap();
-    assert_eq!((outcome.standing(), outcome.error()), (Standing::Error, Some("t: at 1.2s: not seen")));
+    assert_eq!((outcome.standing(), outcome.error()), (Standing::Error, Some("t: after 1.2s: not seen")));
     assert_eq!((outcome.passed(), outcome.verdicts().len(), outcome.failures().count()), (false, 1, 0));
 }
 

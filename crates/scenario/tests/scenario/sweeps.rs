@@ -105,6 +105,8 @@ fn of_two_steps_on_one_line_only_the_named_one_varies() {
         (charges("fan-seized.severity=0.2,1"), charges("low-charge.severity=0.1,1"));
     assert!(steady == tenth && same == tenth && other != tenth, "{steady} {same} {tenth} {other}");
     assert!(sweep_of(&scenario, &["fan-seized.severity=1", "low-charge.severity=1"], "1/1").is_ok());
+    let ambiguous = sweep_of(&scenario, &["severity=1"], "1/1").err().unwrap();
+    assert_names(&ambiguous.to_string(), &["the same time", "FAULT.severity"]);
 }
 
 #[test]

@@ -4,6 +4,7 @@ mod live;
 mod reports;
 
 use std::collections::{HashMap, HashSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use acnet_runtime::Settings;
@@ -55,6 +56,9 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
         warn!("--sample has no effect without --csv or --out");
     }
     if args.list {
+        if args.shared.seed.is_some() {
+            warn!("--seed has no effect with --list");
+        }
         return list(&load(args, settings)?.0);
     }
     let mut outcomes = Vec::new();
@@ -69,6 +73,15 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
 pub(crate) fn refuse(args: &Args, error: &anyhow::Error) {
     // The cause to tell is the first.
     let _ = Reports::of(args).write(&[], Some(&format!("{error:#}")));
+}
+
+/// The same for a command line that cannot be parsed, if it was meant for this command.
+pub(crate) fn refuse_words(words: &[OsString], error: &clap::Error) {
+    if words.iter().any(|word| word == "run") {
+        let text = error.to_string();
+        let cause = text.lines().next().unwrap_or_default().trim_start_matches("error: ");
+        let _ = Reports::named_in(words).write(&[], Some(cause));
+    }
 }
 
 /// The scenarios, and for each its run on every vehicle.

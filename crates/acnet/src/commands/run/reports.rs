@@ -1,5 +1,7 @@
 //! `--junit` and `--html`. Whatever ends the command, neither is left as an earlier run wrote it.
 
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use acnet_scenario::{Format, Outcome, Results, is_stream, write_html, write_junit};
@@ -19,6 +21,22 @@ impl<'a> Reports<'a> {
         let named = [(&args.junit, Format::Junit), (&args.html, Format::Html)];
         let files = named.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format))).collect();
         Reports { files, is_live: args.live, are_checked: false }
+    }
+
+    /// clap stops at the first mistake in a command line, and the reports may be named after it.
+    pub(super) fn named_in(words: &'a [OsString]) -> Reports<'a> {
+        let mut files = Vec::new();
+        for (place, word) in words.iter().enumerate() {
+            for (flag, format) in [("--junit", Format::Junit), ("--html", Format::Html)] {
+                let path = match word.as_bytes().strip_prefix(flag.as_bytes()) {
+                    Some([]) => words.get(place + 1).map(Path::new),
+                    Some([b'=', path @ ..]) => Some(Path::new(OsStr::from_bytes(path))),
+                    _ => None,
+                };
+                files.extend(path.map(|path| (path, format)));
+            }
+        }
+        Reports { files, is_live: words.iter().any(|word| word == "--live"), are_checked: false }
     }
 
     pub(super) fn outputs(&self) -> impl Iterator<Item = (&'a Path, Format)> {

@@ -7,13 +7,15 @@ use acnet_control::Millis;
 use acnet_node::{NodeId, Value};
 use acnet_signals::MESSAGES;
 
+use super::lag::Lag;
+
 /// What the runner needs of the time that is to come.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Needs {
     /// The network must wait there.
     pub(super) stop: Millis,
-    /// An expectation is open.
-    pub(super) is_judged: bool,
+    /// If an expectation is open: when the first closes.
+    pub(super) deadline: Option<Millis>,
     pub(super) keeps_frames: bool,
 }
 
@@ -25,8 +27,7 @@ pub(super) struct Journal {
     changes: VecDeque<(Millis, BTreeMap<String, Value>)>,
     /// The watched values, as far as the judge has come.
     values: BTreeMap<String, Value>,
-    /// The resets that this runner has made, by node.
-    pub(super) own_resets: [u32; NodeId::ALL.len()],
+    pub(super) lag: Lag,
     /// A bit for each message that a stand-in might send, and one for each that the plant has heard.
     foreign_messages: u64,
     heard: u64,
@@ -40,29 +41,25 @@ impl Journal {
     /// Takes one record of each node. The error says why the run cannot be trusted.
     pub(super) fn add(&mut self, records: Vec<(NodeId, Record)>, needs: Needs) -> Result<(), String> {
         self.heard |= records.iter().fold(0, |heard, (_, record)| heard | record.heard);
-        records.iter().try_for_each(|(node, record)| self.check(*node, record, needs))?;
+        records.iter().try_for_each(|(_, record)| check(record, needs))?;
+        if let Some((_, plant)) = records.iter().find(|(node, _)| *node == NodeId::Plant) {
+            self.lag.read(plant.time, plant.lag, plant.peak_lag);
+        }
+        needs.deadline.map_or(Ok(()), |deadline| self.check_lag(deadline))?;
         self.known_until = records.iter().map(|(_, record)| record.time).min().unwrap_or_default();
         self.changes.extend(records.into_iter().flat_map(|(_, record)| record.changes));
         self.changes.make_contiguous().sort_by_key(|(time, _)| *time);
         Ok(())
     }
 
-    fn check(&self, node: NodeId, record: &Record, needs: Needs) -> Result<(), String> {
-        let cause = if record.resets != self.own_resets[node as usize] {
-            format!("the {} was reset from outside", node.title())
-        } else if let Some(flaw) = &record.flaw {
-            flaw.clone()
-        } else if record.has_run_free && (needs.is_judged || needs.keeps_frames) {
-            "the runner stood still, and did not observe what the car did meanwhile".to_owned()
-        } else if record.horizon > needs.stop {
-            "the runner stood still, and the network ran past a step".to_owned()
-        } else if record.lost > Millis::ZERO && needs.is_judged && self.heard & self.foreign_messages != 0 {
-            // Its delays would look shorter than they are.
-            "the network fell behind its speed while a stand-in ran on in real time; lower --speed".to_owned()
-        } else {
-            return Ok(());
-        };
-        Err(cause)
+    /// For an expectation that closes at `deadline`. Only a stand-in does not wait with the network.
+    pub(super) fn check_lag(&self, deadline: Millis) -> Result<(), String> {
+        if self.heard & self.foreign_messages != 0 && self.lag.could_decide(deadline) {
+            return Err("the network did not keep its speed, so the stand-in cannot be timed; \
+                        lower --speed, or the machine's load"
+                .to_owned());
+        }
+        Ok(())
     }
 
     pub(super) fn has_heard_a_stand_in(&self, seat: NodeId) -> bool {
@@ -86,12 +83,25 @@ impl Journal {
     }
 }
 
+fn check(record: &Record, needs: Needs) -> Result<(), String> {
+    let cause = if let Some(flaw) = &record.flaw {
+        flaw
+    } else if record.has_run_free && (needs.deadline.is_some() || needs.keeps_frames) {
+        "the runner stood still, and did not observe what the car did meanwhile"
+    } else if record.horizon > needs.stop {
+        "the runner stood still, and the network ran past a step"
+    } else {
+        return Ok(());
+    };
+    Err(cause.to_owned())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    const IDLE: Needs = Needs { stop: Millis(1000), is_judged: false, keeps_frames: false };
-    const JUDGED: Needs = Needs { is_judged: true, ..IDLE };
+    const IDLE: Needs = Needs { stop: Millis(1000), deadline: None, keeps_frames: false };
+    const JUDGED: Needs = Needs { deadline: Some(Millis(500)), ..IDLE };
 
     fn record(time_ms: u64, changes: &[(u64, &str, bool)]) -> Record {
         let change =
@@ -120,10 +130,9 @@ mod tests {
     fn a_disturbance_spoils_the_run_wherever_it_could_change_a_verdict() {
         let (sound, stand_in) = (record(500, &[]), 1);
         let free = Record { has_run_free: true, horizon: Millis(1000), ..sound.clone() };
-        let slow = Record { lost: Millis(1), heard: stand_in, ..sound.clone() };
+        let slow = Record { peak_lag: Millis(100), heard: stand_in, ..sound.clone() };
         for (record, needs, cause) in [
             (sound.clone(), JUDGED, None),
-            (Record { resets: 1, ..sound.clone() }, IDLE, Some("reset from outside")),
             (Record { flaw: Some("out of step".into()), ..sound }, IDLE, Some("out of step")),
             (free.clone(), IDLE, None),
             (free.clone(), JUDGED, Some("did not observe")),
@@ -133,7 +142,9 @@ mod tests {
             (Record { heard: 0, ..slow.clone() }, JUDGED, None),
             (slow, JUDGED, Some("stand-in")),
         ] {
-            let error = Journal::new(stand_in).add(vec![(NodeId::Plant, record)], needs).err();
+            let mut journal = Journal::new(stand_in);
+            journal.lag.note_step();
+            let error = journal.add(vec![(NodeId::Plant, record)], needs).err();
             assert_eq!(error.is_some(), cause.is_some(), "{error:?}, {cause:?}");
             assert!(error.unwrap_or_default().contains(cause.unwrap_or_default()));
         }

@@ -1,6 +1,7 @@
 //! `acnet run --live`: what a running network can be asked to play.
 
 mod journal;
+mod lag;
 mod session;
 mod tap;
 
@@ -67,7 +68,7 @@ impl Live {
     pub(super) fn connect(settings: &Settings, sends: bool, listens: bool) -> Result<Live> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let (network, plant, stages, senders, tap) = runtime.block_on(async {
-            let network = settings.network();
+            let network = Network::for_a_runner(|node| settings.endpoint(node));
             let plant = network.state(NodeId::Plant).await?;
             check_flags(settings, &plant)?;
             let mut stages = vec![network.claim(NodeId::Plant).await?];

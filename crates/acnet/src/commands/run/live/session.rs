@@ -119,7 +119,6 @@ impl<'a> Session<'a> {
                     }
                 };
                 self.live.runtime.block_on(reset).map_err(broken)?;
-                self.journal.own_resets[node as usize] += 1;
                 // It keeps the hold alive.
                 self.poll()?;
             }
@@ -128,6 +127,7 @@ impl<'a> Session<'a> {
             self.catch_up()?;
         }
         self.zero = self.now;
+        self.journal.lag.note_step();
         self.needs.keeps_frames = self.live.tap.is_some();
         self.tap_outages = self.live.tap.as_ref().map_or(0, |tap| tap.outages());
         Ok(())
@@ -180,6 +180,7 @@ impl<'a> Session<'a> {
         if self.halt.get_mut().is_none() {
             *self.halt.get_mut() = self.poll().err();
         }
+        self.journal.lag.note_step();
     }
 
     fn act<T>(
@@ -243,8 +244,16 @@ impl Target for Session<'_> {
         self.journal.next_change() - self.zero
     }
 
-    fn plan(&mut self, next_stop: Millis, is_judged: bool) {
-        (self.needs.stop, self.needs.is_judged) = (self.zero + next_stop, is_judged);
+    fn plan(&mut self, next_stop: Millis, deadline: Option<Millis>) {
+        (self.needs.stop, self.needs.deadline) = (self.zero + next_stop, deadline.map(|at| self.zero + at));
+        // A `hold` that has just begun may end within what has been recorded already.
+        deadline.into_iter().for_each(|at| self.expect_by(at));
+    }
+
+    fn expect_by(&mut self, deadline: Millis) {
+        if let Err(cause) = self.journal.check_lag(self.zero + deadline) {
+            self.halt.get_mut().get_or_insert(Halt::Untrusted(cause));
+        }
     }
 
     fn run_until(&mut self, end: Millis, frames: Option<&mut Vec<Sent>>) -> Result<(), Halt> {
