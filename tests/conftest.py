@@ -1,6 +1,7 @@
 """Fixtures for the tests that run real processes. Their methods are in rig.py."""
 
 import shutil
+import signal
 
 import pytest
 from selenium import webdriver
@@ -8,6 +9,11 @@ from selenium import webdriver
 pytest.register_assert_rewrite("rig")
 
 from rig import BRISK, Rig  # noqa: E402
+
+# Under `nohup` or `&` these start out ignored. A child inherits that, but not a handler.
+for stop in (signal.SIGHUP, signal.SIGINT):
+    if signal.getsignal(stop) == signal.SIG_IGN:
+        signal.signal(stop, lambda *_: None)
 
 
 @pytest.fixture
