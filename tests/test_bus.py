@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 
 import can
 import pytest
+from can.interfaces.socketcand.socketcand import detect_beacon
 from rig import PATIENCE_S, wait_for
 from traffic import heard, message, start_bus, write_log
 
@@ -27,6 +28,44 @@ def test_python_can_is_heard_once_and_not_by_itself(rig):
                 sender.send(message(frame))
             assert heard(listener, len(frames)) == frames
             frames = frames[1:]
+
+
+@pytest.mark.both_buses
+@pytest.mark.parametrize("high_byte", ["ffffffffffffffa1", "-5f"], ids=["Qt 5", "Qt 6"])
+def test_savvycans_signed_bytes_arrive(rig, high_byte):
+    start_bus(rig)
+    listener = rig.can_bus()
+    with socket.create_connection(("127.0.0.1", rig.port("bus"))) as client:
+        client.sendall(RAW_MODE + f"< send 35d 2 {high_byte} 7f >".encode() * 150)
+        assert heard(listener, 150) == ["35D#A17F"] * 150
+
+
+def test_a_client_that_sends_remote_and_fd_frames_stays_and_is_logged_once(rig):
+    server = start_bus(rig)
+    sender, listener = rig.can_bus(), rig.can_bus()
+    for _ in range(60):
+        sender.send(message("123#", is_remote_frame=True, dlc=8))
+        sender.send(message("123#" + "A5" * 12, is_fd=True))
+        sender.send(message("123#" + "A5" * 64, is_fd=True))
+    sender.send(message("124#01"))
+    assert heard(listener, 1) == ["124#01"]
+    [logged] = server.output().split("ready\n")[1].splitlines()
+    assert "ignoring remote frames from client" in logged
+
+
+def test_python_can_finds_the_buses_by_the_beacon_which_is_off_by_default(rig):
+    def announced():
+        return [it for it in detect_beacon() if it["port"] == rig.port("bus")]
+
+    silent = start_bus(rig)
+    assert announced() == []
+    silent.terminate()
+    silent.wait(PATIENCE_S)
+    rig.up("--beacon")
+    vehicle, harness = wait_for(announced, "the beacon")
+    assert (vehicle["host"], vehicle["channel"], harness["channel"]) == ("127.0.0.1", "vcan0", "vcan1")
+    with can.Bus(**vehicle) as bus:
+        assert heard(bus, 1)
 
 
 def test_each_bad_client_is_dropped_with_its_reason_and_the_others_lose_nothing(rig):

@@ -165,6 +165,7 @@ class KernelTester:
 
 
 @pytest.mark.vcan
+@pytest.mark.kernel_isotp
 def test_the_kernels_isotp_reads_a_code_list_clears_it_and_runs_an_active_test(network):
     leave_three_codes(network)
     amp = KernelTester(network, AMP)

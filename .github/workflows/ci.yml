@@ -27,8 +27,14 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install -y can-utils "linux-modules-extra-$(uname -r)"
-          sudo modprobe -a vcan can-raw can-isotp sch_tbf
+          sudo modprobe -a vcan can-raw sch_tbf
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
+      - name: Load can-isotp, or leave out the test that needs it
+        run: |
+          if ! sudo modprobe can-isotp; then
+            echo "::warning::This runner has no can-isotp module, so the kernel's ISO-TP is not tested."
+            echo "ACNET_TEST_LACKS=kernel_isotp" >>"$GITHUB_ENV"
+          fi
       - run: scripts/lint
       # The vm suite boots Debian's kernel, which needs a Debian host.
       - run: scripts/test rust hub vcan compose install

@@ -82,15 +82,15 @@ impl Command {
     fn settings(&self) -> &'static [&'static [Flag]] {
         const CAR: &[Flag] = &[Flag::Vehicle, Flag::Speed, Flag::Without];
         match self {
-            Command::Up | Command::Plant => &[CAR, Flag::BUSES, Flag::PORTS],
+            Command::Up => &[CAR, Flag::BUSES, Flag::PORTS, &[Flag::Beacon]],
+            Command::Bus => &[Flag::BUSES, Flag::PORTS, &[Flag::Beacon]],
+            Command::Plant => &[CAR, Flag::BUSES, Flag::PORTS],
             Command::Run(args) if args.live => &[CAR, Flag::BUSES, Flag::PORTS],
             Command::Run(_) | Command::Sweep(_) => &[CAR],
             Command::Replay(_) => &[&[Flag::Speed], Flag::BUSES, Flag::PORTS],
             // It falls back on these two while the plant is away.
             Command::Status(_) => &[&[Flag::Vehicle, Flag::Without], Flag::BUSES, Flag::PORTS],
-            Command::Test(_) | Command::Dump(_) | Command::Dashboard(_) | Command::Bus => {
-                &[Flag::BUSES, Flag::PORTS]
-            }
+            Command::Test(_) | Command::Dump(_) | Command::Dashboard(_) => &[Flag::BUSES, Flag::PORTS],
             Command::Wait(_)
             | Command::Get(_)
             | Command::Set(_)
@@ -138,7 +138,7 @@ fn run(matches: &ArgMatches) -> Result<()> {
         Command::Dbc(args) => dbc::run(&args),
         Command::Dashboard(args) => block_on(dashboard::run(&args, &settings)),
         Command::Plant => acnet_runtime::run_plant(&settings),
-        Command::Bus => block_on(bus::run(settings.bus_address(), settings.bus)),
+        Command::Bus => block_on(bus::run(&settings)),
         Command::Completions(args) => completions::run(&args),
     }
 }

@@ -3,20 +3,24 @@
 use std::collections::VecDeque;
 use std::fmt::Write as _;
 use std::io::{self, ErrorKind, Read};
+use std::time::Duration;
 
 use acnet_can::{Bus, Frame};
-use socket2::SockRef;
+use socket2::{SockRef, TcpKeepalive};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
 use crate::socketcand::{self, Records};
 use crate::{Filter, Received};
 
-/// A server that has greeted us, before a bus is opened.
+/// A machine that is switched off says no goodbye. With the usual nine probes, it is missed after 14 s.
+const KEEPALIVE: TcpKeepalive =
+    TcpKeepalive::new().with_time(Duration::from_secs(5)).with_interval(Duration::from_secs(1));
+
+/// A server that has opened a bus for us, before raw mode.
 pub(crate) struct Greeted {
     stream: TcpStream,
     records: Records,
-    bus: Bus,
     /// Its answer to our own question; an error, if it is some other socketcand.
     answer: String,
 }
@@ -25,8 +29,12 @@ impl Greeted {
     pub(crate) async fn connect(address: &str, bus: Bus) -> io::Result<Greeted> {
         let stream = TcpStream::connect(address).await?;
         stream.set_nodelay(true)?;
-        let mut server = Greeted { stream, records: Records::default(), bus, answer: String::new() };
+        SockRef::from(&stream).set_tcp_keepalive(&KEEPALIVE)?;
+        let mut server = Greeted { stream, records: Records::default(), answer: String::new() };
         server.expect("hi").await?;
+        server.stream.write_all(format!("< open {bus} >").as_bytes()).await?;
+        let opened = server.expect("ok").await;
+        opened.map_err(|why| io::Error::other(format!("the server would not open {bus}: {why}")))?;
         server.stream.write_all(format!("< acnet {bus} >").as_bytes()).await?;
         server.answer = server.reply().await?;
         Ok(server)
@@ -37,7 +45,7 @@ impl Greeted {
         self.answer.strip_prefix("acnet bridge ")?.split_once(' ')
     }
 
-    pub(crate) async fn open(mut self, filters: &[Filter]) -> io::Result<Client> {
+    pub(crate) async fn enter_raw_mode(mut self, filters: &[Filter]) -> io::Result<Client> {
         let mut request = String::new();
         if self.answer.starts_with("acnet ") {
             filters
@@ -45,10 +53,8 @@ impl Greeted {
                 .try_for_each(|filter| write!(request, "< want {filter} >"))
                 .map_err(io::Error::other)?;
         }
-        for command in [format!("{request}< open {} >", self.bus), "< rawmode >".to_owned()] {
-            self.stream.write_all(command.as_bytes()).await?;
-            self.expect("ok").await?;
-        }
+        self.stream.write_all(format!("{request}< rawmode >").as_bytes()).await?;
+        self.expect("ok").await?;
         Ok(Client {
             stream: self.stream,
             records: self.records,
@@ -141,6 +147,13 @@ impl Client {
         self.unsent.truncate(kept);
         self.unsent.drain(..written);
         Ok(taken)
+    }
+
+    /// Waits until the server has read all that was sent. Merely closing a socket that has unread input resets
+    /// the connection, and loses what is still on its way.
+    pub(crate) async fn close(mut self) -> io::Result<()> {
+        self.stream.shutdown().await?;
+        tokio::io::copy(&mut self.stream, &mut tokio::io::sink()).await.map(drop)
     }
 
     pub(crate) fn has_unsent(&self) -> bool {

@@ -1,8 +1,8 @@
 //! One bus over either transport, which comes back by itself after a loss.
 
 use std::collections::VecDeque;
-use std::io;
 use std::time::Duration;
+use std::{io, mem};
 
 use acnet_can::{Bus, Frame};
 use tokio::sync::oneshot;
@@ -82,6 +82,14 @@ impl Connection {
         matches!(self.state, State::Up(_))
     }
 
+    /// The kernel's link, if the bus is reached on one.
+    pub fn link(&self) -> Option<&str> {
+        match &self.state {
+            State::Up(Wire::Kernel(_, link)) => Some(link),
+            _ => None,
+        }
+    }
+
     pub fn losses(&self) -> Losses {
         self.losses
     }
@@ -145,6 +153,14 @@ impl Connection {
         }
     }
 
+    /// Ends it, once the server has taken every frame that [`Connection::send_all`] sent.
+    pub async fn close(mut self) -> io::Result<()> {
+        match mem::replace(&mut self.state, State::Down(oneshot::channel().1)) {
+            State::Up(wire) => wire.close().await,
+            State::Down(_) => Ok(()),
+        }
+    }
+
     fn send_some(&mut self, frames: &[Frame]) -> usize {
         self.adopt_new_wire();
         match &mut self.state {
@@ -155,7 +171,8 @@ impl Connection {
         }
     }
 
-    async fn wait_for_input(&mut self) {
+    /// Waits until [`Connection::drain`] may have frames, or the bus has come or gone. Cancel-safe.
+    pub async fn wait_for_input(&mut self) {
         match &mut self.state {
             State::Up(wire) => {
                 if let Err(error) = wire.receive(&mut self.inbox).await {

@@ -1,7 +1,7 @@
 //! Why a bus cannot be had, each cause with its cure.
 
 use std::io;
-use std::net::SocketAddr;
+use std::net::{IpAddr, SocketAddr};
 
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
@@ -40,11 +40,15 @@ pub enum Error {
     NoServer { address: String, cause: io::Error },
     #[error("cannot listen on {address}: {cause}")]
     Listen { address: SocketAddr, cause: io::Error },
+    #[error(
+        "socketcand's beacon is for IPv4, and the bus listens on {0}; leave out --beacon, or change --listen"
+    )]
+    BeaconOverIpv6(IpAddr),
 }
 
 impl Error {
     /// Whether the settings are at fault, so that neither waiting nor falling back would be right.
     pub fn is_bad_setting(&self) -> bool {
-        matches!(self, Error::NotCan(_) | Error::Hardware(_))
+        matches!(self, Error::NotCan(_) | Error::Hardware(_) | Error::BeaconOverIpv6(_))
     }
 }

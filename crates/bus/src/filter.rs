@@ -6,8 +6,12 @@ use std::str::FromStr;
 use acnet_can::Id;
 
 pub(crate) const EXTENDED_FLAG: u32 = 1 << 31;
-/// The kernel reads this bit as "invert" in a filter's identifier, and as "error frames" in its mask.
+pub(crate) const REMOTE_FLAG: u32 = 1 << 30;
+/// In a filter's mask, it asks for error frames in place of the others.
+pub(crate) const ERROR_FLAG: u32 = 1 << 29;
+/// The same bit, in a filter's identifier.
 const INVERT_FLAG: u32 = 1 << 29;
+const STANDARD_BITS: u32 = 0x7FF;
 
 /// The identifier as the kernel holds it.
 pub(crate) fn id_word(id: Id) -> u32 {
@@ -27,13 +31,25 @@ impl Filter {
     /// The most that one connection may have, as in the kernel.
     pub const MAX_COUNT: usize = 512;
 
+    /// From the fields of the kernel's `can_filter`.
+    pub fn new(id: u32, mask: u32) -> Filter {
+        Filter { id, mask }
+    }
+
     pub fn exact(id: Id) -> Filter {
-        Filter { id: id_word(id), mask: !INVERT_FLAG }
+        Filter { id: id_word(id), mask: !ERROR_FLAG }
+    }
+
+    /// Whether it lets a data frame through.
+    pub fn passes(self, id: Id) -> bool {
+        let is_for_standard = self.mask & !self.id & EXTENDED_FLAG != 0;
+        let compared = if is_for_standard { STANDARD_BITS | EXTENDED_FLAG | REMOTE_FLAG } else { u32::MAX };
+        let is_equal = (id_word(id) ^ self.id) & self.mask & compared == 0;
+        self.mask & ERROR_FLAG == 0 && is_equal == (self.id & INVERT_FLAG == 0)
     }
 
     pub(crate) fn any_passes(filters: &[Filter], id: Id) -> bool {
-        let word = id_word(id);
-        filters.iter().any(|filter| ((word ^ filter.id) & filter.mask == 0) == (filter.id & INVERT_FLAG == 0))
+        filters.iter().any(|filter| filter.passes(id))
     }
 }
 
@@ -50,7 +66,7 @@ impl FromStr for Filter {
             let extended = if id.len() == 8 { EXTENDED_FLAG } else { 0 };
             let inverted = if text.contains('~') { INVERT_FLAG } else { 0 };
             let hex = |digits| u32::from_str_radix(digits, 16).ok();
-            Some(Filter { id: hex(id)? | extended | inverted, mask: hex(mask)? & !INVERT_FLAG })
+            Some(Filter { id: hex(id)? | extended | inverted, mask: hex(mask)? & !ERROR_FLAG })
         };
         parse().ok_or_else(|| InvalidFilter(text.to_owned()))
     }
@@ -77,6 +93,8 @@ mod tests {
             ("120:7f0", [true, true, false, true]),
             ("400~7F0", [true, true, false, true]),
             ("123:C00007FF", [true, false, false, false]),
+            // Asked for standard frames, the kernel compares only their eleven bits.
+            ("923:8000FFFF", [true, false, false, false]),
             ("00000123:DFFFFFFF", [false, false, false, true]),
         ] {
             let filter: Filter = text.parse().unwrap();

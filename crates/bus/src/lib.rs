@@ -18,4 +18,4 @@ pub use config::{BusConfig, InvalidTransport, Transport};
 pub use connection::{Connection, Losses, Received};
 pub use error::Error;
 pub use filter::{Filter, InvalidFilter};
-pub use server::Server;
+pub use server::{Beacon, Server};

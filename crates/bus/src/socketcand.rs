@@ -1,18 +1,25 @@
 //! The socketcand protocol's records, without I/O.
 //!
-//! Our own clients add two commands before `open`. `< acnet BUS >` asks where the bus really is, and is
-//! answered by `< acnet hub >` or `< acnet bridge LINK NAMESPACE >`. Such a client then gets frames without
-//! delay, and only those that it asks for, with one `< want ID:MASK >` for each filter.
+//! Our own clients add two commands between `open` and `rawmode`; the real server hangs up on any unknown one
+//! before `open`. `< acnet BUS >` asks where the bus really is, and is answered by `< acnet hub >` or
+//! `< acnet bridge LINK NAMESPACE >`. Such a client then gets frames without delay, and only those that it asks
+//! for, with one `< want ID:MASK >` for each filter. It is also the one to which records for other kinds of
+//! frame can be sent, which python-can would throw on.
 
+use std::fmt;
 use std::io::Write;
+use std::str::SplitAsciiWhitespace;
 use std::time::Duration;
 
 use acnet_can::{Frame, Id};
 
-use crate::filter::EXTENDED_FLAG;
+use crate::filter::{ERROR_FLAG, EXTENDED_FLAG, REMOTE_FLAG};
 use crate::{Filter, Received};
 
 pub(crate) const MAX_RECORD_BYTES: usize = 256;
+/// SavvyCAN writes this before each byte of 0x80 or more, and a CAN FD frame has up to 64 of them.
+const SIGN_EXTENSION: &[u8] = b"ffffffffffffff";
+const MAX_SIGN_EXTENDED_BYTES: usize = MAX_RECORD_BYTES + 64 * SIGN_EXTENSION.len();
 const BUFFER_BYTES: usize = 16 * 1024;
 
 /// The peer does not speak the protocol, and no later record can be trusted.
@@ -66,14 +73,38 @@ impl Records {
         if unread.first().is_some_and(|&first| first != b'<') {
             return Err(Garbage::NotARecord);
         }
-        match unread.iter().take(MAX_RECORD_BYTES).position(|&byte| byte == b'>') {
+        let close = unread.iter().position(|&byte| byte == b'>');
+        if is_too_long(&unread[..close.unwrap_or(unread.len())]) {
+            return Err(Garbage::TooLong);
+        }
+        match close {
             Some(close) => {
                 self.start += close + 1;
                 str::from_utf8(unread[1..close].trim_ascii()).map(Some).map_err(|_| Garbage::NotARecord)
             }
-            None if unread.len() >= MAX_RECORD_BYTES => Err(Garbage::TooLong),
             None => Ok(None),
         }
+    }
+}
+
+/// `record` lacks its closing bracket, and may be only the beginning.
+fn is_too_long(record: &[u8]) -> bool {
+    let Some(beginning) = record.get(..MAX_RECORD_BYTES) else { return false };
+    record.len() >= MAX_SIGN_EXTENDED_BYTES
+        || !beginning.windows(SIGN_EXTENSION.len()).any(|it| it == SIGN_EXTENSION)
+}
+
+/// A kind of frame that clients try to send, and that no `frame` record could pass on.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Uncarried {
+    Remote,
+    Fd,
+    Error,
+}
+
+impl fmt::Display for Uncarried {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(["remote", "CAN FD", "error"][*self as usize])
     }
 }
 
@@ -86,21 +117,14 @@ pub enum Command<'a> {
     RawMode,
     Echo,
     Send(Frame),
+    SendUncarried(Uncarried),
 }
 
 impl<'a> Command<'a> {
     pub fn parse(record: &'a str) -> Option<Self> {
         let mut words = record.split_ascii_whitespace();
         let command = match words.next()? {
-            "send" => {
-                let id = parse_id(words.next()?)?;
-                let mut bytes = [0; 8];
-                let data = bytes.get_mut(..words.next()?.parse().ok()?)?;
-                for byte in data.iter_mut() {
-                    *byte = u8::from_str_radix(words.next()?, 16).ok()?;
-                }
-                Command::Send(Frame::new(id, data)?)
-            }
+            "send" => return Command::parse_send(words),
             "acnet" => Command::Locate(words.next()?),
             "want" => Command::Want(words.next()?.parse().ok()?),
             "open" => Command::Open(words.next()?),
@@ -110,18 +134,48 @@ impl<'a> Command<'a> {
         };
         words.next().is_none().then_some(command)
     }
+
+    fn parse_send(mut words: SplitAsciiWhitespace) -> Option<Self> {
+        let (id, length) = (words.next()?, words.next()?);
+        let (mut bytes, mut count) = ([0; 64], 0);
+        for word in words {
+            *bytes.get_mut(count)? = scan_hex(word)? as u8;
+            count += 1;
+        }
+        let word = scan_hex(id)? as u32;
+        Some(match (count, length.parse()) {
+            _ if word & ERROR_FLAG != 0 => Command::SendUncarried(Uncarried::Error),
+            _ if word & REMOTE_FLAG != 0 => Command::SendUncarried(Uncarried::Remote),
+            // python-can gives the length that it asks for, and no data.
+            (0, Ok(1..=8)) => Command::SendUncarried(Uncarried::Remote),
+            // python-can writes this length in hex, and SavvyCAN in decimal.
+            (9.., _) => Command::SendUncarried(Uncarried::Fd),
+            (_, Ok(length)) if length == count => {
+                Command::Send(Frame::new(to_id(word, id)?, &bytes[..count])?)
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// As the real server's `scanf` reads a number, of which it keeps the low bits. SavvyCAN depends on that: it
+/// prints its bytes and identifiers as signed numbers, so that A1 is `ffffffffffffffa1` or `-5f`.
+fn scan_hex(text: &str) -> Option<u64> {
+    let unsigned = text.strip_prefix('-').unwrap_or(text);
+    let digits = unsigned.strip_prefix("0x").or(unsigned.strip_prefix("0X")).unwrap_or(unsigned);
+    let size = u64::from_str_radix(digits, 16).ok()?;
+    Some(if text.starts_with('-') { size.wrapping_neg() } else { size })
 }
 
 /// Eight digits mark an extended identifier. SavvyCAN pads nothing, and sets bit 31 instead.
-fn parse_id(text: &str) -> Option<Id> {
-    let word = u32::from_str_radix(text, 16).ok()?;
+fn to_id(word: u32, text: &str) -> Option<Id> {
     Id::standard(word).filter(|_| text.len() != 8).or(Id::extended(word & !EXTENDED_FLAG))
 }
 
 /// Reads a server's `frame 123 23.424242 1A22`.
 pub fn parse_frame(record: &str) -> Option<Received> {
     let mut words = record.strip_prefix("frame ")?.split_ascii_whitespace();
-    let id = parse_id(words.next()?)?;
+    let id = words.next().and_then(|text| to_id(u32::from_str_radix(text, 16).ok()?, text))?;
     let (seconds, micros) = words.next()?.split_once('.').filter(|(_, micros)| micros.len() == 6)?;
     let time = Duration::new(seconds.parse().ok()?, micros.parse::<u32>().ok()? * 1000);
     let frame = match words.next() {

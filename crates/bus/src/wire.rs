@@ -45,7 +45,8 @@ impl Request {
     }
 
     fn on_kernel(&self, link: &str) -> Result<Wire, Error> {
-        kernel::Socket::open(link, self.config.allow_hardware, &self.filters).map(Wire::Kernel)
+        let socket = kernel::Socket::open(link, self.config.allow_hardware, &self.filters)?;
+        Ok(Wire::Kernel(socket, link.to_owned()))
     }
 
     async fn greet(&self, address: &str) -> Result<Greeted, Error> {
@@ -53,7 +54,7 @@ impl Request {
     }
 
     async fn through(&self, address: &str, server: Greeted) -> Result<Wire, Error> {
-        in_time(address, server.open(&self.filters)).await.map(Wire::Tcp)
+        in_time(address, server.enter_raw_mode(&self.filters)).await.map(Wire::Tcp)
     }
 }
 
@@ -69,7 +70,8 @@ async fn is_loopback(address: &str) -> bool {
 /// Any error from a wire means that it is lost.
 #[derive(Debug)]
 pub(crate) enum Wire {
-    Kernel(kernel::Socket),
+    /// With the name of its link.
+    Kernel(kernel::Socket, String),
     Tcp(Client),
 }
 
@@ -77,7 +79,7 @@ impl Wire {
     /// Waits for input, which may hold no frame. Cancel-safe.
     pub(crate) async fn receive(&mut self, inbox: &mut VecDeque<Received>) -> io::Result<()> {
         match self {
-            Wire::Kernel(socket) => socket.receive(inbox).await,
+            Wire::Kernel(socket, _) => socket.receive(inbox).await,
             Wire::Tcp(client) => client.receive(inbox).await,
         }
     }
@@ -85,7 +87,7 @@ impl Wire {
     /// Reads without waiting, and tells whether there may be more.
     pub(crate) fn read(&mut self, inbox: &mut VecDeque<Received>) -> io::Result<bool> {
         match self {
-            Wire::Kernel(socket) => socket.read(inbox),
+            Wire::Kernel(socket, _) => socket.read(inbox),
             Wire::Tcp(client) => client.read(inbox),
         }
     }
@@ -93,8 +95,15 @@ impl Wire {
     /// How many of the first `frames` there was room for.
     pub(crate) fn send(&mut self, frames: &[Frame]) -> io::Result<usize> {
         match self {
-            Wire::Kernel(socket) => socket.send(frames),
+            Wire::Kernel(socket, _) => socket.send(frames),
             Wire::Tcp(client) => client.send(frames),
+        }
+    }
+
+    pub(crate) async fn close(self) -> io::Result<()> {
+        match self {
+            Wire::Kernel(..) => Ok(()),
+            Wire::Tcp(client) => timeout(HANDSHAKE_TIMEOUT, client.close()).await?,
         }
     }
 

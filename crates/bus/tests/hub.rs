@@ -178,24 +178,70 @@ async fn after_a_restart_connections_return_and_send_nothing_stale() {
     assert_eq!((heard.len(), sender.losses().offline, sender.losses().disconnections), (0, 2, 1));
 }
 
-/// A connection to some other socketcand, which knows nothing of our commands, and that server's end.
+/// Answers as linux-can's socketcand does with `-i BUSES`, up to raw mode. `None` if it hangs up.
+async fn play_socketcand(listener: TcpListener, buses: &[&str]) -> Option<TcpStream> {
+    let mut stream = listener.accept().await.unwrap().0;
+    converse(&mut stream, "< hi >", "").await;
+    let mut is_open = false;
+    loop {
+        let mut record = String::new();
+        while !record.ends_with('>') {
+            record.push(stream.read_u8().await.unwrap().into());
+        }
+        let answer = match record.split(' ').collect::<Vec<_>>()[..] {
+            ["<", "open", bus, ">"] if !is_open && buses.contains(&bus) => "< ok >",
+            // Before `open`, it takes any other first word for a bus to configure.
+            _ if !is_open => {
+                converse(&mut stream, "< error could not open bus >", "").await;
+                return None;
+            }
+            ["<", "rawmode", ">"] => return Some(stream),
+            _ => "< error unknown command >",
+        };
+        is_open = true;
+        converse(&mut stream, answer, "").await;
+    }
+}
+
+/// A connection to the real socketcand, which knows nothing of our commands, and that server's end.
 async fn foreign_server(filters: &[Filter], first_frames: &str) -> (Connection, TcpStream) {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let config = config(listener.local_addr().unwrap());
     let (connection, stream) = tokio::join!(Connection::open(&config, Bus::Vehicle, filters), async {
-        let mut stream = listener.accept().await.unwrap().0;
-        converse(&mut stream, "< hi >", "< acnet vcan0 >").await;
-        converse(&mut stream, "< error unknown command >", "< open vcan0 >").await;
-        converse(&mut stream, "< ok >", "< rawmode >").await;
+        let mut stream = play_socketcand(listener, &["vcan0", "vcan1"]).await?;
         converse(&mut stream, &format!("< ok >{first_frames}"), "").await;
-        stream
+        Some(stream)
     });
-    (connection.unwrap(), stream)
+    (connection.unwrap(), stream.unwrap())
+}
+
+#[tokio::test]
+async fn a_server_that_lacks_the_bus_is_quoted() {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let config = config(listener.local_addr().unwrap());
+    let (refusal, _) =
+        tokio::join!(Connection::open(&config, Bus::Vehicle, &[]), play_socketcand(listener, &["can0"]));
+    assert!(
+        refusal.unwrap_err().to_string().contains("would not open vcan0: it said `error could not open bus`")
+    );
+}
+
+#[tokio::test]
+async fn closing_waits_until_the_server_has_the_last_frame() {
+    let (mut connection, mut server) = foreign_server(&[], "").await;
+    converse(&mut server, "< frame 100 1.000000 01 >", "").await;
+    connection.send_all(&[numbered(1, 0)]).await.unwrap();
+    let closing = tokio::spawn(connection.close());
+    let mut text = String::new();
+    soon(server.read_to_string(&mut text)).await.unwrap();
+    assert_eq!((text.as_str(), closing.is_finished()), ("< send 001 8 00 00 00 00 00 00 00 00 >", false));
+    drop(server);
+    soon(closing).await.unwrap().unwrap();
 }
 
 #[tokio::test]
 async fn filters_hold_against_a_server_that_knows_none() {
-    let frames = "< frame 100 1.000000 01 >< frame 200 2.500000 02 >";
+    let frames = "< frame 100 1.000000 01 >< error 004 2.000000 >< frame 200 2.500000 02 >";
     let (mut connection, _server) = foreign_server(&["200:7FF".parse().unwrap()], frames).await;
     let received = soon(connection.recv()).await;
     assert_eq!((received.frame.to_string().as_str(), received.time.as_millis()), ("200#02", 2500));

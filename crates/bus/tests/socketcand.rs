@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use acnet_bus::Received;
-use acnet_bus::socketcand::{Command, Garbage, Records, parse_frame, write_frame, write_send};
+use acnet_bus::socketcand::{Command, Garbage, Records, Uncarried, parse_frame, write_frame, write_send};
 use acnet_can::{Frame, Id};
 use proptest::prelude::*;
 
@@ -35,14 +35,34 @@ fn every_client_s_way_of_sending_is_read() {
         ("send 00000123 0", "00000123#"),
         ("send 80000123 0", "00000123#"),
         ("send 1abcd 0", "0001ABCD#"),
+        // SavvyCAN, as built with Qt 5 and with Qt 6.
+        ("send 35d 3 ffffffffffffffa1 7f ffffffffffffff80", "35D#A17F80"),
+        ("send 35d 3 -5f 7f -80", "35D#A17F80"),
+        ("send ffffffff80000123 1 ffffffffffffffff", "00000123#FF"),
+        ("send -7ffffedd 1 -1", "00000123#FF"),
+        // What else scanf's %hhx takes.
+        ("send 0x123 2 0xA1 1FF", "123#A1FF"),
     ] {
         assert_eq!(sent(record).as_deref(), Some(frame));
     }
-    for record in ["send", "send 123", "send 123 2 1", "send 123 1 1 2", "send 123 1 100", "send 40000123 0"]
-    {
+    for record in ["send", "send 123", "send 123 2 1", "send 123 1 1 2", "send 123 1 g", "send 123 9"] {
         assert_eq!(sent(record), None, "{record}");
     }
-    assert_eq!(sent("send 123 9 1 2 3 4 5 6 7 8 9"), None);
+}
+
+#[test]
+fn remote_and_fd_frames_are_told_from_bad_records() {
+    let savvycan_fd = format!("< send 123 64 {}>", "ffffffffffffffa1 ".repeat(64));
+    for (record, kind) in [
+        ("< send 123 4  >", Uncarried::Remote),
+        ("< send 40000123 0 >", Uncarried::Remote),
+        ("< send 123 C 0 1 2 3 4 5 6 7 8 9 a b >", Uncarried::Fd),
+        (&savvycan_fd, Uncarried::Fd),
+        ("< send 20000004 0 >", Uncarried::Error),
+    ] {
+        let records = split(record.as_bytes(), 7).unwrap();
+        assert_eq!(Command::parse(&records[0]), Some(Command::SendUncarried(kind)), "{record}");
+    }
 }
 
 #[test]
@@ -60,6 +80,7 @@ fn garbage_is_told_from_records() {
     assert_eq!(split(b"\r\n< echo >\n<rawmode>< op", 3), Ok(vec!["echo".into(), "rawmode".into()]));
     assert_eq!(split(b"POST / HTTP/1.1", 99), Err(Garbage::NotARecord));
     assert_eq!(split(&[b'<'; 256], 1), Err(Garbage::TooLong));
+    assert_eq!(split(format!("<{}", "f".repeat(2000)).as_bytes(), 99), Err(Garbage::TooLong));
 }
 
 proptest! {

@@ -1,16 +1,17 @@
 //! `acnet bus`
 
-use std::net::SocketAddr;
-
-use acnet_bus::{BusConfig, Server};
-use acnet_runtime::stop_signal;
+use acnet_bus::{Beacon, Server};
+use acnet_runtime::{Settings, stop_signal};
 use anyhow::Result;
 
 use crate::output;
 
-pub(crate) async fn run(address: SocketAddr, config: BusConfig) -> Result<()> {
+pub(crate) async fn run(settings: &Settings) -> Result<()> {
     let stop = stop_signal()?;
-    let server = Server::bind(address, &config).await?;
+    let server = Server::bind(settings.bus_address(), &settings.bus).await?;
+    if settings.beacon {
+        tokio::spawn(Beacon::for_server(server.address())?.run());
+    }
     output::line(format!("{}\nready", server.describe()))?;
     tokio::select! {
         never = server.run() => match never {},

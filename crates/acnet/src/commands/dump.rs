@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use acnet_bus::{BusConfig, Connection, Filter};
-use acnet_can::Bus;
+use acnet_can::{Bus, Id};
 use acnet_candump::{ScreenFormat, write_log};
 use anyhow::{Result, ensure};
 use tokio::sync::mpsc;
@@ -13,8 +13,9 @@ use crate::output::stream;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
-    /// vcan0 or vcan1, with candump's filters: ID:MASK passes, ID~MASK blocks
-    #[arg(default_value = "vcan0", value_name = "BUS[,ID:MASK]")]
+    /// vcan0, vcan1 or any, with candump's filters: ID:MASK passes, ID~MASK blocks, j needs all of them to
+    /// pass, and #MASK is for error frames, of which these buses have none
+    #[arg(default_value = "vcan0", value_name = "BUS[,FILTER]")]
     sources: Vec<Source>,
     /// Write candump's log format, with times
     #[arg(short = 'L')]
@@ -29,18 +30,43 @@ pub(crate) struct Args {
 
 #[derive(Debug, Clone)]
 struct Source {
-    bus: Bus,
+    buses: Vec<Bus>,
     filters: Vec<Filter>,
+    needs_every_filter: bool,
 }
 
 impl FromStr for Source {
     type Err = anyhow::Error;
 
     fn from_str(text: &str) -> Result<Source> {
-        let (bus, filters) = text.split_once(',').unwrap_or((text, "0:0"));
-        let filters: Vec<Filter> = filters.split(',').map(str::parse).collect::<Result<_, _>>()?;
+        let mut parts = text.split(',');
+        let buses = match parts.next().unwrap_or_default() {
+            "any" => Bus::ALL.into(),
+            name => vec![name.parse()?],
+        };
+        let (mut filters, mut needs_every_filter) = (Vec::new(), false);
+        for part in parts {
+            if part.eq_ignore_ascii_case("j") {
+                needs_every_filter = true;
+            } else if let Some(mask) = part.strip_prefix('#') {
+                let is_hex = u32::from_str_radix(mask, 16).is_ok();
+                ensure!(is_hex, "`{part}` is not an error mask; write it in hex, such as #FFFFFFFF");
+            } else {
+                filters.push(part.parse()?);
+            }
+        }
         ensure!(filters.len() <= Filter::MAX_COUNT, "a bus takes {} filters at most", Filter::MAX_COUNT);
-        Ok(Source { bus: bus.parse()?, filters })
+        if filters.is_empty() {
+            filters.push(Filter::ALL);
+        }
+        Ok(Source { buses, filters, needs_every_filter })
+    }
+}
+
+impl Source {
+    /// The connection has already dropped what passes none of the filters.
+    fn shows(&self, id: Id) -> bool {
+        !self.needs_every_filter || self.filters.iter().all(|filter| filter.passes(id))
     }
 }
 
@@ -48,15 +74,19 @@ pub(crate) async fn run(args: &Args, config: BusConfig) -> Result<()> {
     // It sends nothing, so it can do a real bus no harm.
     let config = BusConfig { allow_hardware: true, ..config };
     let (sender, mut batches) = mpsc::channel(args.sources.len());
-    for &Source { bus, ref filters } in &args.sources {
-        let (mut connection, sender) = (Connection::open(&config, bus, filters).await?, sender.clone());
-        tokio::spawn(async move {
-            while let Ok(slot) = sender.reserve().await {
-                let mut batch = Vec::new();
-                connection.recv_many(&mut batch).await;
-                slot.send((bus, batch));
-            }
-        });
+    for source in &args.sources {
+        for &bus in &source.buses {
+            let mut connection = Connection::open(&config, bus, &source.filters).await?;
+            let (source, sender) = (source.clone(), sender.clone());
+            tokio::spawn(async move {
+                while let Ok(slot) = sender.reserve().await {
+                    let mut batch = Vec::new();
+                    connection.recv_many(&mut batch).await;
+                    batch.retain(|received| source.shows(received.frame.id()));
+                    slot.send((bus, batch));
+                }
+            });
+        }
     }
 
     let (mut screen, mut text) = (ScreenFormat::default(), Vec::new());

@@ -64,6 +64,9 @@ pub(crate) async fn run(args: &LogArgs, config: BusConfig, speed: f64) -> Result
         outcome.with_context(|| Failed(format!("stopped at line {}", record.line)))?;
         sent += 1;
     }
+    for connection in connections.into_values() {
+        connection.close().await.context(Failed("the bus may not have taken the last frames".to_owned()))?;
+    }
     note(format_args!("sent {sent} frames"));
     if let early @ 1.. = timeline.steps_back {
         note(format_args!("{early} of them at once, as their times ran backwards (is it `candump -t d`?)"));

@@ -8,7 +8,7 @@ use std::time::Duration;
 use acnet_bus::{BusConfig, Connection, Transport};
 use acnet_can::Bus;
 use acnet_node::NodeId;
-use acnet_runtime::{PARENT_PIPE, Settings, listen, stop_signal};
+use acnet_runtime::{Flag, PARENT_PIPE, Settings, listen, stop_signal};
 use anyhow::{Context, Result, bail, ensure};
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdout, Command};
@@ -55,6 +55,9 @@ async fn start_and_watch(family: &mut Family<'_>, settings: &Settings) -> Result
             None => return Err(family.failed_start().await),
         }
     } else {
+        if settings.is_typed(Flag::Beacon) {
+            warn!("--beacon has no effect, as {} is already served", settings.bus.transport);
+        }
         format!("joined {}", settings.bus.transport)
     };
 

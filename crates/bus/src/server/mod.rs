@@ -1,5 +1,6 @@
 //! The socketcand server: a bridge to the kernel's links, or the buses themselves where there are none.
 
+mod beacon;
 mod hub;
 mod port;
 mod session;
@@ -14,6 +15,7 @@ use tokio::task::JoinSet;
 use tokio::time::sleep;
 use tracing::warn;
 
+pub use self::beacon::Beacon;
 use self::port::Backend;
 use crate::{BusConfig, Error, Transport, kernel};
 

@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep_until};
 use tracing::warn;
 
 use super::port::{Backend, Port};
-use crate::socketcand::{self, Command, Garbage, Records};
+use crate::socketcand::{self, Command, Garbage, Records, Uncarried};
 use crate::{Error, Filter};
 
 /// About 90,000 frames, beyond what the sockets themselves hold.
@@ -56,6 +56,7 @@ pub(super) async fn serve(mut stream: TcpStream, peer: SocketAddr, backend: Back
         backlog: VecDeque::from(*b"< hi >"),
         bad_records: 0,
         bad_in_a_row: 0,
+        has_sent_uncarried: false,
     };
     if let Err(why) = session.run(&mut stream).await {
         warn!("dropped client {peer}: {why}");
@@ -79,6 +80,7 @@ struct Session {
     backlog: VecDeque<u8>,
     bad_records: u64,
     bad_in_a_row: u32,
+    has_sent_uncarried: bool,
 }
 
 impl Session {
@@ -159,13 +161,14 @@ impl Session {
     async fn obey(&mut self, record: &str) -> Result<bool, Error> {
         match (Command::parse(record), self.open.as_ref().map(|(bus, _)| *bus)) {
             (Some(Command::Send(frame)), Some(_)) => self.outgoing.push(frame),
+            (Some(Command::SendUncarried(kind)), Some(_)) => self.pass_over(kind),
             (Some(Command::Echo), _) => self.backlog.extend(b"< echo >"),
-            (Some(Command::Locate(name)), None) => {
+            (Some(Command::Locate(name)), _) if !self.raw => {
                 let Ok(bus) = name.parse() else { return Ok(false) };
                 self.filters = Some(Vec::new());
                 self.backlog.extend(self.backend.location(bus).as_bytes());
             }
-            (Some(Command::Want(filter)), None) => match &mut self.filters {
+            (Some(Command::Want(filter)), _) if !self.raw => match &mut self.filters {
                 Some(filters) if filters.len() < Filter::MAX_COUNT => filters.push(filter),
                 _ => return Ok(false),
             },
@@ -186,6 +189,16 @@ impl Session {
             _ => return Ok(false),
         }
         Ok(true)
+    }
+
+    fn pass_over(&mut self, kind: Uncarried) {
+        if !mem::replace(&mut self.has_sent_uncarried, true) {
+            warn!(
+                "ignoring {kind} frames from client {}, and any others that are not classic data frames: \
+                 socketcand's records cannot carry them",
+                self.peer
+            );
+        }
     }
 
     fn reject(&mut self, record: &str) -> Result<(), Dropped> {

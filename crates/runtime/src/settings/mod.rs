@@ -43,6 +43,9 @@ pub struct Flags {
     /// Send on a link that is not virtual: for a bench, never a vehicle
     #[arg(long, global = true)]
     allow_hardware: bool,
+    /// Announce the buses on UDP port 42000, for SavvyCAN and python-can to find
+    #[arg(long, global = true)]
+    beacon: bool,
     /// Simulated seconds per second [default: 1]
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
     speed: Option<String>,
@@ -70,6 +73,7 @@ pub struct Settings {
     config: Option<PathBuf>,
     typed: Vec<Flag>,
     pub bus: BusConfig,
+    pub beacon: bool,
     pub speed: f64,
     /// The ECUs whose seats are left empty.
     pub without: Vec<NodeId>,
@@ -95,6 +99,7 @@ impl Settings {
         ];
         ensure!(links[0] != links[1], "the vehicle bus and the harness cannot both be on {}", links[0]);
         let allow_hardware = flags.allow_hardware.then(|| true.to_string());
+        let beacon = flags.beacon.then(|| true.to_string());
         let without = (!flags.without.is_empty()).then(|| flags.without.join(","));
         let settings = Settings {
             vehicle: sources.read("vehicle", &flags.vehicle, |text| Ok(text.to_owned()))?,
@@ -106,6 +111,7 @@ impl Settings {
                 links,
                 allow_hardware: sources.read("allow_hardware", &allow_hardware, switch)?.unwrap_or(false),
             },
+            beacon: sources.read("beacon", &beacon, switch)?.unwrap_or(false),
             speed: sources.read("speed", &flags.speed, speed)?.unwrap_or(1.0),
             without: sources.read("without", &without, ecus)?.unwrap_or_default(),
             log_format: sources
@@ -175,6 +181,7 @@ impl Settings {
             ("can_interface", can_interface),
             ("harness_interface", harness_interface),
             ("allow_hardware", self.bus.allow_hardware.to_string()),
+            ("beacon", self.beacon.to_string()),
             ("speed", self.speed.to_string()),
             ("without", without.join(",")),
             ("port_offset", self.port_offset.to_string()),
