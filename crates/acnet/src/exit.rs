@@ -23,6 +23,10 @@ pub(crate) fn status(outcome: anyhow::Result<()>) -> ExitCode {
     };
     // If standard error is closed too, the status is all that can be said.
     let _ = writeln!(io::stderr(), "error: {error:#}");
+    #[cfg(target_os = "linux")]
+    if let Some(error) = error.downcast_ref::<acnet_exec::Error>() {
+        return ExitCode::from(error.exit_status());
+    }
     ExitCode::from(if is_failure(&error) { 1 } else { 2 })
 }
 

@@ -61,6 +61,8 @@ enum Command {
     Schema(schema::Args),
     /// Print the frames on a bus, as candump does
     Dump(dump::Args),
+    /// Run a SocketCAN program, such as candump, with this network's buses as vcan0 and vcan1
+    Exec(exec::Args),
     /// Name the frames and signals of a candump log
     Decode(frames::LogArgs),
     /// Send a candump log to the buses
@@ -90,7 +92,9 @@ impl Command {
             Command::Replay(_) => &[&[Flag::Speed], Flag::BUSES, Flag::PORTS],
             // It falls back on these two while the plant is away.
             Command::Status(_) => &[&[Flag::Vehicle, Flag::Without], Flag::BUSES, Flag::PORTS],
-            Command::Test(_) | Command::Dump(_) | Command::Dashboard(_) => &[Flag::BUSES, Flag::PORTS],
+            Command::Test(_) | Command::Dump(_) | Command::Exec(_) | Command::Dashboard(_) => {
+                &[Flag::BUSES, Flag::PORTS]
+            }
             Command::Wait(_)
             | Command::Get(_)
             | Command::Set(_)
@@ -133,6 +137,7 @@ fn run(matches: &ArgMatches) -> Result<()> {
         Command::Vehicles(args) => vehicles::run(&args),
         Command::Schema(args) => schema::run(&args),
         Command::Dump(args) => block_on(dump::run(&args, settings.bus)),
+        Command::Exec(args) => exec::run(&args, &settings),
         Command::Decode(args) => decode::run(&args, &settings.bus),
         Command::Replay(args) => block_on(replay::run(&args, settings.bus, settings.speed)),
         Command::Dbc(args) => dbc::run(&args),
@@ -143,11 +148,14 @@ fn run(matches: &ArgMatches) -> Result<()> {
     }
 }
 
-fn block_on(command: impl Future<Output = Result<()>>) -> Result<()> {
+fn block_on<T>(command: impl Future<Output = Result<T>>) -> Result<T> {
     tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(command)
 }
 
 fn main() -> ExitCode {
+    if let Some(outcome) = exec::supervise_if_asked() {
+        return exit::status(outcome);
+    }
     let matches = Cli::command().try_get_matches().unwrap_or_else(|error| {
         // Otherwise it is the help or the version.
         if error.use_stderr() {

@@ -18,11 +18,12 @@ pub(crate) fn id_word(id: Id) -> u32 {
     id.raw() | if id.is_extended() { EXTENDED_FLAG } else { 0 }
 }
 
-/// A connection receives the frames that pass any of its filters.
+/// A connection receives the frames that pass any of its filters. The fields are those of the kernel's
+/// `can_filter`, flags included.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Filter {
-    pub(crate) id: u32,
-    pub(crate) mask: u32,
+    pub id: u32,
+    pub mask: u32,
 }
 
 impl Filter {
@@ -30,11 +31,6 @@ impl Filter {
     pub const ALL: Filter = Filter { id: 0, mask: 0 };
     /// The most that one connection may have, as in the kernel.
     pub const MAX_COUNT: usize = 512;
-
-    /// From the fields of the kernel's `can_filter`.
-    pub fn new(id: u32, mask: u32) -> Filter {
-        Filter { id, mask }
-    }
 
     pub fn exact(id: Id) -> Filter {
         Filter { id: id_word(id), mask: !ERROR_FLAG }

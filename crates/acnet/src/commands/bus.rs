@@ -4,6 +4,7 @@ use acnet_bus::{Beacon, Server};
 use acnet_runtime::{Settings, stop_signal};
 use anyhow::Result;
 
+use super::exec;
 use crate::output;
 
 pub(crate) async fn run(settings: &Settings) -> Result<()> {
@@ -12,6 +13,7 @@ pub(crate) async fn run(settings: &Settings) -> Result<()> {
     if settings.beacon {
         tokio::spawn(Beacon::for_server(server.address())?.run());
     }
+    exec::serve_preloaded_programs(&server, settings)?;
     output::line(format!("{}\nready", server.describe()))?;
     tokio::select! {
         never = server.run() => match never {},

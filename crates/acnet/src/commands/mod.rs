@@ -7,6 +7,7 @@ pub(crate) mod dbc;
 pub(crate) mod decode;
 pub(crate) mod dtc;
 pub(crate) mod dump;
+pub(crate) mod exec;
 pub(crate) mod fault;
 pub(crate) mod get;
 pub(crate) mod replay;

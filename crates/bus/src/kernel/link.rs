@@ -1,5 +1,7 @@
 //! Inspects and creates links, and says exactly what is missing when that fails.
 
+use std::num::NonZeroU32;
+use std::os::fd::OwnedFd;
 use std::{fs, io};
 
 use neli::consts::nl::NlmF;
@@ -9,7 +11,8 @@ use neli::nl::{NlPayload, NlmsghdrBuilder};
 use neli::rtnl::{Ifinfomsg, IfinfomsgBuilder, RtattrBuilder};
 use neli::socket::synchronous::NlSocketHandle;
 use neli::utils::Groups;
-use socketcan::{CanAddr, CanSocket, Socket};
+use rustix::net::netdevice::name_to_index;
+use rustix::net::{AddressFamily, Protocol, SocketFlags, SocketType, socket_with};
 
 use crate::Error;
 
@@ -54,14 +57,19 @@ fn create(link: &str) -> Result<(), Error> {
     })
 }
 
+/// rustix goes round the C library, so this is the kernel's socket even under `acnet exec` and in the image.
+pub(super) fn raw_socket() -> io::Result<OwnedFd> {
+    let protocol = NonZeroU32::new(libc::CAN_RAW.cast_unsigned()).map(Protocol::from_raw);
+    Ok(socket_with(AddressFamily::CAN, SocketType::RAW, SocketFlags::CLOEXEC, protocol)?)
+}
+
 /// The index of `link`, if it may be opened.
 pub(super) fn check(link: &str, allow_hardware: bool) -> Result<u32, Error> {
-    // Index 0 stands for every link, so this asks only whether the kernel has raw CAN sockets.
-    CanSocket::open_iface(0).map_err(|error| match error.raw_os_error() {
+    let socket = raw_socket().map_err(|error| match error.raw_os_error() {
         Some(libc::EAFNOSUPPORT | libc::EPROTONOSUPPORT) => Error::NoKernelCan,
         _ => failure(link, error),
     })?;
-    let index = CanAddr::from_iface(link).map_err(|_| Error::NoLink(link.to_owned()))?.ifindex();
+    let index = name_to_index(socket, link).map_err(|_| Error::NoLink(link.to_owned()))?;
     let info = query(index).map_err(|error| failure(link, io::Error::other(error.to_string())))?;
     if u16::from(info.ifi_type()) != libc::ARPHRD_CAN {
         Err(Error::NotCan(link.to_owned()))

@@ -5,7 +5,9 @@ use std::io::{self, ErrorKind};
 use std::time::UNIX_EPOCH;
 
 use acnet_can::{Frame, Id};
-use socketcan::{CanDataFrame, CanFilter, CanFrame, CanSocket, EmbeddedFrame, ExtendedId, StandardId};
+use socketcan::{
+    CanAddr, CanDataFrame, CanFilter, CanFrame, CanSocket, EmbeddedFrame, ExtendedId, StandardId,
+};
 use socketcan::{Socket as _, SocketOptions};
 use tokio::io::Interest;
 use tokio::io::unix::AsyncFd;
@@ -29,14 +31,13 @@ impl Socket {
     }
 
     fn bind(index: u32, filters: &[Filter]) -> io::Result<Socket> {
-        let socket = CanSocket::open_iface(index)?;
+        let socket = CanSocket::from(link::raw_socket()?);
         socket
             .set_filters(&filters.iter().map(|one| CanFilter::new(one.id, one.mask)).collect::<Vec<_>>())?;
         socket.set_recv_timestamp(true)?;
         socket.set_nonblocking(true)?;
         socket.as_raw_socket().set_recv_buffer_size(RECEIVE_BUFFER_BYTES)?;
-        // Frames that came between binding and filtering were not asked for.
-        while socket.read_frame().map(|_| true).or_else(|error| would_block(error).map(|()| false))? {}
+        socket.as_raw_socket().bind(&CanAddr::new(index).into())?;
         // SAFETY: `CanSocket` owns its descriptor, and keeps the same one until it is dropped.
         #[allow(unsafe_code)]
         Ok(Socket(unsafe { AsyncFd::register_with_interest(socket, EVENTS) }?))
