@@ -10,12 +10,14 @@ x-common: &common
     ACNET_WITHOUT:
     ACNET_SPEED:
     ACNET_BUS:
+    ACNET_BEACON:
     ACNET_LOG_FORMAT:
     ACNET_STUDENT:
     ACNET_ALLOW_HOST:
   volumes:
     - ./scenarios:/acnet/scenarios:ro
     - ./vehicles:/acnet/vehicles:ro
+    - copies:/copies
 
 # No restart policy: a killed ECU stays dead, so that its loss can be studied.
 x-node: &node
@@ -35,9 +37,10 @@ services:
   bus:
     <<: *common
     build: .
-    command: [acnet, bus]
+    command: [seat, run, bus]
     user: root
-    cap_add: [NET_ADMIN]
+    # To create the links, and to read a checkout that only its owner may.
+    cap_add: [NET_ADMIN, DAC_OVERRIDE]
     ports:
       - 127.0.0.1:8080:8080
       - 127.0.0.1:17050-17055:17050-17055
@@ -48,7 +51,7 @@ services:
 
   plant:
     <<: *node
-    command: [acnet, plant]
+    command: [seat, run, plant]
     healthcheck:
       <<: *health
       test: [CMD, acnet, wait, plant, --timeout, 2s]
@@ -94,3 +97,7 @@ services:
     healthcheck:
       <<: *health
       test: [CMD, bash, -c, ": </dev/tcp/127.0.0.1/8080"]
+
+volumes:
+  # Of ./vehicles, for the containers that may not read the original.
+  copies:

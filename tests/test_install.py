@@ -1,13 +1,15 @@
 """Both ways to install, each tried in a folder outside the checkout."""
 
+import hashlib
 import json
 import os
-import subprocess
+import shutil
 import tarfile
 import tomllib
 from pathlib import Path
 
 import pytest
+from checkout import in_checkout, snapshot
 from rig import ECUS, ROOT
 
 pytestmark = pytest.mark.install
@@ -16,8 +18,8 @@ PACKAGES = ["acnet", *(f"ecu-{ecu}" for ecu in ECUS)]
 VERSION = tomllib.loads((ROOT / "Cargo.toml").read_text())["workspace"]["package"]["version"]
 
 
-def in_checkout(*command):
-    return subprocess.run(command, cwd=ROOT, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+def digests_of_own_programs():
+    return [hashlib.sha256((TARGET_DIR / "release" / name).read_bytes()).digest() for name in PACKAGES]
 
 
 def assert_works(rig, monkeypatch, bin_dir):
@@ -29,6 +31,7 @@ def assert_works(rig, monkeypatch, bin_dir):
     assert Path("run.csv").read_text().startswith("time_s,")
     rig.spawn(acnet, "up").wait_for_output("\nready")
     rig.expect("plant.clutch", True)
+    assert " 35D " in rig.run(acnet, "exec", "--", "candump", "-n", "1", "vcan0,35D:7FF").stdout
 
 
 def test_the_tarball(rig, monkeypatch):
@@ -41,16 +44,15 @@ def test_the_tarball(rig, monkeypatch):
 
 
 def test_cargo_install_from_git(rig, monkeypatch):
-    # A repository of its own holds the files as they are now, committed or not.
-    repository = TARGET_DIR / "install-test.git"
-    in_checkout("git", "init", "--quiet", "--bare", repository)
-    git = ["git", "--git-dir", repository, "--work-tree", ROOT, "-c", "user.name=test", "-c", "user.email="]
-    in_checkout(*git, "add", "--all")
-    in_checkout(*git, "commit", "--quiet", "--allow-empty", "--no-gpg-sign", "--message", "Snapshot")
-
-    places = ["--root", rig.folder, "--target-dir", TARGET_DIR]
+    repository = snapshot(TARGET_DIR / "install-test.git")
+    # cargo moves the programs out of the folder that it builds in. A copy saves compiling the dependencies.
+    build_dir, own_programs = rig.folder / "target", digests_of_own_programs()
+    for part in (".fingerprint", "build", "deps"):
+        shutil.copytree(TARGET_DIR / "release" / part, build_dir / "release" / part)
+    places = ["--root", rig.folder, "--target-dir", build_dir]
     # This tests that the repository holds all that a build needs. The tarball has the optimised programs.
     members = json.loads(in_checkout("cargo", "metadata", "--no-deps", "--format-version=1"))["packages"]
     quick = [f"--config=profile.release.package.{member['name']}.opt-level=0" for member in members]
     in_checkout("cargo", "install", "--locked", "--git", repository.as_uri(), *places, *quick, *PACKAGES)
     assert_works(rig, monkeypatch, rig.folder / "bin")
+    assert digests_of_own_programs() == own_programs

@@ -106,7 +106,6 @@ unsafe extern "C" fn getsockopt(fd: i32, level: i32, name: i32, value: *mut u8, 
     let identity = match (level, name) {
         (SOL_SOCKET, SO_DOMAIN) => Some(AF_CAN),
         (SOL_SOCKET, SO_TYPE) => Some(SOCK_RAW),
-        (SOL_SOCKET, SO_PROTOCOL) => Some(CAN_RAW),
         _ => None,
     };
     if (identity.is_none() && level != SOL_CAN_RAW) || len.is_null() || !broker::is_behind(fd) {
