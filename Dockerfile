@@ -1,34 +1,29 @@
-# The build has three layers: the dependencies, our code, and the scenarios. An edit compiles only its own layer
-# and those after it. Each `touch` is there because cargo goes by a file's time, and a copied file keeps its own.
+# The build has three layers: the dependencies; the libraries and ECUs; and the command, which holds the scenarios.
+# An edit compiles only its own layer and those after it.
 
+# Sorts the checkout into those. /hollow has every manifest, and an empty root for each crate.
 FROM rust:1.95-bookworm AS parts
-COPY . /code
-RUN mv /code/scenarios /code/scripts / \
- && mkdir /code/scenarios /manifests \
- && cd /code \
- && find . -name 'Cargo.*' -exec cp --parents {} /manifests \; \
- && cd /manifests \
- && for manifest in */Cargo.toml crates/*/Cargo.toml; do \
-      crate=$(dirname $manifest); \
-      mkdir $crate/src && touch $crate/src/lib.rs; \
-      [ ! -e /code/$crate/build.rs ] || echo 'fn main() {}' >$crate/build.rs; \
-    done \
- && cp -R /code/fuzz/src/bin fuzz/src
+WORKDIR /code
+COPY . .
+RUN mkdir /hollow /command \
+ && cp --parents $(find . -name 'Cargo.*' -o -name lib.rs -o -name main.rs -o -name build.rs -o -path '*/bin/*') /hollow \
+ && echo '#[allow(dead_code)] fn main() {}' | tee $(find /hollow -name '*.rs') >/dev/null \
+ && cp -R --parents crates/acnet scenarios scripts /command \
+ && rm -r crates/acnet scenarios scripts
 
 FROM rust:1.95-bookworm AS build
 WORKDIR /src
-COPY --from=parts /manifests .
-RUN cargo build --release --locked --lib \
- && rm -r */src crates/*/src
+COPY --from=parts /hollow .
+RUN cargo build --release --locked
 
+# cargo goes by a file's time, and a copied file keeps its own.
 COPY --from=parts /code .
 RUN find . -path ./target -prune -o -name '*.rs' -exec touch {} + \
  && cargo build --release --locked
 
-COPY --from=parts /scenarios scenarios
-COPY --from=parts /scripts scripts
 # The script is written anew, whatever line ends and mode the checkout gave it.
-RUN touch scenarios \
+COPY --from=parts /command .
+RUN touch crates/acnet/build.rs crates/acnet/src/main.rs \
  && cargo build --release --locked \
  && mkdir -p /out/bin /out/lib \
  && tr -d '\r' <scripts/seat >/out/bin/seat \
