@@ -20,7 +20,7 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 from bench_table import Row, report  # noqa: E402
-from rig import ECUS, PATIENCE_S, ROOT, Rig  # noqa: E402
+from rig import ECUS, PATIENCE_S, ROOT, Rig, wait_for  # noqa: E402
 
 PERIOD_S = 0.01
 ENGINE_DATA_ID = 0x180
@@ -28,6 +28,7 @@ UNUSED_ID = 0x7AA
 SPAN_S = 20
 INJECTIONS = 200
 STARTS = 10
+FLOOD = 100_000
 
 
 def p99(samples: list[float]) -> float:
@@ -140,6 +141,31 @@ def start_up() -> Iterator[Row]:
     yield Row(f"`acnet up` to ready, slowest of {STARTS}", measured, "1 s", max(times_s) <= 1)
 
 
+def under_exec() -> Iterator[Row]:
+    """can-utils on the hub, beside the running car."""
+    with Rig() as rig:
+        cooling(rig)
+
+        def seconds_for(*words: str) -> float:
+            started_at = time.monotonic()
+            rig.acnet("exec", "--", *words)
+            return time.monotonic() - started_at
+
+        start_ms = 1000 * statistics.median(seconds_for("cansend", "vcan0", "7AA#") for _ in range(50))
+        dump = rig.start("exec", "--", "candump", "-L", f"vcan0,{UNUSED_ID:X}:7FE")
+        wait_for(lambda: seconds_for("cansend", "vcan0", f"{UNUSED_ID + 1:X}#") and dump.output(), "candump")
+        rate = FLOOD / seconds_for("cangen", "vcan0", f"-I{UNUSED_ID:X}", "-L8", "-g0", f"-n{FLOOD}")
+        seconds_for("cansend", "vcan0", f"{UNUSED_ID + 1:X}#FF")
+        dump.wait_for_output(f"{UNUSED_ID + 1:X}#FF")
+        lost = FLOOD - dump.output().count(f" {UNUSED_ID:X}#")
+    yield Row("`acnet exec -- cansend`, start to end", f"{start_ms:.1f} ms", "50 ms", start_ms <= 50)
+    # A bus of 1 Mbit/s carries 9,009 frames of 111 bits in a second.
+    measured = f"{rate:,.0f} frames/s, {lost} lost"
+    yield Row(
+        "`cangen -g 0` to `candump`, under exec", measured, "9,009, none lost", rate >= 9009 and not lost
+    )
+
+
 def ten_times() -> Iterator[Row]:
     with Rig() as rig:
         cooling(rig, "--speed", "10")
@@ -154,4 +180,4 @@ def ten_times() -> Iterator[Row]:
 if __name__ == "__main__":
     # python-can warns of every record that is split between two reads.
     logging.getLogger("can").setLevel(logging.ERROR)
-    sys.exit(report(period, latency, footprint, start_up, ten_times))
+    sys.exit(report(period, latency, footprint, start_up, under_exec, ten_times))

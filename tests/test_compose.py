@@ -83,7 +83,7 @@ def test_the_first_screen_of_the_readme_word_for_word(image):
         "acnet exec": r"(vcan0  625   \[6\]  00 80 00 00 00 00\s+){5}",
         "acnet fault": "high-pressure",
         "acnet status": r"BLOCKED",
-        "acnet run": "PASS",
+        "acnet run": "1 passed, 0 failed",
         "grpcurl": "ambient-sensor-open",
     }
     # As on a new machine, `up` must build the image itself.

@@ -4,6 +4,7 @@ and on links of other names, as on the kernel's own vcan0 and vcan1, which is th
 import os
 import re
 import signal
+import subprocess
 import sys
 
 import psutil
@@ -50,6 +51,20 @@ def listening(rig, *command, bus="vcan0", marker="7FF#"):
 def test_the_kernel_is_the_oracle_only_where_the_links_are_real(rig):
     preloaded = rig.run(*EXEC, "sh", "-c", "echo $LD_PRELOAD").stdout.strip()
     assert bool(preloaded) != isinstance(rig, OnRealVcan)
+
+
+def test_preloaded_everywhere_as_in_the_image_a_program_needs_no_exec(rig):
+    library = rig.folder / "libacnet-preload.so"
+    library.write_bytes(subprocess.check_output([BIN_DIR / "acnet", "exec", "--library"]))
+    rig.server.terminate()
+    rig.server.wait(PATIENCE_S)
+    rig.env["LD_PRELOAD"] = str(library)
+    start_bus(rig)
+    dumps = [rig.spawn("candump", "-n", "1", "vcan1"), rig.start("dump", "-n", "1", "vcan1")]
+    wait_for(lambda: rig.run("cansend", "vcan1", "123#") and all(it.output() for it in dumps), "both dumps")
+    assert [it.output() for it in dumps] == ["  vcan1  123   [0] \n"] * 2
+    # The kernel's own links are left to the kernel, with all that they can do.
+    rig.run("cansend", "vcan0", "123#R", status=0 if isinstance(rig, OnRealVcan) else 1)
 
 
 CASES = (
