@@ -6,7 +6,7 @@ use std::process::Command;
 use std::{env, fs};
 
 /// Those on which the C library's types and numbers are the ones in `abi.rs`.
-const PROCESSORS: [&str; 3] = ["x86_64", "aarch64", "riscv64"];
+const PROCESSORS: [&str; 2] = ["x86_64", "aarch64"];
 
 fn main() {
     println!("cargo::rerun-if-changed=src");
