@@ -394,6 +394,20 @@ static void *read_for_ever(void *s) {
   return NULL;
 }
 
+static void *write_for_ever(void *s) {
+  struct can_frame frame = frame_of(1);
+  while (write(*(int *)s, &frame, sizeof frame) > 0) continue;
+  return NULL;
+}
+
+/* The lowest descriptors that are free. */
+static int sum_of_free(void) {
+  int sum = 0, taken[8];
+  for (size_t place = 0; place < COUNT(taken); place++) sum += taken[place] = dup(2);
+  for (size_t place = 0; place < COUNT(taken); place++) close(taken[place]);
+  return sum;
+}
+
 static void threads(void) {
   int sender = open_on("vcan0"), s = open_on("vcan0");
   pthread_t reader, senders[4];
@@ -405,9 +419,19 @@ static void threads(void) {
   void *result;
   CHECK(sum == 4 * 300 && pthread_cancel(reader) == 0);
   CHECK(pthread_join(reader, &result) == 0 && result == PTHREAD_CANCELED);
+
+  int free_before = sum_of_free();
+  for (int round = 0; round < 20; round++) {
+    CHECK(pthread_create(&senders[0], NULL, write_for_ever, &sender) == 0 && take(s) == 1);
+    CHECK(pthread_cancel(senders[0]) == 0 && pthread_join(senders[0], &result) == 0);
+    while (!is_empty(s)) take(s);
+  }
+  CHECK(result == PTHREAD_CANCELED && sum_of_free() == free_before);
 }
 
-/* The two cases below need the test's help. */
+/* The cases below need the test's help. */
+
+static void reads_by_stdio(void) { CHECK(fdopen(open_on("vcan0"), "r")); }
 
 static void sends_and_dies(void) {
   int s = open_on("vcan0");
@@ -430,9 +454,11 @@ int main(int count, char **words) {
   const struct {
     const char *name;
     void (*run)(void);
-  } cases[] = {CASE(links),      CASE(who_hears),  CASE(any),     CASE(filters),        CASE(options),
-               CASE(bad_writes), CASE(every_call), CASE(waiting), CASE(timestamps),     CASE(slow_reader),
-               CASE(sharing),    CASE(inheritor),  CASE(threads), CASE(sends_and_dies), CASE(loses_the_network)};
+  } cases[] = {
+      CASE(links),   CASE(who_hears),  CASE(any),         CASE(filters), CASE(options),   CASE(bad_writes),
+      CASE(waiting), CASE(every_call), CASE(timestamps),  CASE(sharing), CASE(inheritor), CASE(threads),
+      CASE(slow_reader), CASE(reads_by_stdio), CASE(sends_and_dies), CASE(loses_the_network),
+  };
   setlinebuf(stdout);
   for (size_t place = 0; place < COUNT(cases); place++) {
     if (count == 2 && strcmp(words[1], cases[place].name) == 0) {

@@ -2,8 +2,10 @@
 
 import os
 import pty
+import re
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 
@@ -11,6 +13,7 @@ import psutil
 import pytest
 from c_programs import compile_sockets
 from rig import BIN_DIR, PATIENCE_S, wait_for
+from terminal import Terminal
 from traffic import heard, message, send_until, start_bus
 
 ACNET = BIN_DIR / "acnet"
@@ -58,6 +61,11 @@ def test_the_program_has_the_callers_input_arguments_and_variables(bus):
     assert (done.stdout, done.stderr) == (b"in|--bus|--|a b|\xff|libm.so.6|none|", b"")
 
 
+def test_a_typed_setting_also_holds_for_acnet_commands_inside(bus):
+    del bus.env["ACNET_BUS"], bus.env["ACNET_PORT_OFFSET"]
+    bus.acnet("exec", "--port-offset", str(bus.offset), "--", ACNET, "dump", "-n", "0")
+
+
 def test_a_missing_program_or_network_is_named(rig):
     assert "is `acnet up` or `acnet bus` running?" in rig.run(*EXEC, "true", status=1).stderr
     start_bus(rig)
@@ -101,6 +109,17 @@ def test_ctrl_c_reaches_the_program_once(bus):
     assert program.returncode == 0
     os.close(terminal)
     os.close(theirs)
+
+
+def test_a_warning_does_not_hang_a_terminal_that_stops_background_output(rig):
+    server = start_bus(rig)
+    with Terminal(rig.env) as terminal:
+        terminal.type(f"stty tostop; {ACNET} exec -- candump vcan0")
+        rig.spawn(*EXEC, "cangen", "vcan0", "-I123", "-g10")
+        terminal.wait_for("123")
+        server.kill()
+        status, output = terminal.finish()
+    assert status == 1 and "lost vcan0" in output and "read: Network is down" in output
 
 
 def test_kill_9_leaves_no_process(bus):
@@ -179,12 +198,49 @@ def test_a_frame_that_the_buses_cannot_carry_is_refused(bus, frame, refusal):
     assert refusal in done.stdout + done.stderr
 
 
-def test_a_gap_in_what_was_read_is_reported_and_a_program_that_only_sends_is_left_alone(bus):
-    sockets = compile_sockets(bus.folder)
-    done = bus.run(*EXEC, sockets, "slow_reader")
-    for kept in done.stdout.split()[1::2]:
+def test_stdio_is_refused_where_it_would_misread(bus):
+    assert (
+        "use read or recv" in bus.run(*EXEC, compile_sockets(bus.folder), "reads_by_stdio", status=1).stderr
+    )
+
+
+def test_a_gap_in_what_was_read_is_reported(bus):
+    done = bus.run(*EXEC, compile_sockets(bus.folder), "slow_reader")
+    _, usual, _, small = done.stdout.split()
+    for kept in (usual, small):
         assert f"a socket on vcan0 lost {1500 - int(kept)} frames" in done.stderr
-    assert bus.run(*EXEC, sockets, "waiting").stderr == ""
+
+
+ONLY_SENDS = """
+import can, time
+with can.Bus(interface="socketcan", channel="vcan0") as bus:
+    for _ in range(20):
+        bus.send(can.Message())
+        time.sleep(0.03)
+"""
+
+
+def test_a_program_that_only_sends_on_a_busy_bus_gets_no_warning(bus):
+    bus.spawn(*EXEC, "cangen", "vcan0", "-g0.2")
+    assert bus.run(*EXEC, sys.executable, "-c", ONLY_SENDS).stderr == ""
+
+
+def test_a_flood_is_counted_and_ends_no_reader(bus):
+    flood, dump = 600_000, bus.spawn(*EXEC, "candump", "-d", "vcan0")
+    with socket.create_connection(("127.0.0.1", bus.port("bus"))) as client:
+        client.sendall(b"< open vcan0 >")
+
+        def is_heard(identifier):
+            client.sendall(f"< send {identifier} 0 >".encode())
+            return f" {identifier} " in dump.output() or dump.poll() is not None
+
+        wait_for(lambda: is_heard("7FF"), "candump")
+        client.sendall(b"< send 100 0 >" * flood)
+        wait_for(lambda: is_heard("101"), "the flood to end")
+    assert dump.poll() is None
+    dropped = sum(map(int, re.findall(r"dropped (\d+) CAN", dump.output())))
+    # Some of the closing frames may have been dropped, too.
+    assert flood <= dump.output().count(" 100 ") + dropped < flood + 1000
 
 
 def test_a_large_receive_buffer_holds_a_burst(bus):

@@ -52,7 +52,8 @@ pub fn launch(program: Program, mut supervisor: Command) -> Result<Infallible, E
     program.check()?;
     let (reports, theirs) = UnixStream::pair()?;
     hand_over_input(&reports)?;
-    let mut child = supervisor.stdin(OwnedFd::from(theirs)).spawn()?;
+    let mut child =
+        supervisor.envs(program.variables.iter().cloned()).stdin(OwnedFd::from(theirs)).spawn()?;
     // It holds the supervisor's end, whose closing must be seen.
     drop(supervisor);
     // Not before now, or the program would inherit the mask.

@@ -18,12 +18,14 @@ use crate::Error;
 pub struct Program<'a> {
     pub name: &'a OsString,
     pub arguments: &'a [OsString],
+    /// Added to the environment.
+    pub variables: &'a [(String, String)],
 }
 
 impl Program<'_> {
     pub(crate) fn command(&self) -> Command {
         let mut command = Command::new(self.name);
-        command.args(self.arguments);
+        command.args(self.arguments).envs(self.variables.iter().cloned());
         command
     }
 

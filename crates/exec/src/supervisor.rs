@@ -7,8 +7,10 @@ use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 
 use acnet_bus::BusConfig;
+use nix::sys::signal::{SIGTTOU, SigSet};
 use rustix::net::RecvFlags;
 use rustix::process::{Pid, Signal, WaitOptions, getpid, kill_process, set_child_subreaper, setpgid, wait};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
 use rustix::stdio::{dup2_stderr, dup2_stdout};
 use tokio::io::AsyncReadExt;
 use tokio::signal::unix::{SignalKind, signal};
@@ -36,6 +38,11 @@ pub async fn supervise(program: Program<'_>, config: BusConfig) -> Result<(), Er
     drop(command);
     // Ctrl-C, Ctrl-Z and signals to the group are for the program, which may still send as it ends.
     setpgid(None, None)?;
+    // That makes this a background job, which `stty tostop` would stop at its first warning.
+    SigSet::from(SIGTTOU).thread_block().map_err(io::Error::from)?;
+    // The program may raise its own limit, and each of its sockets is one of ours.
+    let limit = getrlimit(Resource::Nofile);
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: limit.maximum, ..limit });
     let mut terminations = signal(SignalKind::terminate())?;
     Report::Started { pid: pid.as_raw_pid() }.send(&front);
     let nowhere = File::options().write(true).open("/dev/null")?;

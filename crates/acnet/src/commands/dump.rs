@@ -1,12 +1,14 @@
 //! `acnet dump`
 
 use std::str::FromStr;
+use std::time::Duration;
 
-use acnet_bus::{BusConfig, Connection, Filter};
+use acnet_bus::{BusConfig, Connection, Filter, Received};
 use acnet_can::{Bus, Id};
 use acnet_candump::{ScreenFormat, write_log};
 use anyhow::{Result, ensure};
 use tokio::sync::mpsc;
+use tokio::time::{Instant, sleep_until};
 
 use crate::frames::append_signals;
 use crate::output::stream;
@@ -70,10 +72,47 @@ impl Source {
     }
 }
 
+/// How long a frame waits for an earlier one that is still on its way by another connection.
+const HOLD: Duration = Duration::from_millis(20);
+
+/// The frames of all connections, in order of time.
+struct Arrivals {
+    batches: mpsc::Receiver<(Bus, Vec<Received>)>,
+    /// Each with the end of its wait.
+    held: Vec<(Instant, Bus, Received)>,
+    hold: Duration,
+}
+
+impl Arrivals {
+    async fn next(&mut self) -> Vec<(Instant, Bus, Received)> {
+        loop {
+            let now = Instant::now();
+            if self.held.first().is_some_and(|&(due, ..)| due <= now) {
+                let due = self.held.iter().take_while(|&&(due, ..)| due <= now);
+                let latest = due.map(|(.., received)| received.time).max();
+                let mut ready: Vec<_> =
+                    self.held.extract_if(.., |(.., it)| Some(it.time) <= latest).collect();
+                if !self.hold.is_zero() {
+                    ready.sort_by_key(|(.., received)| received.time);
+                }
+                return ready;
+            }
+            let due = self.held.first().map(|&(due, ..)| due);
+            tokio::select! {
+                Some((bus, batch)) = self.batches.recv() => {
+                    let due = Instant::now() + self.hold;
+                    self.held.extend(batch.into_iter().map(|received| (due, bus, received)));
+                }
+                Some(()) = async { sleep_until(due?).await; Some(()) } => {}
+            }
+        }
+    }
+}
+
 pub(crate) async fn run(args: &Args, config: BusConfig) -> Result<()> {
     // It sends nothing, so it can do a real bus no harm.
     let config = BusConfig { allow_hardware: true, ..config };
-    let (sender, mut batches) = mpsc::channel(args.sources.len());
+    let (sender, batches) = mpsc::channel(args.sources.len());
     for source in &args.sources {
         for &bus in &source.buses {
             let mut connection = Connection::open(&config, bus, &source.filters).await?;
@@ -89,19 +128,21 @@ pub(crate) async fn run(args: &Args, config: BusConfig) -> Result<()> {
         }
     }
 
+    let is_merged = args.sources.iter().map(|source| source.buses.len()).sum::<usize>() > 1;
+    let mut arrivals =
+        Arrivals { batches, held: Vec::new(), hold: if is_merged { HOLD } else { Duration::ZERO } };
     let (mut screen, mut text) = (ScreenFormat::default(), Vec::new());
     let mut wanted = args.count.unwrap_or(usize::MAX);
-    while wanted > 0
-        && let Some((bus, batch)) = batches.recv().await
-    {
-        for received in batch.iter().take(wanted) {
+    while wanted > 0 {
+        let batch = arrivals.next().await;
+        for (_, bus, received) in batch.iter().take(wanted) {
             if args.log_lines {
                 write_log(&mut text, received.time, bus.name(), &received.frame)?;
             } else {
                 screen.write(&mut text, bus.name(), &received.frame)?;
             }
             if args.decode {
-                append_signals(&mut text, bus, &received.frame)?;
+                append_signals(&mut text, *bus, &received.frame)?;
             }
         }
         wanted = wanted.saturating_sub(batch.len());
@@ -109,4 +150,28 @@ pub(crate) async fn run(args: &Args, config: BusConfig) -> Result<()> {
         text.clear();
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use acnet_can::Frame;
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_frame_that_comes_late_by_another_connection_is_shown_first() {
+        let (sender, batches) = mpsc::channel(2);
+        let mut arrivals = Arrivals { batches, held: Vec::new(), hold: HOLD };
+        let frame = Frame::new(Id::standard(1).unwrap(), &[]).unwrap();
+        let at = move |ms| Received { frame, time: Duration::from_millis(ms) };
+        sender.send((Bus::Vehicle, vec![at(2), at(4)])).await.unwrap();
+        tokio::spawn(async move {
+            tokio::time::sleep(HOLD / 2).await;
+            sender.send((Bus::Harness, vec![at(1), at(3), at(5)])).await.unwrap();
+        });
+        for expected in [vec![1, 2, 3, 4], vec![5]] {
+            let times: Vec<_> = arrivals.next().await.iter().map(|(.., it)| it.time.as_millis()).collect();
+            assert_eq!(times, expected);
+        }
+    }
 }

@@ -18,7 +18,7 @@ use acnet_preload::protocol::{BROKER_PREFIX, Call, LINKS};
 use rustix::io::Errno;
 use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType, bind, listen, socket_with};
 use tokio::net::UnixListener;
-use tokio::time::{sleep, sleep_until};
+use tokio::time::{Instant, sleep, sleep_until};
 use tracing::warn;
 
 use self::buses::Buses;
@@ -97,9 +97,10 @@ impl Broker {
 
     fn take_news(&mut self) {
         let (frames, lost) = self.buses.take_news();
+        let now = Instant::now();
         for socket in &mut self.sockets {
+            frames.iter().for_each(|(bus, received)| socket.offer(*bus, received, Origin::Network, now));
             socket.flush();
-            frames.iter().for_each(|(bus, received)| socket.offer(*bus, received, Origin::Network));
             lost.iter().for_each(|&bus| socket.report_loss(bus));
         }
     }
@@ -164,7 +165,9 @@ impl Broker {
             let received =
                 Received { frame, time: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default() };
             for (other, socket) in self.sockets.iter_mut().enumerate() {
-                socket.offer(bus, &received, if other == place { Origin::Itself } else { Origin::Neighbour });
+                let origin = if other == place { Origin::Itself } else { Origin::Neighbour };
+                socket.offer(bus, &received, origin, Instant::now());
+                socket.flush();
             }
         }
         Ok(())
@@ -188,8 +191,10 @@ fn poll_sockets(
             }
         }
     }
-    sockets.iter_mut().for_each(|socket| socket.flush_when_there_is_room(context));
-    first_packet(context, sockets, last_heard).map_or(Poll::Pending, Poll::Ready)
+    let has_more = sockets.iter_mut().fold(false, |any, socket| socket.flush_if_there_is_room(context) | any);
+    first_packet(context, sockets, last_heard)
+        .or(has_more.then_some(Event::Other))
+        .map_or(Poll::Pending, Poll::Ready)
 }
 
 fn first_packet(context: &mut Context, sockets: &[Socket], last_heard: usize) -> Option<Event> {

@@ -4,27 +4,34 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
+use acnet_can::Frame;
 use acnet_preload::protocol::Trailer;
 use tokio::time::Instant;
 
 /// TCP brings frames in bursts that were spread out on the bus. The reader gets this long to make room for them.
-const GRACE: Duration = Duration::from_millis(50);
+pub(super) const GRACE: Duration = Duration::from_millis(50);
+/// In a flood the broker must soon read the bus again, or the hub would drop it.
+const MAX_PACKETS_PER_FLUSH: usize = 512;
 
-#[derive(Debug)]
+#[derive(Debug, Clone, Copy)]
 pub(super) struct Delivery {
-    pub(super) frame: Vec<u8>,
+    /// `None` for an error.
+    pub(super) frame: Option<Frame>,
     pub(super) trailer: Trailer,
 }
 
-/// Puts a packet into the socket's buffer, if there is room.
-pub(super) trait Outlet: FnMut(&[u8]) -> bool {}
-
-impl<T: FnMut(&[u8]) -> bool> Outlet for T {}
+/// What the socket's buffer did with a delivery.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Offer {
+    Taken,
+    Full,
+    Closed,
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Queue {
-    /// Packets that continue the socket's buffer.
-    kept: VecDeque<Vec<u8>>,
+    /// What continues the socket's buffer.
+    kept: VecDeque<Delivery>,
     /// How many those may be, for a program that was granted a larger buffer than the broker is.
     pub(super) extra_room: usize,
     /// Behind those, frames that are lost unless there is room by their deadline.
@@ -35,49 +42,50 @@ pub(super) struct Queue {
 }
 
 impl Queue {
-    pub(super) fn add_now(&mut self, delivery: Delivery, now: Instant, outlet: &mut impl Outlet) {
-        self.add(delivery, now, now, outlet);
-    }
-
-    pub(super) fn add_with_grace(&mut self, delivery: Delivery, now: Instant, outlet: &mut impl Outlet) {
-        self.add(delivery, now, now + GRACE, outlet);
-    }
-
-    fn add(&mut self, delivery: Delivery, now: Instant, deadline: Instant, outlet: &mut impl Outlet) {
+    pub(super) fn add(&mut self, delivery: Delivery, deadline: Instant) {
         self.waiting.push_back((deadline, delivery));
-        if self.waiting.len() == 1 {
-            self.flush(now, outlet);
-        }
     }
 
     /// Makes a read fail, after the frames that are queued, however many they are.
     pub(super) fn add_error(&mut self, errno: i32) {
         while let Some((_, delivery)) = self.waiting.pop_front() {
-            self.kept.push_back(self.packet(&delivery));
+            self.kept.push_back(self.counted(delivery));
         }
-        self.kept.push_back(Trailer { errno, ..Trailer::default() }.encode().into());
+        self.kept.push_back(Delivery { frame: None, trailer: Trailer { errno, ..Trailer::default() } });
     }
 
-    pub(super) fn flush(&mut self, now: Instant, outlet: &mut impl Outlet) {
-        while self.kept.pop_front_if(|packet| outlet(packet)).is_some() {}
-        while let Some((deadline, delivery)) = self.waiting.front() {
-            let packet = self.packet(delivery);
-            if self.kept.is_empty() && outlet(&packet) {
-                self.drops_in_gaps = self.drops;
-            } else if self.kept.len() < self.extra_room {
-                self.drops_in_gaps = self.drops;
-                self.kept.push_back(packet);
-            } else if now >= *deadline {
-                self.drops = self.drops.wrapping_add(1);
-            } else {
-                return;
+    /// Tells what became of the last delivery that it offered to `buffer`.
+    pub(super) fn flush(&mut self, now: Instant, mut buffer: impl FnMut(&Delivery) -> Offer) -> Offer {
+        let mut last = Offer::Taken;
+        for _ in 0..MAX_PACKETS_PER_FLUSH {
+            let first_waiting = self.waiting.front().map(|(_, delivery)| self.counted(*delivery));
+            let Some(next) = self.kept.front().copied().or(first_waiting) else { break };
+            last = buffer(&next);
+            if last != Offer::Taken {
+                break;
             }
-            self.waiting.pop_front();
+            self.drops_in_gaps = self.drops_in_gaps.max(next.trailer.drops);
+            if self.kept.pop_front().is_none() {
+                self.waiting.pop_front();
+            }
         }
+        if last == Offer::Closed {
+            self.kept.clear();
+            self.waiting.clear();
+        }
+        while self.kept.len() < self.extra_room
+            && let Some((_, delivery)) = self.waiting.pop_front()
+        {
+            self.kept.push_back(self.counted(delivery));
+        }
+        while self.waiting.pop_front_if(|(deadline, _)| *deadline <= now).is_some() {
+            self.drops = self.drops.wrapping_add(1);
+        }
+        last
     }
 
-    fn packet(&self, Delivery { frame, trailer }: &Delivery) -> Vec<u8> {
-        [&frame[..], &Trailer { drops: self.drops, ..*trailer }.encode()].concat()
+    fn counted(&self, delivery: Delivery) -> Delivery {
+        Delivery { trailer: Trailer { drops: self.drops, ..delivery.trailer }, ..delivery }
     }
 
     pub(super) fn is_empty(&self) -> bool {
@@ -94,52 +102,52 @@ impl Queue {
 mod tests {
     use super::*;
 
-    /// A socket's buffer, with each packet as its frame's one byte, its count of drops, and its error.
-    #[derive(Default)]
-    struct Buffer {
-        room: usize,
-        taken: Vec<(Option<u8>, u32, i32)>,
-    }
-
-    impl Buffer {
-        fn outlet(&mut self) -> impl Outlet {
-            |packet: &[u8]| {
-                let (frame, trailer) = packet.split_last_chunk().unwrap();
-                let Trailer { drops, errno, .. } = Trailer::decode(trailer);
-                let has_room = self.taken.len() < self.room;
-                self.taken.extend(has_room.then_some((frame.first().copied(), drops, errno)));
-                has_room
+    /// Flushes into a buffer with `room` places. Each delivery is told as its time, its drops and its error.
+    fn flush(queue: &mut Queue, now: Instant, room: usize) -> Vec<(u64, u32, i32)> {
+        let mut taken = Vec::new();
+        queue.flush(now, |Delivery { trailer, .. }| {
+            if taken.len() == room {
+                return Offer::Full;
             }
-        }
+            taken.push((trailer.time_ns, trailer.drops, trailer.errno));
+            Offer::Taken
+        });
+        taken
     }
 
-    fn frame(number: u8) -> Delivery {
-        Delivery { frame: vec![number], trailer: Trailer::default() }
+    fn add(queue: &mut Queue, times: std::ops::Range<u64>, deadline: Instant) {
+        for time_ns in times {
+            queue.add(Delivery { frame: None, trailer: Trailer { time_ns, ..Trailer::default() } }, deadline);
+        }
     }
 
     #[test]
     fn a_burst_waits_for_a_reader_that_keeps_up_and_is_lost_to_one_that_does_not() {
-        let (start, mut queue, mut buffer) = (Instant::now(), Queue::default(), Buffer::default());
-        buffer.room = 1;
-        (0..4).for_each(|number| queue.add_with_grace(frame(number), start, &mut buffer.outlet()));
-        buffer.room = 2;
-        queue.flush(start + GRACE / 2, &mut buffer.outlet());
-        queue.flush(start + GRACE, &mut buffer.outlet());
+        let (start, mut queue) = (Instant::now(), Queue::default());
+        add(&mut queue, 0..4, start + GRACE);
+        assert_eq!(flush(&mut queue, start, 1), [(0, 0, 0)]);
+        assert_eq!(flush(&mut queue, start + GRACE, 1), [(1, 0, 0)]);
         assert_eq!((queue.is_empty(), queue.drops_in_gaps), (true, 0));
-        buffer.room = 9;
-        queue.add_with_grace(frame(4), start + GRACE, &mut buffer.outlet());
-        assert_eq!(buffer.taken, [(Some(0), 0, 0), (Some(1), 0, 0), (Some(4), 2, 0)]);
-        assert_eq!(queue.drops_in_gaps, 2);
+        add(&mut queue, 4..5, start);
+        assert_eq!((flush(&mut queue, start + GRACE, 9), queue.drops_in_gaps), (vec![(4, 2, 0)], 2));
     }
 
     #[test]
     fn extra_room_keeps_the_oldest_and_an_error_is_never_lost() {
-        let (now, mut buffer) = (Instant::now(), Buffer::default());
-        let mut queue = Queue { extra_room: 2, ..Queue::default() };
-        (0..4).for_each(|number| queue.add_now(frame(number), now, &mut buffer.outlet()));
+        let (now, mut queue) = (Instant::now(), Queue { extra_room: 2, ..Queue::default() });
+        add(&mut queue, 0..4, now);
+        flush(&mut queue, now, 0);
         queue.add_error(100);
-        buffer.room = 9;
-        queue.flush(now + GRACE * 9, &mut buffer.outlet());
-        assert_eq!(buffer.taken, [(Some(0), 0, 0), (Some(1), 0, 0), (None, 0, 100)]);
+        assert_eq!(flush(&mut queue, now + GRACE * 9, 9), [(0, 0, 0), (1, 0, 0), (0, 0, 100)]);
+    }
+
+    #[test]
+    fn a_socket_that_was_never_read_has_no_gap() {
+        let (now, mut queue) = (Instant::now(), Queue::default());
+        add(&mut queue, 0..4, now);
+        flush(&mut queue, now, 1);
+        add(&mut queue, 4..8, now + GRACE);
+        queue.flush(now, |_| Offer::Closed);
+        assert_eq!((queue.is_empty(), queue.drops_in_gaps), (true, 0));
     }
 }

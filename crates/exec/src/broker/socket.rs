@@ -19,7 +19,7 @@ use tokio::time::Instant;
 use tracing::warn;
 
 use super::options::Options;
-use super::queue::{Delivery, Outlet, Queue};
+use super::queue::{Delivery, GRACE, Offer, Queue};
 use super::{frame, link_index};
 
 /// About what the kernel charges a socket's buffer for one frame.
@@ -123,8 +123,17 @@ impl Socket {
                 (Errno::INVAL.raw_os_error(), if is_news { words.into() } else { Vec::new() })
             }
         };
-        // It fails only if the program has been killed meanwhile.
-        let _ = reply.map(|reply| write(reply, &[&errno.to_ne_bytes(), &body[..]].concat()));
+        match reply {
+            // It fails only if the program has been killed meanwhile.
+            Some(reply) => _ = write(reply, &[&errno.to_ne_bytes(), &body[..]].concat()),
+            None if errno != 0 => {
+                let why = io::Error::from_raw_os_error(errno);
+                warn!(
+                    "a write that went round the C library's `write`, such as stdio's, was not sent: {why}"
+                );
+            }
+            None => {}
+        }
     }
 
     pub(super) fn set_receive_buffer(&mut self, bytes: usize) -> Result<(), Errno> {
@@ -135,8 +144,8 @@ impl Socket {
         Ok(())
     }
 
-    /// Queues a frame, if the socket wants it.
-    pub(super) fn offer(&mut self, bus: Bus, received: &Received, origin: Origin) {
+    /// Queues a frame for the next flush, if the socket wants it.
+    pub(super) fn offer(&mut self, bus: Bus, received: &Received, origin: Origin, now: Instant) {
         let is_own = origin == Origin::Itself;
         if !self.binding.covers(bus)
             || !self.options.passes(received.frame.id())
@@ -151,12 +160,8 @@ impl Socket {
             flags: MSG_DONTROUTE | if is_own { MSG_CONFIRM } else { 0 },
             ..Trailer::default()
         };
-        let delivery = Delivery { frame: frame::encode(&received.frame), trailer };
-        if origin == Origin::Network {
-            self.queue.add_with_grace(delivery, Instant::now(), &mut outlet(&self.stream));
-        } else {
-            self.queue.add_now(delivery, Instant::now(), &mut outlet(&self.stream));
-        }
+        let deadline = if origin == Origin::Network { now + GRACE } else { now };
+        self.queue.add(Delivery { frame: Some(received.frame), trailer }, deadline);
     }
 
     pub(super) fn report_loss(&mut self, bus: Bus) {
@@ -167,18 +172,23 @@ impl Socket {
     }
 
     pub(super) fn flush(&mut self) {
-        self.queue.flush(Instant::now(), &mut outlet(&self.stream));
+        self.queue.flush(Instant::now(), |delivery| deliver(&self.stream, delivery));
     }
 
-    pub(super) fn flush_when_there_is_room(&mut self, context: &mut Context) {
+    /// Tells whether it has more to flush at once. Otherwise the task is woken when it has.
+    pub(super) fn flush_if_there_is_room(&mut self, context: &mut Context) -> bool {
         let Socket { stream, queue, .. } = self;
         while !queue.is_empty() && matches!(stream.poll_write_ready(context), Poll::Ready(Ok(()))) {
             // The error tells tokio that the buffer is full again.
-            let _ = stream.try_io(Interest::WRITABLE, || {
-                queue.flush(Instant::now(), &mut outlet(stream));
-                if queue.is_empty() { Ok(()) } else { Err(ErrorKind::WouldBlock.into()) }
-            });
+            let flush = || match queue.flush(Instant::now(), |delivery| deliver(stream, delivery)) {
+                Offer::Full => Err(ErrorKind::WouldBlock.into()),
+                Offer::Taken | Offer::Closed => Ok(()),
+            };
+            if stream.try_io(Interest::WRITABLE, flush).is_ok() {
+                return !queue.is_empty();
+            }
         }
+        false
     }
 
     pub(super) fn report_drops(&self) {
@@ -192,9 +202,14 @@ impl Socket {
     }
 }
 
-/// A socket that the program has closed takes everything.
-fn outlet(stream: &UnixStream) -> impl Outlet {
-    |packet: &[u8]| send(stream.as_fd(), packet, AT_ONCE) != Err(Errno::AGAIN)
+fn deliver(stream: &UnixStream, Delivery { frame, trailer }: &Delivery) -> Offer {
+    let mut packet = frame.as_ref().map(frame::encode).unwrap_or_default();
+    packet.extend(trailer.encode());
+    match send(stream, &packet, AT_ONCE) {
+        Ok(_) => Offer::Taken,
+        Err(Errno::AGAIN) => Offer::Full,
+        Err(_) => Offer::Closed,
+    }
 }
 
 /// One message's length, and the descriptor that came with it.

@@ -13,7 +13,7 @@ macro_rules! numbers {
 
 numbers! {
     EINTR = 4, EAGAIN = 11, ENOENT = 2, EFAULT = 14, EINVAL = 22, EPIPE = 32, ERANGE = 34, EPROTONOSUPPORT = 93,
-    ENETDOWN = 100, ECONNRESET = 104, ECONNREFUSED = 111,
+    EOPNOTSUPP = 95, ENETDOWN = 100, ECONNRESET = 104, ECONNREFUSED = 111,
 
     AF_UNIX = 1, AF_CAN = 29, CAN_RAW = 1, CAN_BCM = 2, CAN_ISOTP = 6, CAN_J1939 = 7,
     SOCK_RAW = 3, SOCK_SEQPACKET = 5, SOCK_NONBLOCK = 0x800, SOCK_CLOEXEC = 0x80000, O_CLOEXEC = 0x80000,
@@ -29,7 +29,8 @@ numbers! {
     SIOCGIFINDEX = 0x8933, IFF_UP = 1, IFF_RUNNING = 0x40, IFF_NOARP = 0x80, ARPHRD_CAN = 280,
 }
 
-// The `libc` crate lacks these two. The tests with C programs use them.
+// The `libc` crate lacks these. The tests with C programs use them.
+pub(super) const PTHREAD_CANCEL_DISABLE: i32 = 1;
 pub(super) const SIOCGSTAMP: i32 = 0x8906;
 pub(super) const SIOCGSTAMPNS: i32 = 0x8907;
 

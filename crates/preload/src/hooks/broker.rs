@@ -88,6 +88,15 @@ pub(super) fn unless_gone(received: isize) -> Outcome<usize> {
 /// Waits for the reply, as a system call would for the kernel, and tells the answer's length. `answer` must
 /// also have room for any words that come with an error.
 pub(super) fn ask(fd: i32, call: Call, body: &[u8], answer: &mut [u8]) -> Outcome<usize> {
+    // A thread that was cancelled halfway would leave the pipe open.
+    let mut before = 0;
+    real::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &mut before);
+    let outcome = exchange(fd, call, body, answer);
+    real::pthread_setcancelstate(before, &mut 0);
+    outcome
+}
+
+fn exchange(fd: i32, call: Call, body: &[u8], answer: &mut [u8]) -> Outcome<usize> {
     let (mut ends, head, mut errno) = ([0; 2], call.encode(), 0i32);
     // SAFETY: each pointer is to a local or an argument, with its own length.
     let len = unsafe {
@@ -95,7 +104,7 @@ pub(super) fn ask(fd: i32, call: Call, body: &[u8], answer: &mut [u8]) -> Outcom
         let [ours, theirs] = ends.map(Descriptor);
         let parts = [IoVec::new(head.as_ptr(), head.len()), IoVec::new(body.as_ptr(), body.len())];
         let mut rights = Control::new(SCM_RIGHTS, theirs.0);
-        let (control, control_len) = ((&raw mut rights).cast(), size_of_val(&rights));
+        let (control, control_len) = ((&raw mut rights).cast(), rights.len);
         unless_gone(real::sendmsg(
             fd,
             &Message { control, control_len, ..Message::of(&parts) },

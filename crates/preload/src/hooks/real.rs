@@ -6,10 +6,12 @@ use core::{mem, ptr};
 
 use super::abi::{CountedMessage, IoVec, LocalAddress, Message};
 
-#[cfg_attr(shared_library, link(name = "dl"), link(name = "c"))]
+#[cfg_attr(shared_library, link(name = "dl"), link(name = "pthread"), link(name = "c"))]
 unsafe extern "C" {
     pub(super) safe fn __errno_location() -> *mut i32;
     pub(super) safe fn abort() -> !;
+    pub(super) safe fn pthread_setcancelstate(state: i32, before: &mut i32) -> i32;
+    pub(super) fn pthread_testcancel();
     pub(super) fn close(fd: i32) -> i32;
     pub(super) fn connect(fd: i32, address: *const LocalAddress, len: u32) -> i32;
     pub(super) fn getenv(name: *const c_char) -> *const c_char;
@@ -65,6 +67,7 @@ hidden! {
     fn ioctl(fd: i32, request: usize, argument: *mut u8) -> i32;
     fn if_nametoindex(name: *const c_char) -> u32;
     fn if_indextoname(index: u32, name: *mut u8) -> *mut u8;
+    fn fdopen(fd: i32, mode: *const c_char) -> *mut u8;
     fn read(fd: i32, buffer: *mut u8, len: usize) -> isize;
     fn readv(fd: i32, parts: *const IoVec, count: i32) -> isize;
     fn recv(fd: i32, buffer: *mut u8, len: usize, flags: i32) -> isize;

@@ -1,11 +1,12 @@
 //! Every way to receive a frame.
 
+use core::ffi::{CStr, c_char};
 use core::ptr::null_mut;
 use core::sync::atomic::{AtomicU64, Ordering};
 
 use super::abi::*;
 use super::sockets::{option, write_address};
-use super::{Outcome, broker, copy_out, count_or_error, items, real};
+use super::{Outcome, broker, copy_out, count_or_error, items, real, say, set_errno};
 use crate::protocol::{FD_FRAME_BYTES, Trailer};
 
 /// For SIOCGSTAMP: the time of the last frame that was read from each descriptor, modulo the table's size.
@@ -184,11 +185,23 @@ unsafe extern "C" fn recvmmsg(
     count as i32
 }
 
+/// stdio reads without calling `read`, and would take each trailer for more frames.
+#[cfg_attr(shared_library, unsafe(no_mangle))]
+unsafe extern "C" fn fdopen(fd: i32, mode: *const c_char) -> *mut u8 {
+    let reads = || unsafe { CStr::from_ptr(mode) }.to_bytes().iter().any(|letter| b"r+".contains(letter));
+    if !broker::is_behind(fd) || !reads() {
+        return unsafe { real::fdopen(fd, mode) };
+    }
+    say(b"stdio cannot read a CAN socket here; use read or recv");
+    set_errno(EOPNOTSUPP);
+    null_mut()
+}
+
 // A program built with _FORTIFY_SOURCE calls these three, with the true size of its buffer as `room`.
 
 fn fitting(len: usize, room: usize) -> usize {
     if len > room {
-        super::say(b"buffer overflow detected");
+        say(b"buffer overflow detected");
         real::abort()
     }
     len

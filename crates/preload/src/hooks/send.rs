@@ -7,6 +7,8 @@ use super::{Outcome, broker, copy_out, count_or_error, items, real};
 use crate::protocol::{Call, FD_FRAME_BYTES};
 
 unsafe fn send_message(fd: i32, message: &Message) -> Outcome<usize> {
+    // Every call that sends is a point at which a thread can be cancelled.
+    unsafe { real::pthread_testcancel() };
     let has_address = !message.name.is_null() && message.name_len > 0;
     let link = has_address.then(|| unsafe { link_index(message.name, message.name_len) }).transpose()?;
     // With a byte to spare, whatever is too long for a frame stays so.

@@ -1,12 +1,14 @@
 //! Which settings were typed as flags. One from the environment or a file is shared by every program, and
 //! applies where it can; a flag is meant for this command, so it is never ignored in silence.
 
-use std::env;
+use std::collections::BTreeMap;
+use std::{env, io, path};
 
 use acnet_bus::Transport;
 use anyhow::{Result, ensure};
 use tracing::warn;
 
+use super::sources::variable;
 use super::{Flags, Settings};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -83,6 +85,16 @@ impl Flags {
 impl Settings {
     pub fn is_typed(&self, flag: Flag) -> bool {
         self.typed.contains(&flag)
+    }
+
+    /// The variables that stand for the typed flags, and for no other setting.
+    pub fn typed_variables(&self) -> io::Result<Vec<(String, String)>> {
+        let mut all: BTreeMap<_, _> = self.variables().into_iter().collect();
+        if let Some(config) = &self.config {
+            all.insert(variable("config"), path::absolute(config)?.display().to_string());
+        }
+        let names = self.typed.iter().map(|flag| variable(&flag.spelling()[2..].replace('-', "_")));
+        Ok(names.filter_map(|name| all.remove_entry(&name)).collect())
     }
 
     /// Warns of each typed flag that `program` does not use.

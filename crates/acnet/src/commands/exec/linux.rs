@@ -2,7 +2,6 @@
 
 use std::env;
 use std::ffi::OsString;
-use std::os::unix::process::CommandExt;
 use std::process::Command;
 
 use acnet_bus::{BusConfig, Server, Transport};
@@ -14,10 +13,10 @@ use clap::{ArgAction, Parser};
 use super::Args;
 use crate::{block_on, output};
 
-/// The name under which `acnet` starts itself again, as the program's parent.
-const SUPERVISOR: &str = "acnet-exec";
+/// The first argument with which `acnet` starts itself again, as the program's parent.
+const SUPERVISE: &str = "--supervise";
 
-/// The supervisor's settings are arguments, since variables would reach the program too.
+/// The supervisor's settings are arguments, since variables would bind the program's own `acnet` commands.
 #[derive(Debug, Parser)]
 struct SupervisorArgs {
     transport: Transport,
@@ -32,26 +31,28 @@ struct SupervisorArgs {
 
 fn program(words: &[OsString]) -> Result<Program<'_>> {
     let (name, arguments) = words.split_first().context("name a program")?;
-    Ok(Program { name, arguments })
+    Ok(Program { name, arguments, variables: &[] })
 }
 
 pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
     if args.library {
         return output::stream(acnet_exec::LIBRARY);
     }
-    let (program, bus) = (program(&args.words)?, &settings.bus);
+    // So that an `acnet` command in a script finds the same network as the script's sockets.
+    let variables = settings.typed_variables()?;
+    let (program, bus) = (Program { variables: &variables, ..program(&args.words)? }, &settings.bus);
     if block_on(async { Ok(acnet_exec::is_on_own_links(bus).await?) })? {
         match acnet_exec::run_directly(program)? {}
     }
     let mut supervisor = Command::new(env::current_exe().context("cannot find the acnet program itself")?);
-    supervisor.arg0(SUPERVISOR).arg("--").args([&bus.transport.to_string(), &bus.server]).args(&bus.links);
+    supervisor.args([SUPERVISE, "--", &bus.transport.to_string(), &bus.server]).args(&bus.links);
     supervisor.args([bus.allow_hardware.to_string(), settings.log_format.to_string()]).args(&args.words);
     match acnet_exec::launch(program, supervisor)? {}
 }
 
 /// `None` unless this process is the one that [`run`] has started.
 pub(crate) fn supervise_if_asked() -> Option<Result<()>> {
-    (env::args_os().next()? == SUPERVISOR).then(|| {
+    (env::args_os().nth(1)? == SUPERVISE).then(|| {
         let SupervisorArgs {
             transport,
             server,
@@ -60,7 +61,7 @@ pub(crate) fn supervise_if_asked() -> Option<Result<()>> {
             allow_hardware,
             log_format,
             words,
-        } = SupervisorArgs::try_parse()?;
+        } = SupervisorArgs::try_parse_from(env::args_os().skip(1))?;
         log_format.install();
         let config = BusConfig { transport, server, links: [vehicle_link, harness_link], allow_hardware };
         block_on(async { Ok(acnet_exec::supervise(program(&words)?, config).await?) })
