@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use std::io::{self, ErrorKind, Read};
 use std::time::Duration;
 
-use acnet_can::{Bus, Frame};
+use acnet_can::{Bus, Frame, Id};
 use socket2::{SockRef, TcpKeepalive};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
@@ -45,13 +45,14 @@ impl Greeted {
         self.answer.strip_prefix("acnet bridge ")?.split_once(' ')
     }
 
-    pub(crate) async fn enter_raw_mode(mut self, filters: &[Filter]) -> io::Result<Client> {
+    pub(crate) async fn enter_raw_mode(mut self, filters: &[Filter], is_lossy: bool) -> io::Result<Client> {
         let mut request = String::new();
         if self.answer.starts_with("acnet ") {
             filters
                 .iter()
                 .try_for_each(|filter| write!(request, "< want {filter} >"))
                 .map_err(io::Error::other)?;
+            request += if is_lossy { "< lossy >" } else { "" };
         }
         self.stream.write_all(format!("{request}< rawmode >").as_bytes()).await?;
         self.expect("ok").await?;
@@ -60,6 +61,7 @@ impl Greeted {
             records: self.records,
             filters: filters.to_vec(),
             unsent: Vec::new(),
+            skipped: Vec::new(),
         })
     }
 
@@ -95,6 +97,7 @@ pub(crate) struct Client {
     filters: Vec<Filter>,
     /// The rest of a record that the socket took only a part of.
     unsent: Vec<u8>,
+    pub(crate) skipped: Vec<(Id, u32)>,
 }
 
 impl Client {
@@ -122,6 +125,7 @@ impl Client {
 
     fn unpack(&mut self, inbox: &mut VecDeque<Received>) -> io::Result<()> {
         while let Some(record) = self.records.pop().map_err(io::Error::other)? {
+            self.skipped.extend(socketcand::parse_skipped(record));
             let received = socketcand::parse_frame(record);
             inbox.extend(received.filter(|received| Filter::any_passes(&self.filters, received.frame.id())));
         }

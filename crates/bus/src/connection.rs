@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::time::Duration;
 use std::{io, mem};
 
-use acnet_can::{Bus, Frame};
+use acnet_can::{Bus, Frame, Id};
 use tokio::sync::oneshot;
 use tokio::time::sleep;
 use tracing::{info, warn};
@@ -59,13 +59,22 @@ impl Connection {
     /// Connects to a bus that must be there now. It receives what passes any of `filters`: everything
     /// with `&[Filter::ALL]`, and nothing with `&[]`.
     pub async fn open(config: &BusConfig, bus: Bus, filters: &[Filter]) -> Result<Connection, Error> {
-        let request = Request { config: config.clone(), bus, filters: filters.to_vec() };
+        let request = Request::new(config, bus, filters);
         Ok(Connection::new(State::Up(request.connect().await?), request))
     }
 
     /// As [`Connection::open`], but the bus may come later. Only a bad setting is an error.
     pub async fn join(config: &BusConfig, bus: Bus, filters: &[Filter]) -> Result<Connection, Error> {
-        let request = Request { config: config.clone(), bus, filters: filters.to_vec() };
+        Connection::join_with(Request::new(config, bus, filters)).await
+    }
+
+    /// As [`Connection::join`], for every frame. If it falls far behind, our server keeps it and skips frames;
+    /// [`Connection::take_skipped`] tells which.
+    pub async fn join_lossy(config: &BusConfig, bus: Bus) -> Result<Connection, Error> {
+        Connection::join_with(Request { is_lossy: true, ..Request::new(config, bus, &[Filter::ALL]) }).await
+    }
+
+    async fn join_with(request: Request) -> Result<Connection, Error> {
         let state = match request.connect().await {
             Err(error) if error.is_bad_setting() => return Err(error),
             first => first.map_or_else(|_| reconnect(request.clone()), State::Up),
@@ -87,6 +96,14 @@ impl Connection {
         match &self.state {
             State::Up(Wire::Kernel(_, link)) => Some(link),
             _ => None,
+        }
+    }
+
+    /// How many frames of each identifier the server has skipped, since this was last asked.
+    pub fn take_skipped(&mut self) -> Vec<(Id, u32)> {
+        match &mut self.state {
+            State::Up(Wire::Tcp(client)) => mem::take(&mut client.skipped),
+            _ => Vec::new(),
         }
     }
 

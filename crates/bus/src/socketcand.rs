@@ -1,10 +1,13 @@
 //! The socketcand protocol's records, without I/O.
 //!
-//! Our own clients add two commands between `open` and `rawmode`; the real server hangs up on any unknown one
+//! Our own clients add commands between `open` and `rawmode`; the real server hangs up on any unknown one
 //! before `open`. `< acnet BUS >` asks where the bus really is, and is answered by `< acnet hub >` or
 //! `< acnet bridge LINK NAMESPACE >`. Such a client then gets frames without delay, and only those that it asks
 //! for, with one `< want ID:MASK >` for each filter. It is also the one to which records for other kinds of
 //! frame can be sent, which python-can would throw on.
+//!
+//! With `< lossy >`, such a client asks to lose frames when it falls behind, and not its connection. It is told
+//! of them by one `< skipped ID COUNT >` for each identifier.
 
 use std::fmt;
 use std::io::Write;
@@ -113,6 +116,7 @@ impl fmt::Display for Uncarried {
 pub enum Command<'a> {
     Locate(&'a str),
     Want(Filter),
+    Lossy,
     Open(&'a str),
     RawMode,
     Echo,
@@ -127,6 +131,7 @@ impl<'a> Command<'a> {
             "send" => return Command::parse_send(words),
             "acnet" => Command::Locate(words.next()?),
             "want" => Command::Want(words.next()?.parse().ok()?),
+            "lossy" => Command::Lossy,
             "open" => Command::Open(words.next()?),
             "rawmode" => Command::RawMode,
             "echo" => Command::Echo,
@@ -172,10 +177,20 @@ fn to_id(word: u32, text: &str) -> Option<Id> {
     Id::standard(word).filter(|_| text.len() != 8).or(Id::extended(word & !EXTENDED_FLAG))
 }
 
+fn parse_id(text: &str) -> Option<Id> {
+    to_id(u32::from_str_radix(text, 16).ok()?, text)
+}
+
+/// Reads our server's `skipped 123 4000`.
+pub(crate) fn parse_skipped(record: &str) -> Option<(Id, u32)> {
+    let (id, count) = record.strip_prefix("skipped ")?.split_once(' ')?;
+    Some((parse_id(id)?, count.parse().ok()?))
+}
+
 /// Reads a server's `frame 123 23.424242 1A22`.
 pub fn parse_frame(record: &str) -> Option<Received> {
     let mut words = record.strip_prefix("frame ")?.split_ascii_whitespace();
-    let id = words.next().and_then(|text| to_id(u32::from_str_radix(text, 16).ok()?, text))?;
+    let id = parse_id(words.next()?)?;
     let (seconds, micros) = words.next()?.split_once('.').filter(|(_, micros)| micros.len() == 6)?;
     let time = Duration::new(seconds.parse().ok()?, micros.parse::<u32>().ok()? * 1000);
     let frame = match words.next() {

@@ -19,9 +19,14 @@ pub(crate) struct Request {
     pub(crate) config: BusConfig,
     pub(crate) bus: Bus,
     pub(crate) filters: Vec<Filter>,
+    pub(crate) is_lossy: bool,
 }
 
 impl Request {
+    pub(crate) fn new(config: &BusConfig, bus: Bus, filters: &[Filter]) -> Request {
+        Request { config: config.clone(), bus, filters: filters.to_vec(), is_lossy: false }
+    }
+
     pub(crate) async fn connect(&self) -> Result<Wire, Error> {
         let config = &self.config;
         match &config.transport {
@@ -54,7 +59,7 @@ impl Request {
     }
 
     async fn through(&self, address: &str, server: Greeted) -> Result<Wire, Error> {
-        in_time(address, server.enter_raw_mode(&self.filters)).await.map(Wire::Tcp)
+        in_time(address, server.enter_raw_mode(&self.filters, self.is_lossy)).await.map(Wire::Tcp)
     }
 }
 

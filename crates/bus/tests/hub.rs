@@ -3,7 +3,7 @@
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use acnet_bus::{BusConfig, Connection, Error, Filter, Server, Transport};
+use acnet_bus::{BusConfig, Connection, Error, Filter, Received, Server, Transport};
 use acnet_can::{Bus, Frame, Id};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
@@ -133,6 +133,31 @@ async fn a_client_that_stops_reading_is_dropped_and_the_others_lose_nothing() {
         }
     }
     assert!(until_closed(deaf).await < FRAMES as usize * "< frame 001 1.000000 0000000000000000 >".len());
+}
+
+#[tokio::test]
+async fn a_lossy_client_that_stops_reading_stays_and_is_told_what_it_missed() {
+    const FRAMES: u64 = 400_000;
+    let hub = Hub::start().await;
+    let mut lossy = Connection::join_lossy(&config(hub.address), Bus::Vehicle).await.unwrap();
+    let mut sender = hub.open(&[]).await;
+    let frames: Vec<_> = (0..FRAMES).map(|number| numbered(1 + u32::from(number % 4 == 0), number)).collect();
+    for batch in frames.chunks(2000) {
+        sender.send_all(batch).await.unwrap();
+    }
+    sender.close().await.unwrap();
+    let (mut heard, mut skipped) = (Vec::new(), Vec::new());
+    let count_of = |id: u32, heard: &[Received], skipped: &[(Id, u32)]| {
+        let missed: u32 = skipped.iter().filter(|it| it.0.raw() == id).map(|it| it.1).sum();
+        heard.iter().filter(|it| it.frame.id().raw() == id).count() as u64 + u64::from(missed)
+    };
+    eventually(|| {
+        lossy.drain(&mut heard);
+        skipped.extend(lossy.take_skipped());
+        [1, 2].map(|id| count_of(id, &heard, &skipped)) == [FRAMES / 4 * 3, FRAMES / 4]
+    })
+    .await;
+    assert!(!skipped.is_empty() && lossy.is_connected());
 }
 
 #[tokio::test]

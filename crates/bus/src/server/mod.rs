@@ -1,5 +1,6 @@
 //! The socketcand server: a bridge to the kernel's links, or the buses themselves where there are none.
 
+mod backlog;
 mod beacon;
 mod hub;
 mod port;

@@ -1,7 +1,5 @@
 //! One client, from greeting to goodbye. It never waits for its client, so none can hold up another.
 
-use std::collections::VecDeque;
-use std::io::{self, ErrorKind};
 use std::mem;
 use std::net::SocketAddr;
 use std::time::Duration;
@@ -9,17 +7,15 @@ use std::time::Duration;
 use acnet_can::{Bus, Frame};
 use tokio::io::AsyncReadExt;
 use tokio::net::TcpStream;
-use tokio::net::tcp::WriteHalf;
 use tokio::task::yield_now;
 use tokio::time::{Instant, sleep_until};
 use tracing::warn;
 
+use super::backlog::{self, Backlog};
 use super::port::{Backend, Port};
-use crate::socketcand::{self, Command, Garbage, Records, Uncarried};
+use crate::socketcand::{Command, Garbage, Records, Uncarried};
 use crate::{Error, Filter};
 
-/// About 90,000 frames, beyond what the sockets themselves hold.
-const MAX_BACKLOG_BYTES: usize = 4 << 20;
 const MAX_BAD_RECORDS_IN_A_ROW: u32 = 100;
 /// For opening a bus, and for ending a record.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -32,7 +28,7 @@ enum Dropped {
     Garbage(#[from] Garbage),
     #[error("it sent {MAX_BAD_RECORDS_IN_A_ROW} bad records in a row")]
     BadRecords,
-    #[error("it is not reading, and is {} MiB behind", MAX_BACKLOG_BYTES >> 20)]
+    #[error("it is not reading, and is {} MiB behind", backlog::MAX_BYTES >> 20)]
     NotReading,
     #[error("it opened no bus within {PATIENCE:?}")]
     NeverOpened,
@@ -53,11 +49,12 @@ pub(super) async fn serve(mut stream: TcpStream, peer: SocketAddr, backend: Back
         raw: false,
         held_until: None,
         outgoing: Vec::new(),
-        backlog: VecDeque::from(*b"< hi >"),
+        backlog: Backlog::default(),
         bad_records: 0,
         bad_in_a_row: 0,
         has_sent_uncarried: false,
     };
+    session.backlog.add("< hi >");
     if let Err(why) = session.run(&mut stream).await {
         warn!("dropped client {peer}: {why}");
     }
@@ -77,7 +74,7 @@ struct Session {
     /// From the client, for the bus.
     outgoing: Vec<Frame>,
     /// For the client.
-    backlog: VecDeque<u8>,
+    backlog: Backlog,
     bad_records: u64,
     bad_in_a_row: u32,
     has_sent_uncarried: bool,
@@ -86,11 +83,14 @@ struct Session {
 impl Session {
     async fn run(&mut self, stream: &mut TcpStream) -> Result<(), Dropped> {
         let (mut reader, writer) = stream.split();
-        let (mut records, mut incoming, mut text) = (Records::default(), Vec::new(), Vec::new());
+        let (mut records, mut incoming) = (Records::default(), Vec::new());
         let open_by = Instant::now() + PATIENCE;
         let mut finish_by = None;
         loop {
-            self.flush(&writer)?;
+            self.backlog.flush(&writer);
+            if self.backlog.is_over_limit() {
+                return Err(Dropped::NotReading);
+            }
             let deadline = if self.open.is_none() { Some(open_by) } else { finish_by };
             let port = self.open.as_mut().filter(|_| self.held_until.is_none());
             tokio::select! {
@@ -110,9 +110,8 @@ impl Session {
                     }
                 }
                 Some(()) = async { port?.1.recv_many(&mut incoming).await; Some(()) } => {
-                    incoming.drain(..).for_each(|received| socketcand::write_frame(&mut text, &received));
-                    self.backlog.extend(&text);
-                    text.clear();
+                    self.backlog.add_frames(&incoming);
+                    incoming.clear();
                 }
                 _ = writer.writable(), if !self.backlog.is_empty() => {}
                 Some(()) = until(self.held_until) => self.held_until = None,
@@ -121,19 +120,6 @@ impl Session {
                 }
             }
         }
-    }
-
-    fn flush(&mut self, writer: &WriteHalf) -> Result<(), Dropped> {
-        if !self.backlog.is_empty() {
-            let (first, second) = self.backlog.as_slices();
-            match writer.try_write_vectored(&[io::IoSlice::new(first), io::IoSlice::new(second)]) {
-                Ok(written) => drop(self.backlog.drain(..written)),
-                Err(error) if error.kind() == ErrorKind::WouldBlock => {}
-                // The client has gone, but what it sent before that is still to be read.
-                Err(_) => self.backlog.clear(),
-            }
-        }
-        if self.backlog.len() > MAX_BACKLOG_BYTES { Err(Dropped::NotReading) } else { Ok(()) }
     }
 
     fn forward(&mut self) {
@@ -162,21 +148,22 @@ impl Session {
         match (Command::parse(record), self.open.as_ref().map(|(bus, _)| *bus)) {
             (Some(Command::Send(frame)), Some(_)) => self.outgoing.push(frame),
             (Some(Command::SendUncarried(kind)), Some(_)) => self.pass_over(kind),
-            (Some(Command::Echo), _) => self.backlog.extend(b"< echo >"),
+            (Some(Command::Echo), _) => self.backlog.add("< echo >"),
             (Some(Command::Locate(name)), _) if !self.raw => {
                 let Ok(bus) = name.parse() else { return Ok(false) };
                 self.filters = Some(Vec::new());
-                self.backlog.extend(self.backend.location(bus).as_bytes());
+                self.backlog.add(&self.backend.location(bus));
             }
             (Some(Command::Want(filter)), _) if !self.raw => match &mut self.filters {
                 Some(filters) if filters.len() < Filter::MAX_COUNT => filters.push(filter),
                 _ => return Ok(false),
             },
+            (Some(Command::Lossy), _) if !self.raw => self.backlog.is_lossy = true,
             (Some(Command::Open(name)), None) => {
                 let Ok(bus) = name.parse() else { return Ok(false) };
                 // Until raw mode a client may send, and hears nothing.
                 self.open = Some((bus, self.backend.plug_in(bus, &[]).await?));
-                self.backlog.extend(b"< ok >");
+                self.backlog.add("< ok >");
             }
             (Some(Command::RawMode), Some(bus)) => {
                 if !mem::replace(&mut self.raw, true) {
@@ -184,7 +171,7 @@ impl Session {
                     self.open = Some((bus, self.backend.plug_in(bus, filters).await?));
                     self.held_until = self.filters.is_none().then(|| Instant::now() + HOLD);
                 }
-                self.backlog.extend(b"< ok >");
+                self.backlog.add("< ok >");
             }
             _ => return Ok(false),
         }
@@ -209,9 +196,9 @@ impl Session {
         self.bad_in_a_row += 1;
         // In raw mode python-can takes a text error for an error frame, and throws.
         if !self.raw {
-            self.backlog.extend(match self.open {
-                None => &b"< error expected open vcan0 or open vcan1 >"[..],
-                Some(_) => b"< error expected rawmode, send or echo >",
+            self.backlog.add(match self.open {
+                None => "< error expected open vcan0 or open vcan1 >",
+                Some(_) => "< error expected rawmode, send or echo >",
             });
         }
         if self.bad_in_a_row < MAX_BAD_RECORDS_IN_A_ROW { Ok(()) } else { Err(Dropped::BadRecords) }

@@ -2,14 +2,24 @@
 
 use std::time::Duration;
 
-use acnet_bus::{BusConfig, Connection, Filter, Received};
-use acnet_can::{Bus, Frame};
+use acnet_bus::{BusConfig, Connection, Received};
+use acnet_can::{Bus, Frame, Id};
 use rustix::io::Errno;
 use tokio::time::timeout;
 use tracing::warn;
 
 /// A bus that takes no frame for this long counts as full.
 const SEND_PATIENCE: Duration = Duration::from_secs(1);
+
+#[derive(Debug, Default)]
+pub(super) struct News {
+    /// Oldest first.
+    pub(super) frames: Vec<(Bus, Received)>,
+    /// Counts of the frames that came too fast even for the broker.
+    pub(super) skipped: Vec<(Bus, Id, u32)>,
+    /// The buses that have gone away.
+    pub(super) lost: Vec<Bus>,
+}
 
 #[derive(Debug)]
 pub(super) struct Buses {
@@ -28,7 +38,7 @@ impl Buses {
     pub(super) async fn join(&mut self, bus: Bus) -> Result<&mut Connection, Errno> {
         let slot = &mut self.connections[bus as usize];
         if slot.is_none() {
-            let joined = Connection::join(&self.config, bus, &[Filter::ALL]).await;
+            let joined = Connection::join_lossy(&self.config, bus).await;
             *slot = joined.inspect_err(|error| warn!("{error}")).ok();
         }
         slot.as_mut().filter(|connection| connection.is_connected()).ok_or(Errno::NETDOWN)
@@ -53,19 +63,19 @@ impl Buses {
         }
     }
 
-    /// The frames that have come, oldest first, and the buses that have gone away.
-    pub(super) fn take_news(&mut self) -> (Vec<(Bus, Received)>, Vec<Bus>) {
-        let (mut frames, mut lost, mut batch) = (Vec::new(), Vec::new(), Vec::new());
+    pub(super) fn take_news(&mut self) -> News {
+        let (mut news, mut batch) = (News::default(), Vec::new());
         for bus in Bus::ALL {
             let Some(connection) = &mut self.connections[bus as usize] else { continue };
             connection.drain(&mut batch);
-            frames = merged(frames, batch.drain(..).map(|received| (bus, received)));
+            news.frames = merged(news.frames, batch.drain(..).map(|received| (bus, received)));
+            news.skipped.extend(connection.take_skipped().into_iter().map(|(id, count)| (bus, id, count)));
             let losses = connection.losses().disconnections;
             if std::mem::replace(&mut self.known_losses[bus as usize], losses) < losses {
-                lost.push(bus);
+                news.lost.push(bus);
             }
         }
-        (frames, lost)
+        news
     }
 
     /// Returns when the buses have taken every frame.

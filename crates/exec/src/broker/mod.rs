@@ -21,7 +21,7 @@ use tokio::net::UnixListener;
 use tokio::time::{Instant, sleep, sleep_until};
 use tracing::warn;
 
-use self::buses::Buses;
+use self::buses::{Buses, News};
 use self::frame::Unsendable;
 pub(crate) use self::socket::receive_with_descriptor;
 use self::socket::{Binding, Origin, Packet, Refusal, Socket};
@@ -96,11 +96,12 @@ impl Broker {
     }
 
     fn take_news(&mut self) {
-        let (frames, lost) = self.buses.take_news();
+        let News { frames, skipped, lost } = self.buses.take_news();
         let now = Instant::now();
         for socket in &mut self.sockets {
             frames.iter().for_each(|(bus, received)| socket.offer(*bus, received, Origin::Network, now));
             socket.flush();
+            skipped.iter().for_each(|&(bus, id, count)| socket.miss(bus, id, count));
             lost.iter().for_each(|&bus| socket.report_loss(bus));
         }
     }

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 /// TCP brings frames in bursts that were spread out on the bus. The reader gets this long to make room for them.
 pub(super) const GRACE: Duration = Duration::from_millis(50);
-/// In a flood the broker must soon read the bus again, or the hub would drop it.
+/// In a flood the broker must soon read the bus again, or the hub would skip frames for every socket.
 const MAX_PACKETS_PER_FLUSH: usize = 512;
 
 #[derive(Debug, Clone, Copy)]
@@ -79,9 +79,13 @@ impl Queue {
             self.kept.push_back(self.counted(delivery));
         }
         while self.waiting.pop_front_if(|(deadline, _)| *deadline <= now).is_some() {
-            self.drops = self.drops.wrapping_add(1);
+            self.count_drops(1);
         }
         last
+    }
+
+    pub(super) fn count_drops(&mut self, count: u32) {
+        self.drops = self.drops.wrapping_add(count);
     }
 
     fn counted(&self, delivery: Delivery) -> Delivery {

@@ -7,7 +7,7 @@ use std::task::{Context, Poll};
 
 use acnet_bus::Received;
 use acnet_bus::socketcand::Uncarried;
-use acnet_can::Bus;
+use acnet_can::{Bus, Id};
 use acnet_preload::protocol::{Call, MAX_BODY_BYTES, Trailer};
 use nix::libc::{MSG_CONFIRM, MSG_DONTROUTE};
 use rustix::io::{Errno, write};
@@ -144,13 +144,21 @@ impl Socket {
         Ok(())
     }
 
+    fn wants(&self, bus: Bus, id: Id) -> bool {
+        self.binding.covers(bus) && self.options.passes(id)
+    }
+
+    /// Counts frames that never reached the broker.
+    pub(super) fn miss(&mut self, bus: Bus, id: Id, count: u32) {
+        if self.wants(bus, id) {
+            self.queue.count_drops(count);
+        }
+    }
+
     /// Queues a frame for the next flush, if the socket wants it.
     pub(super) fn offer(&mut self, bus: Bus, received: &Received, origin: Origin, now: Instant) {
         let is_own = origin == Origin::Itself;
-        if !self.binding.covers(bus)
-            || !self.options.passes(received.frame.id())
-            || is_own && !self.options.receives_own()
-        {
+        if !self.wants(bus, received.frame.id()) || is_own && !self.options.receives_own() {
             return;
         }
         let trailer = Trailer {
