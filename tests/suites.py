@@ -7,7 +7,8 @@ import pytest
 
 ON_KERNEL = os.environ.get("ACNET_TEST_BUS") == "socketcan"
 # A marker whose tests this machine is known not to run. They are listed as skipped, and CI lets that pass.
-LACKS = os.environ.get("ACNET_TEST_LACKS")
+LACKS = os.environ.get("ACNET_TEST_LACKS", "")
+EXCUSE = f"ACNET_TEST_LACKS says that this machine lacks {LACKS}"
 SPECIAL = {"vcan", "vm", "install", "compose"}
 
 
@@ -29,8 +30,8 @@ def pytest_collection_modifyitems(config, items):
     config.hook.pytest_deselected(items=[item for item in items if not suits(item)])
     items[:] = filter(suits, items)
     for item in items:
-        if LACKS in item.keywords:
-            item.add_marker(pytest.mark.skip(f"ACNET_TEST_LACKS says that this machine lacks {LACKS}"))
+        if LACKS and item.get_closest_marker(LACKS):
+            item.add_marker(pytest.mark.skip(EXCUSE))
     if ON_KERNEL and not can_create_links():
         for item in items:
             item.add_marker(pytest.mark.skip("needs a kernel with vcan, and the right to create links"))
@@ -42,8 +43,8 @@ def can_create_links():
 
 
 def fail_if_skipped_in_ci(report):
-    is_excused = hasattr(report, "wasxfail") or LACKS in getattr(report, "keywords", ())
-    if report.skipped and not is_excused and os.environ.get("CI") == "true":
+    is_skip = report.skipped and not hasattr(report, "wasxfail")
+    if is_skip and EXCUSE not in report.longrepr[-1] and os.environ.get("CI") == "true":
         report.outcome = "failed"
         report.longrepr = f"In CI every test must run. {report.longrepr[-1]}"
     return report
