@@ -21,8 +21,7 @@ def rig():
     """Ports of its own, with nothing running yet. A test that fails shows what every process said."""
     with Rig() as rig:
         yield rig
-        for process in rig.processes:
-            print(f"--- {' '.join(process.args)}\n{process.output()}")
+        rig.print_outputs()
 
 
 @pytest.fixture

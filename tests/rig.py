@@ -17,12 +17,14 @@ from typing import Any, Self, TypeVar
 
 import can
 import grpc
+import psutil
 from google.protobuf import json_format, message_factory
 from google.protobuf.descriptor_pool import DescriptorPool
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
 ROOT = Path(__file__).resolve().parent.parent
 BIN_DIR = Path(os.environ.get("ACNET_BIN_DIR") or ROOT / "target" / "debug").resolve()
+EXEC = [BIN_DIR / "acnet", "exec", "--"]
 GRPCURL = shutil.which("grpcurl") or ROOT / ".tools" / "bin" / "grpcurl"
 ON_KERNEL = os.environ.get("ACNET_TEST_BUS") == "socketcan"
 # The kernel may be an emulated one, which is many times slower.
@@ -54,6 +56,13 @@ def is_free(port: int) -> bool:
         except OSError:
             return False
     return True
+
+
+def is_gone(process: psutil.Process) -> bool:
+    try:
+        return bool(process.status() == psutil.STATUS_ZOMBIE)
+    except psutil.NoSuchProcess:
+        return True
 
 
 class Process(subprocess.Popen[bytes]):
@@ -130,6 +139,11 @@ class Rig:
         log = self.folder / f"{len(self.processes)}-{Path(command[0]).name}.log"
         self.processes.append(Process([str(word) for word in command], self.env, log))
         return self.processes[-1]
+
+    def print_outputs(self) -> None:
+        """For pytest to show if the test has failed."""
+        for process in self.processes:
+            print(f"--- {process.args!r}\n{process.output()}")
 
     def start(self, name: str, *args: str | Path) -> Process:
         """Starts an ECU by its node's name, or a command of acnet's, and does not wait."""

@@ -12,28 +12,17 @@ import sys
 import psutil
 import pytest
 from c_programs import compile_sockets
-from rig import BIN_DIR, PATIENCE_S, wait_for
+from rig import BIN_DIR, EXEC, PATIENCE_S, is_gone, wait_for
 from terminal import Terminal
 from traffic import heard, message, send_until, start_bus
 
 ACNET = BIN_DIR / "acnet"
-EXEC = [ACNET, "exec", "--"]
 
 
 @pytest.fixture
 def bus(rig):
     start_bus(rig)
     return rig
-
-
-def are_gone(processes):
-    def is_gone(process):
-        try:
-            return process.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    return all(map(is_gone, processes))
 
 
 def test_stock_tools_see_and_steer_the_car(network):
@@ -127,7 +116,7 @@ def test_kill_9_leaves_no_process(bus):
     program.wait_for_output("ready")
     family = psutil.Process(program.pid).children(recursive=True)
     program.kill()
-    wait_for(lambda: len(family) == 2 and are_gone(family), f"{family} to end")
+    wait_for(lambda: len(family) == 2 and all(map(is_gone, family)), f"{family} to end")
 
 
 def test_what_a_script_leaves_running_keeps_the_buses(bus):
@@ -135,7 +124,7 @@ def test_what_a_script_leaves_running_keeps_the_buses(bus):
     script = f"(until [ -e {go} ]; do sleep 0.05; done; candump -L -n 1 vcan0) >{log} 2>&1 & echo $PPID"
     supervisor = psutil.Process(int(bus.run(*EXEC, "sh", "-c", script).stdout))
     go.touch()
-    send_until(bus.can_bus(), ["123#45"], lambda: are_gone([supervisor]))
+    send_until(bus.can_bus(), ["123#45"], lambda: is_gone(supervisor))
     assert log.read_text().endswith(" vcan0 123#45\n")
 
 

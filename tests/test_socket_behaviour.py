@@ -10,11 +10,10 @@ import sys
 import psutil
 import pytest
 from c_programs import compile_sockets
-from rig import BIN_DIR, ON_KERNEL, PATIENCE_S, Rig, wait_for
+from rig import BIN_DIR, EXEC, ON_KERNEL, PATIENCE_S, Rig, wait_for
 from traffic import heard, message, send_until, start_bus, write_log
 
 pytestmark = pytest.mark.both_buses
-EXEC = [BIN_DIR / "acnet", "exec", "--"]
 
 
 class OnRealVcan(Rig):
@@ -32,8 +31,7 @@ def rig(request):
     with request.param() as rig:
         rig.server = start_bus(rig)
         yield rig
-        for process in rig.processes:
-            print(f"--- {' '.join(process.args)}\n{process.output()}")
+        rig.print_outputs()
 
 
 @pytest.fixture(scope="session")
@@ -41,10 +39,10 @@ def sockets(tmp_path_factory):
     return compile_sockets(tmp_path_factory.mktemp("c"))
 
 
-def listening(rig, *command, bus="vcan0", marker="7FF#"):
+def listening(rig, *command):
     """Starts a program that prints frames, and returns once it has printed one."""
     process = rig.spawn(*EXEC, *command)
-    send_until(rig.can_bus(bus), [marker], lambda: marker[:3] in process.output())
+    send_until(rig.can_bus(), ["7FF#"], lambda: "7FF" in process.output())
     return process
 
 

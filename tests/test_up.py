@@ -7,14 +7,7 @@ import socket
 
 import psutil
 import pytest
-from rig import BIN_DIR, NODES, wait_for
-
-
-def is_gone(process):
-    try:
-        return process.status() == psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return True
+from rig import BIN_DIR, NODES, is_gone, wait_for
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ const INVERT_FLAG: u32 = 1 << 29;
 const STANDARD_BITS: u32 = 0x7FF;
 
 /// The identifier as the kernel holds it.
-pub(crate) fn id_word(id: Id) -> u32 {
+pub fn id_word(id: Id) -> u32 {
     id.raw() | if id.is_extended() { EXTENDED_FLAG } else { 0 }
 }
 

@@ -6,6 +6,7 @@
 mod client;
 mod config;
 mod connection;
+mod deadline;
 mod error;
 mod filter;
 #[cfg_attr(not(target_os = "linux"), path = "no_kernel.rs")]
@@ -16,6 +17,7 @@ mod wire;
 
 pub use config::{BusConfig, InvalidTransport, Transport};
 pub use connection::{Connection, Losses, Received};
+pub use deadline::until;
 pub use error::Error;
-pub use filter::{Filter, InvalidFilter};
+pub use filter::{Filter, InvalidFilter, id_word};
 pub use server::{Beacon, Server};

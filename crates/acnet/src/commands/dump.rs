@@ -3,12 +3,12 @@
 use std::str::FromStr;
 use std::time::Duration;
 
-use acnet_bus::{BusConfig, Connection, Filter, Received};
+use acnet_bus::{BusConfig, Connection, Filter, Received, until};
 use acnet_can::{Bus, Id};
 use acnet_candump::{ScreenFormat, write_log};
 use anyhow::{Result, ensure};
 use tokio::sync::mpsc;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::Instant;
 
 use crate::frames::append_signals;
 use crate::output::stream;
@@ -103,7 +103,7 @@ impl Arrivals {
                     let due = Instant::now() + self.hold;
                     self.held.extend(batch.into_iter().map(|received| (due, bus, received)));
                 }
-                Some(()) = async { sleep_until(due?).await; Some(()) } => {}
+                Some(()) = until(due) => {}
             }
         }
     }

@@ -8,13 +8,13 @@ use acnet_can::{Bus, Frame};
 use tokio::io::AsyncReadExt;
 use tokio::net::TcpStream;
 use tokio::task::yield_now;
-use tokio::time::{Instant, sleep_until};
+use tokio::time::Instant;
 use tracing::warn;
 
 use super::backlog::{self, Backlog};
 use super::port::{Backend, Port};
 use crate::socketcand::{Command, Garbage, Records, Uncarried};
-use crate::{Error, Filter};
+use crate::{Error, Filter, until};
 
 const MAX_BAD_RECORDS_IN_A_ROW: u32 = 100;
 /// For opening a bus, and for ending a record.
@@ -203,9 +203,4 @@ impl Session {
         }
         if self.bad_in_a_row < MAX_BAD_RECORDS_IN_A_ROW { Ok(()) } else { Err(Dropped::BadRecords) }
     }
-}
-
-async fn until(deadline: Option<Instant>) -> Option<()> {
-    sleep_until(deadline?).await;
-    Some(())
 }

@@ -12,17 +12,16 @@ use std::io;
 use std::task::{Context, Poll};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use acnet_bus::{BusConfig, Received};
+use acnet_bus::{BusConfig, Received, until};
 use acnet_can::Bus;
 use acnet_preload::protocol::{BROKER_PREFIX, Call, LINKS};
 use rustix::io::Errno;
 use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType, bind, listen, socket_with};
 use tokio::net::UnixListener;
-use tokio::time::{Instant, sleep, sleep_until};
+use tokio::time::{Instant, sleep};
 use tracing::warn;
 
 use self::buses::{Buses, News};
-use self::frame::Unsendable;
 pub(crate) use self::socket::receive_with_descriptor;
 use self::socket::{Binding, Origin, Packet, Refusal, Socket};
 
@@ -71,7 +70,7 @@ impl Broker {
         tokio::select! {
             event = poll_fn(|context| poll_sockets(context, listener, sockets, *last_heard)) => event,
             () = buses.wait_for_news() => Event::Other,
-            Some(()) = async { sleep_until(deadline?).await; Some(()) } => Event::Other,
+            Some(()) = until(deadline) => Event::Other,
         }
     }
 
@@ -156,10 +155,7 @@ impl Broker {
             (None, Binding::One(bus)) => bus,
             _ => index.and_then(bus_at).ok_or(Errno::NXIO)?,
         };
-        let frame = frame::decode(bytes).map_err(|why| match why {
-            Unsendable::Malformed => Refusal::from(Errno::INVAL),
-            Unsendable::Uncarried(kind) => Refusal::Uncarried(kind),
-        })?;
+        let frame = frame::decode(bytes)?;
         // On vcan, being looped back is all that ever happens to a frame.
         if sender.options.loops_back() {
             self.buses.send(bus, frame).await?;
