@@ -1,6 +1,6 @@
 """Fit R-134a's saturation curves to CoolProp (`pip install CoolProp`).
 
-Prints the coefficients of crates/physics/src/refrigerant/r134a.rs, their worst errors,
+Prints the coefficients of crates/core/physics/src/refrigerant/r134a.rs, their worst errors,
 and the reference rows of that file's tests.
 """
 

@@ -1,7 +1,7 @@
 //! The parsers of text.
 
 use acnet_bus::socketcand::{Command, Garbage, Records, parse_frame, write_frame, write_send};
-use acnet_candump::{Reader, ScreenFormat, write_log};
+use acnet_can::candump::{Reader, ScreenFormat, write_log};
 use acnet_node::Value;
 use acnet_scenario::Condition;
 
@@ -41,7 +41,7 @@ fn records(stream: &[u8], read_size: usize) -> Vec<Result<String, Garbage>> {
 
 /// Each frame of a log reads back from both formats, and no message can upset a terminal.
 pub fn candump(log: &[u8]) -> usize {
-    let _ = str::from_utf8(log).map(acnet_candump::parse_frame);
+    let _ = str::from_utf8(log).map(acnet_can::candump::parse_frame);
     let (mut reader, mut frames) = (Reader::new(log), 0);
     while let Some(record) = reader.next_record().transpose() {
         let record = match record {

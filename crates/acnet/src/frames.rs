@@ -5,8 +5,8 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::PathBuf;
 
 use acnet_bus::BusConfig;
+use acnet_can::candump::{Reader, Record, Skipped};
 use acnet_can::{Bus, Frame};
-use acnet_candump::{Reader, Record, Skipped};
 use anyhow::{Context, Result};
 
 #[derive(Debug, clap::Args)]

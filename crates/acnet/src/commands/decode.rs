@@ -21,7 +21,7 @@ pub(crate) fn run(args: &LogArgs, config: &BusConfig) -> Result<()> {
             end => break end.map(drop),
         };
         match record.time {
-            Some(time) => acnet_candump::write_log(&mut text, time, record.interface, &record.frame)?,
+            Some(time) => acnet_can::candump::write_log(&mut text, time, record.interface, &record.frame)?,
             None => writeln!(text, "{} {}", record.interface, record.frame)?,
         }
         append_signals(&mut text, bus, &record.frame)?;

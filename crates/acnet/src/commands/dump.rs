@@ -4,8 +4,8 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use acnet_bus::{BusConfig, Connection, Filter, Received, until};
+use acnet_can::candump::{ScreenFormat, write_log};
 use acnet_can::{Bus, Id};
-use acnet_candump::{ScreenFormat, write_log};
 use anyhow::{Result, ensure};
 use tokio::sync::mpsc;
 use tokio::time::Instant;

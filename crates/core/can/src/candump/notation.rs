@@ -1,0 +1,98 @@
+//! `cansend`'s notation: `35D#A100`, `123#R`, `123##1AABB`.
+
+use crate::{Frame, Id};
+
+/// Set in the identifier of an error frame.
+const ERROR_FLAG: u32 = 0x2000_0000;
+const MAX_FD_BYTES: usize = 64;
+
+/// What is wrong with a frame or a line.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct SyntaxError(pub(crate) String);
+
+impl SyntaxError {
+    /// Quotes `found` with its control characters escaped, since it ends up on a terminal.
+    pub(crate) fn expected(what: &str, found: &str) -> SyntaxError {
+        let shown: String = found.chars().take(40).flat_map(char::escape_debug).collect();
+        SyntaxError(match shown.as_str() {
+            "" => format!("expected {what}, but found nothing"),
+            _ => format!("expected {what}, but found `{shown}`"),
+        })
+    }
+}
+
+/// Whatever a log may hold. The network carries classic data frames only.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum AnyFrame {
+    Data(Frame),
+    Remote,
+    Fd,
+    Error,
+}
+
+/// Reads a classic data frame as `cansend` takes it, such as `35D#A100` or `1F334455#11.22`.
+pub fn parse_frame(text: &str) -> Result<Frame, SyntaxError> {
+    let kind = match parse_any(text.trim())? {
+        AnyFrame::Data(frame) => return Ok(frame),
+        AnyFrame::Remote => "a remote",
+        AnyFrame::Fd => "a CAN FD",
+        AnyFrame::Error => "an error",
+    };
+    Err(SyntaxError(format!("this is {kind} frame, and the buses carry only classic data frames")))
+}
+
+pub(crate) fn parse_any(text: &str) -> Result<AnyFrame, SyntaxError> {
+    let (id, data) =
+        text.split_once('#').ok_or_else(|| SyntaxError::expected("ID#DATA, such as 35D#A100", text))?;
+    let Some(id) = parse_id(id)? else { return Ok(AnyFrame::Error) };
+    let mut bytes = [0; MAX_FD_BYTES];
+    match data.as_bytes() {
+        [b'R' | b'r'] | [b'R' | b'r', b'0'..=b'8'] | [b'R' | b'r', b'8', b'_', _] => Ok(AnyFrame::Remote),
+        [b'#', flags, ..] if flags.is_ascii_hexdigit() => {
+            parse_data(&data[2..], &mut bytes).map(|_| AnyFrame::Fd)
+        }
+        // Eight bytes may be followed by a length code above 8, which adds no data.
+        [.., b'_', code] if code.is_ascii_hexdigit() => {
+            data_frame(id, parse_data(&data[..data.len() - 2], &mut bytes)?)
+        }
+        _ => data_frame(id, parse_data(data, &mut bytes)?),
+    }
+}
+
+pub(crate) fn data_frame(id: Id, data: &[u8]) -> Result<AnyFrame, SyntaxError> {
+    Frame::new(id, data)
+        .map(AnyFrame::Data)
+        .ok_or_else(|| SyntaxError(format!("a classic frame holds 8 bytes at most, not {}", data.len())))
+}
+
+/// `None` for the identifier of an error frame.
+pub(crate) fn parse_id(text: &str) -> Result<Option<Id>, SyntaxError> {
+    let id = match (text.len(), parse_hex(text.as_bytes())) {
+        (3, Some(raw)) => Id::standard(raw),
+        (8, Some(raw)) if raw >> 29 == ERROR_FLAG >> 29 => return Ok(None),
+        (8, Some(raw)) => Id::extended(raw),
+        _ => None,
+    };
+    id.map(Some).ok_or_else(|| {
+        SyntaxError::expected("an identifier of 3 hex digits up to 7FF, or of 8 up to 1FFFFFFF", text)
+    })
+}
+
+pub(crate) fn parse_byte(pair: &[u8]) -> Option<u8> {
+    parse_hex(pair).filter(|_| pair.len() == 2).map(|byte| byte as u8)
+}
+
+fn parse_hex(digits: &[u8]) -> Option<u32> {
+    digits.iter().try_fold(0, |sum, &digit| Some(sum << 4 | char::from(digit).to_digit(16)?))
+}
+
+fn parse_data<'a>(text: &str, bytes: &'a mut [u8; MAX_FD_BYTES]) -> Result<&'a [u8], SyntaxError> {
+    let mut len = 0;
+    for pair in text.split('.').flat_map(|run| run.as_bytes().chunks(2)) {
+        let slot = bytes.get_mut(len).ok_or_else(|| SyntaxError("no frame holds over 64 bytes".into()))?;
+        *slot = parse_byte(pair).ok_or_else(|| SyntaxError::expected("pairs of hex digits", text))?;
+        len += 1;
+    }
+    Ok(&bytes[..len])
+}

@@ -1,0 +1,8 @@
+//! CAN frames, the layout of messages with its codec, and log formats.
+
+pub mod candump;
+mod frame;
+mod layout;
+
+pub use frame::{Bus, Frame, Id, UnknownBus};
+pub use layout::{Message, Signal};

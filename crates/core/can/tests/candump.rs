@@ -1,0 +1,137 @@
+//! The sample lines are in the shapes that can-utils and python-can write.
+
+use std::time::Duration;
+
+use acnet_can::candump::{Reader, ScreenFormat, Skipped, parse_frame, write_log};
+use acnet_can::{Frame, Id};
+use proptest::prelude::*;
+
+type Row = (Option<Duration>, String, Frame);
+
+fn read(log: impl AsRef<[u8]>) -> Result<(Vec<Row>, Skipped), String> {
+    let mut reader = Reader::new(log.as_ref());
+    let mut rows = Vec::new();
+    while let Some(record) = reader.next_record().map_err(|error| error.to_string())? {
+        rows.push((record.time, record.interface.to_owned(), record.frame));
+    }
+    Ok((rows, reader.skipped()))
+}
+
+fn sample() -> Frame {
+    Frame::new(Id::standard(0x35D).unwrap(), &[0xA1, 0x0F]).unwrap()
+}
+
+#[test]
+fn cansend_notation() {
+    for text in ["35D#A10F", "35d#a10f", "35D#A1.0F", " 35D#A10F "] {
+        assert_eq!(parse_frame(text), Ok(sample()), "{text}");
+    }
+    assert_eq!(parse_frame("0000035D#").ok(), Frame::new(Id::extended(0x35D).unwrap(), &[]));
+    assert_eq!(parse_frame("123#1122334455667788_E"), parse_frame("123#1122334455667788"));
+    for (text, cause) in [
+        ("35D", "ID#DATA"),
+        ("5D#00", "3 hex digits"),
+        ("800#00", "up to 7FF"),
+        ("+5D#00", "3 hex digits"),
+        ("35D#A", "pairs of hex digits"),
+        ("35D#é", "pairs of hex digits"),
+        ("35D#112233445566778899", "not 9"),
+        ("35D#R", "remote"),
+        ("35D##100", "CAN FD"),
+        ("20000004#0004000000000000", "error frame"),
+    ] {
+        let message = parse_frame(text).unwrap_err().to_string();
+        assert!(message.contains(cause), "{text}: {message}");
+    }
+}
+
+#[test]
+fn every_way_of_saving_a_line_reads_the_same() {
+    let time = Some(Duration::from_millis(12_500));
+    for (log, time) in [
+        ("(0000000012.500000) can3 35D#A10F\n", time),
+        ("(12.5) can3 35d#a10f", time),
+        ("(12.500000000000) can3 35D#A10F R\n", time),
+        ("\u{FEFF}(12.50)\tcan3   35D#A10F T \r\n\r\n", time),
+        ("# bench 2\n\n(12.5) can3 35D#A10F\n", time),
+        ("(12) can3 35D#A10F\n", Some(Duration::from_secs(12))),
+        ("  can3  35D   [2]  A1 0F\n", None),
+        (" (012.500000)  can3       35D   [2]  A1 0F                     '. '\n", time),
+        (" (1970-01-01 00:00:12.500000)  can3  RX - -  35D   [2]  A1 0F\n", time),
+    ] {
+        assert_eq!(read(log), Ok((vec![(time, "can3".into(), sample())], Skipped::default())), "{log}");
+    }
+}
+
+#[test]
+fn other_kinds_of_frame_are_counted() {
+    let log = "(1.7) vcan0 123#R\n(1.7) vcan0 123#R3\n(1.8) vcan0 123##1112233\n\
+        (1.9) vcan0 20000004#0004000000000000\n\
+        vcan0  123   [3]  remote request\nvcan0  123  [03]  11 22 33\n\
+        vcan0  20000004   [8]  00 04 00 00 00 00 00 00   ERRORFRAME\n\tcontroller-problem{rx-error-warning}\n\
+        \tvcan0 35D#A10F\n";
+    let (rows, skipped) = read(log).unwrap();
+    assert_eq!(rows, [(None, "vcan0".into(), sample())]);
+    assert_eq!(skipped.to_string(), "3 remote, 2 CAN FD, 2 error");
+}
+
+#[test]
+fn a_broken_line_is_named_by_its_number() {
+    for (line, cause) in [
+        (&b"(1,5) vcan0 123#00"[..], "time in seconds"),
+        (b"(1700000000000) vcan0 123#00", "before the year 2100"),
+        (b"(4220-01-02 03:04:05.600000) vcan0 123 [0]", "before the year 2100"),
+        (b"(1.5 vcan0 123#00", "a line such as"),
+        (b"(1.5) vcan0", "a line such as"),
+        (b"(1.5) vcan0 123#00 11", "end of the line"),
+        (b"vcan0 123 [2] 00", "2 bytes in hex"),
+        (b"vcan0 123 [1] 00 11", "after 1 bytes"),
+        (b"vcan0 123 [9] 00", "a length"),
+        (b"vcan0 \x1b[2J#00", "\\u{1b}[2J"),
+        (b"# bench 2\r(1.5) vcan0 123#00\r", "CR alone"),
+        (b"  \x1b[1m\x1b[34mvcan0\x1b[0m  123   [0] ", "candump -c"),
+        (b"\xFF\xFE(\0", "UTF-8"),
+        (&[b'0'; 5000], "longer than 2048"),
+    ] {
+        let message = read([b"(1.0) vcan0 123#00\n\n", line].concat()).unwrap_err();
+        assert!(message.starts_with("line 3: ") && message.contains(cause), "{message}");
+    }
+}
+
+#[test]
+fn lines_are_written_as_candump_writes_them() {
+    let empty = parse_frame("12345678#").unwrap();
+    let (mut out, mut screen) = (Vec::new(), ScreenFormat::default());
+    write_log(&mut out, Duration::new(12, 345_678_999), "vcan0", &sample()).unwrap();
+    write_log(&mut out, Duration::from_secs(1_700_000_000), "vcan1", &empty).unwrap();
+    for frame in [sample(), empty, sample()] {
+        screen.write(&mut out, "vcan0", &frame).unwrap();
+    }
+    let expected = [
+        "(0000000012.345678) vcan0 35D#A10F\n",
+        "(1700000000.000000) vcan1 12345678#\n",
+        "  vcan0  35D   [2]  A1 0F\n",
+        "  vcan0  12345678   [0] \n",
+        "  vcan0       35D   [2]  A1 0F\n",
+    ];
+    assert_eq!(String::from_utf8(out).unwrap(), expected.concat());
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+
+    #[test]
+    fn what_is_written_reads_back(raw in 0..0x1000u32, len in 0..=8usize, payload: u64, micros in 0..1u64 << 51) {
+        let id = Id::standard(raw).or(Id::extended(raw << 17)).unwrap();
+        let (frame, time) = (Frame::from_payload(id, len, payload), Duration::from_micros(micros));
+        let mut log = Vec::new();
+        write_log(&mut log, time, "vcan0", &frame).unwrap();
+        ScreenFormat::default().write(&mut log, "vcan1", &frame).unwrap();
+        prop_assert_eq!(read(log).unwrap().0, [(Some(time), "vcan0".into(), frame), (None, "vcan1".into(), frame)]);
+    }
+
+    #[test]
+    fn no_line_panics(line in r"(\([0-9.é-]{0,12}\))? c [0-9A]{3}(#[#R_.0-9é]{0,20}| [\[{][0-9]{1,2}[\]}]( ..){0,9})") {
+        prop_assert!(read(line).map_or_else(|message| message.starts_with("line 1: "), |(rows, _)| rows.len() <= 1));
+    }
+}

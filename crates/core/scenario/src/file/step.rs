@@ -1,0 +1,161 @@
+//! One `[[step]]` of a scenario file.
+
+use acnet_can::Bus;
+use acnet_control::{Millis, did_you_mean};
+use acnet_node::fault::{COMMON_PARAMS, FaultSpec};
+use acnet_node::{Access, Kind, NodeId};
+
+use super::document::{Item, Table};
+use super::home::Home;
+use crate::error::Mistake;
+use crate::scenario::{Action, Assignment, Expectation, Injection, Step};
+use crate::values::{spec, writable};
+
+const ACTIONS: &[&str] = &["set", "force", "release", "drive", "inject", "clear", "send", "expect"];
+
+/// Each key that qualifies an action, with the actions that take it.
+const QUALIFIERS: [(&str, &[&str]); 3] =
+    [("over", &["set", "force"]), ("within", &["expect"]), ("hold", &["expect"])];
+
+pub(super) fn parse(serial: usize, item: &Item, end: Millis, home: &mut Home) -> Result<Step, Mistake> {
+    let step = item.table("[[step]]")?;
+    if let Some(stray) = step.get("duration") {
+        return Err(stray.mistake(
+            "a step has no `duration`: the scenario's stands above the first [[step]], \
+             and that of a fault or a frame inside the braces of `inject` or `send`",
+        ));
+    }
+    let step = step.only(&[&["at"], ACTIONS, &QUALIFIERS.map(|(key, _)| key)].concat())?;
+    let written_at = step.require("at", "20s")?;
+    let at = written_at.time()?;
+    if at > end {
+        return Err(
+            written_at.mistake(format!("this step at {at} comes after the scenario's duration of {end}"))
+        );
+    }
+    let item = only_action(&step)?;
+    let action = match item.key {
+        "set" | "force" => write(item, step.time("over")?.unwrap_or_default())?,
+        "release" => release(item)?,
+        "drive" => Action::Drive { file: item.text()?, columns: item.read(|name| home.cycle(name))? },
+        "inject" => inject(item)?,
+        "clear" => clear(item)?,
+        "send" => send(item)?,
+        _ => expect(item, &step, at, end)?,
+    };
+    Ok(Step { serial, at, line: item.line(), action })
+}
+
+fn only_action<'a>(step: &Table<'a>) -> Result<Item<'a>, Mistake> {
+    let mut actions = step.members.iter().filter(|member| ACTIONS.contains(&member.key));
+    let missing =
+        || step.whole.mistake(format!("this step does nothing; it needs one of {}", ACTIONS.join(", ")));
+    let action = *actions.next().ok_or_else(missing)?;
+    if let Some(second) = actions.next() {
+        let (first, key) = (action.key, second.key);
+        return Err(
+            second.mistake(format!("this step has both `{first}` and `{key}`; give each its own [[step]]"))
+        );
+    }
+    for (key, takers) in QUALIFIERS {
+        if let Some(qualifier) = step.get(key).filter(|_| !takers.contains(&action.key)) {
+            let takers = takers.join("` or `");
+            return Err(qualifier.mistake(format!("`{key}` goes with `{takers}`, not with `{}`", action.key)));
+        }
+    }
+    Ok(action)
+}
+
+fn write(item: Item, over: Millis) -> Result<Action, Mistake> {
+    let forced = item.key == "force";
+    let (access, example) = match forced {
+        true => (Access::Force, "{ plant.engine_rpm = 1600 }"),
+        false => (Access::Set, "{ driver.speed_kph = 100 }"),
+    };
+    let mut values: Vec<Assignment> = Vec::new();
+    for (name, leaf) in item.leaves(example)? {
+        let id = writable(&name, access).map_err(|cause| leaf.mistake(cause))?;
+        let spec = spec(id);
+        if values.iter().any(|known| known.id == id) {
+            return Err(leaf.mistake(format!("{} stands twice in this step", spec.name)));
+        }
+        if over > Millis::ZERO && !matches!(spec.kind, Kind::Number { .. }) {
+            return Err(
+                leaf.mistake(format!("only a number can ramp `over` a time, and {} is none", spec.name))
+            );
+        }
+        let text = if let Kind::List(_) = spec.kind { leaf.texts()?.join(" ") } else { leaf.text()? };
+        let value = spec.parse(&text).map_err(|cause| leaf.mistake(cause))?;
+        values.push(Assignment { line: leaf.line(), id, value });
+    }
+    Ok(Action::Write { forced, values, over })
+}
+
+fn release(item: Item) -> Result<Action, Mistake> {
+    let names = item.list();
+    if names.is_empty() {
+        return Err(item.mistake("`release` is empty; it should be like [\"plant.engine_rpm\"]"));
+    }
+    let ids = names.iter().map(|name| name.read(|name| writable(name, Access::Force)));
+    ids.collect::<Result<_, _>>().map(Action::Release)
+}
+
+const FAULT_EXAMPLE: &str = "{ node = \"ecm\", fault = \"high-pressure\" }";
+
+fn inject(item: Item) -> Result<Action, Mistake> {
+    let mut table = item.table(FAULT_EXAMPLE)?;
+    if table.get("node").is_none() || table.get("fault").is_none() {
+        // A key that no fault takes is then most likely one of those two, mistyped.
+        let params = NodeId::ALL.into_iter().flat_map(FaultSpec::of).flat_map(|fault| fault.params);
+        let params: Vec<_> = params.chain(COMMON_PARAMS).map(|param| param.name).collect();
+        table.members.retain(|member| !params.contains(&member.key));
+        table = table.only(&["node", "fault"])?;
+    }
+    let node = table.require("node", "ecm")?.read(str::parse)?;
+    let fault = table.require("fault", "high-pressure")?.read(|name| FaultSpec::find(node, name))?;
+    let params = table.members.iter().filter(|member| !matches!(member.key, "node" | "fault"));
+    let params = params.map(|param| Ok((param.key.to_ascii_lowercase(), param.text()?)));
+    Ok(Action::Inject(Injection { node, fault, params: params.collect::<Result<_, _>>()? }))
+}
+
+fn clear(item: Item) -> Result<Action, Mistake> {
+    let table = item.table(FAULT_EXAMPLE)?.only(&["node", "fault"])?;
+    let node = table.get("node").map(|node| node.read(str::parse)).transpose()?;
+    let find = |name: &str| match node {
+        Some(node) => FaultSpec::find(node, name).map(|fault| fault.name).map_err(|cause| cause.to_string()),
+        None => {
+            let names = || NodeId::ALL.into_iter().flat_map(FaultSpec::of).map(|fault| fault.name);
+            let found = names().find(|known| known.eq_ignore_ascii_case(name));
+            found.ok_or_else(|| format!("there is no fault `{name}`{}", did_you_mean(name, names())))
+        }
+    };
+    Ok(Action::Clear { node, fault: table.get("fault").map(|fault| fault.read(find)).transpose()? })
+}
+
+fn send(item: Item) -> Result<Action, Mistake> {
+    let table =
+        item.table("{ frame = \"35D#A100000000000000\" }")?.only(&["frame", "every", "duration", "bus"])?;
+    let frame = table.require("frame", "35D#A100000000000000")?.read(acnet_can::candump::parse_frame)?;
+    let bus = table.get("bus").map(|bus| bus.read(|name| name.to_ascii_lowercase().parse())).transpose()?;
+    let (every, duration) = (table.time("every")?, table.time("duration")?);
+    if [every, duration].contains(&Some(Millis::ZERO)) {
+        return Err(item.mistake("a frame's `every` and `duration` are 1ms or more"));
+    }
+    if every.is_none() && duration.is_some() {
+        return Err(item.mistake("a frame with a `duration` needs its period too, as in every = \"10ms\""));
+    }
+    let [every, duration] = [every, duration].map(|time| time.unwrap_or(Millis::NEVER));
+    Ok(Action::Send { bus: bus.unwrap_or(Bus::Vehicle), frame, every, duration })
+}
+
+fn expect(item: Item, step: &Table, at: Millis, end: Millis) -> Result<Action, Mistake> {
+    let (within, hold) = (step.time("within")?.unwrap_or_default(), step.time("hold")?.unwrap_or_default());
+    let expectation = Expectation { text: item.text()?, condition: item.read(str::parse)?, within, hold };
+    let latest = at + within + hold;
+    if latest > end {
+        return Err(item.mistake(format!(
+            "this expectation may last until {latest} (at + within + hold), past the scenario's duration of {end}"
+        )));
+    }
+    Ok(Action::Expect(expectation))
+}

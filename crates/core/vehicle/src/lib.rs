@@ -1,0 +1,128 @@
+//! Vehicle files: merging, checking and origins.
+//!
+//! A file is laid over the base in `vehicles/base`, so a figure that a later release adds has a value
+//! in every file that users already keep. The base's optional tables count only where a file names them.
+
+mod check;
+mod figure;
+mod merge;
+mod print;
+mod schema;
+mod sections;
+
+use std::ops::Deref;
+use std::sync::{Arc, OnceLock};
+
+pub use acnet_physics::CompressorKind;
+pub use figure::{Figure, Origin};
+pub use schema::json_schema;
+pub use sections::*;
+
+/// The version of the file format that this release writes, and the newest that it reads.
+const FORMAT: u64 = 1;
+
+/// The largest vehicle file that is read.
+pub const MAX_FILE_BYTES: u64 = 1 << 20;
+
+macro_rules! builtin {
+    ($($id:literal),*) => { [$(($id, include_str!(concat!("../../../../vehicles/", $id, ".toml")))),*] };
+}
+
+const BUILTIN: [(&str, &str); 7] = builtin![
+    "reference",
+    "rogue-2015",
+    "xtrail-t32",
+    "altima-2014",
+    "xtrail-2003",
+    "xtrail-2003-diesel",
+    "qx56-2010"
+];
+
+/// What is wrong with a vehicle, and where.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct VehicleError(String);
+
+/// A checked vehicle. It is cheap to clone, and dereferences to its [`Sections`].
+#[derive(Debug, Clone)]
+pub struct Vehicle(Arc<Loaded>);
+
+#[derive(Debug)]
+struct Loaded {
+    id: String,
+    name: String,
+    source: String,
+    figures: Vec<Figure>,
+    hash: u32,
+    sections: Sections,
+}
+
+impl Deref for Vehicle {
+    type Target = Sections;
+
+    #[inline]
+    fn deref(&self) -> &Sections {
+        &self.0.sections
+    }
+}
+
+impl Vehicle {
+    /// The ids of the built-in vehicles, the default first.
+    pub fn builtin_ids() -> impl Iterator<Item = &'static str> {
+        BUILTIN.iter().map(|(id, _)| *id)
+    }
+
+    pub fn builtin(id: &str) -> Result<Vehicle, VehicleError> {
+        // A folder of scenarios names each of them hundreds of times.
+        static PARSED: [OnceLock<Result<Vehicle, VehicleError>>; BUILTIN.len()] =
+            [const { OnceLock::new() }; _];
+        let place =
+            Self::builtin_ids().position(|known| known.eq_ignore_ascii_case(id)).ok_or_else(|| {
+                let all = Self::builtin_ids().collect::<Vec<_>>().join(", ");
+                let hint = acnet_control::did_you_mean(id, Self::builtin_ids());
+                VehicleError(format!("there is no vehicle `{id}`{hint} The built-in ones are {all}"))
+            })?;
+        let (id, text) = BUILTIN[place];
+        PARSED[place].get_or_init(|| Self::parse(id, text)).clone()
+    }
+
+    /// Reads the text of a vehicle file. `source` names it in messages.
+    pub fn parse(source: &str, text: &str) -> Result<Vehicle, VehicleError> {
+        merge::load(source, text).map(|loaded| Vehicle(Arc::new(loaded)))
+    }
+
+    pub fn id(&self) -> &str {
+        &self.0.id
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The built-in id, or the file's name.
+    pub fn source(&self) -> &str {
+        &self.0.source
+    }
+
+    /// A CRC-32 of every figure's value. Names, origins and notes do not count.
+    pub fn hash(&self) -> u32 {
+        self.0.hash
+    }
+
+    pub fn figures(&self) -> &[Figure] {
+        &self.0.figures
+    }
+
+    /// The whole vehicle as a file to edit.
+    pub fn to_toml(&self) -> String {
+        print::file(&self.0, self.figures())
+    }
+
+    /// This vehicle with one figure changed, checked like any file.
+    pub fn with_figure(&self, key: &str, value: serde_json::Value) -> Result<Vehicle, VehicleError> {
+        let mut figures = self.figures().to_vec();
+        let figure = figures.iter_mut().find(|figure| figure.key == key);
+        figure.ok_or_else(|| VehicleError(format!("{} has no figure `{key}`", self.source())))?.value = value;
+        Self::parse(self.source(), &print::file(&self.0, &figures))
+    }
+}
