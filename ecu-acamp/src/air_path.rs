@@ -9,7 +9,7 @@ use crate::panel::{Selections, Settings};
 use crate::sensors::Sensors;
 use crate::temperature::Zones;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct AirPath {
     mode_stage: usize,
     intake_stage: usize,
@@ -43,7 +43,7 @@ impl AirPath {
         self.chosen_mode = wishes.mode.unwrap_or(auto_mode);
         commands.mode = match self.chosen_mode {
             _ if !wishes.on && amp.doors.foot_when_off => Mode::Foot,
-            // DOR-4.
+            // DOR-4: in frost, FOOT also clears the screen.
             Mode::Foot if self.is_frosty => Mode::DefFoot,
             mode => mode,
         };
@@ -56,14 +56,14 @@ impl AirPath {
         self.chosen_mode
     }
 
-    /// DOR-3.
+    /// DOR-3: VENT, B/L and FOOT as the air gets warmer. Sun keeps it at the face for longer.
     fn auto_mode(&mut self, figures: &Automatic, zones: &Zones, sensors: &Sensors) -> Mode {
         let angle_pct = zones.driver_pct() - figures.mode_sun_pct_per_kwm2 * sensors.mean_sun_wm2() / 1000.0;
         self.mode_stage = stage(self.mode_stage, angle_pct, &figures.mode_up_pct, &figures.mode_down_pct);
         [Mode::Vent, Mode::BiLevel, Mode::Foot][self.mode_stage]
     }
 
-    /// DOR-5.
+    /// DOR-5: recirculation while much cooling is wanted, and fresh air otherwise.
     fn auto_intake(&mut self, figures: &Automatic, zones: &Zones, cools: bool) -> Intake {
         let follows_all = figures.intake_follows_sun_and_compressor;
         let angle_pct = zones.driver_pct() + if follows_all { 0.0 } else { zones.sun_pct };
@@ -78,7 +78,7 @@ impl AirPath {
     }
 }
 
-/// DOR-6.
+/// DOR-6: the modes that allow only one intake, whatever was chosen.
 fn forced_intake(amp: &Amp, wishes: &Selections, mode: Mode) -> Option<Intake> {
     let is_fresh = match mode {
         _ if !wishes.on && amp.doors.fresh_when_off => true,

@@ -21,7 +21,7 @@ pub(crate) struct Demand<'a> {
     pub(crate) mode_door_moves: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Blower {
     target_pct: f64,
     duty_pct: f64,
@@ -30,6 +30,7 @@ pub(crate) struct Blower {
 }
 
 /// The time since blower ON began to hold.
+#[derive(Clone)]
 struct Start {
     elapsed_s: f64,
     evaporator_was_hot: bool,
@@ -56,11 +57,11 @@ impl Blower {
         self.duty_pct = if start.waits(amp, demand, inputs, sensors) {
             0.0
         } else {
-            // BLW-1. A motor does not turn below its lowest speed, so the rise begins there.
+            // BLW-1: the duty rises gradually. A motor does not turn below its lowest speed, so it begins there.
             let [lowest_pct, .., highest_pct] = amp.blower.duty_pct;
             let risen_pct =
                 lowest_pct.max(self.duty_pct + (highest_pct - lowest_pct) * dt_s / amp.blower.rise_s);
-            // BLW-5.
+            // BLW-5: it slows down while the mode door moves.
             let dip = amp.blower_dip.as_ref().filter(|_| demand.mode_door_moves);
             risen_pct.min(self.target_pct).min(dip.map_or(100.0, |dip| dip.duty_pct))
         };
@@ -75,7 +76,7 @@ impl Blower {
     }
 }
 
-/// BLW-2.
+/// BLW-2: the chosen speed; or in AUTO, more air as the air mix nears either end.
 fn target_pct(amp: &Amp, demand: &Demand, sensors: &Sensors) -> f64 {
     let (None, Some(figures)) = (demand.wishes.fan, &amp.automatic) else {
         return amp.blower.duty_pct[demand.wishes.fan.unwrap_or(1) as usize - 1];
@@ -100,10 +101,10 @@ impl Start {
     }
 
     fn waits(&mut self, amp: &Amp, demand: &Demand, inputs: &Inputs, sensors: &Sensors) -> bool {
-        // BLW-4.
+        // BLW-4: a hot evaporator gets a moment to cool, so that the first air is not hot.
         let for_evaporator =
             self.evaporator_was_hot && amp.hot_start.as_ref().is_some_and(|it| self.elapsed_s < it.wait_s);
-        // BLW-3. A misted screen cannot wait.
+        // BLW-3: AUTO waits for a cold engine to warm, but not in DEF, since a misted screen cannot wait.
         let may_wait =
             !self.cold_wait_is_over && demand.wishes.fan.is_none() && demand.commands.mode != Mode::Def;
         let cold_start = amp.cold_start.as_ref().filter(|_| may_wait);

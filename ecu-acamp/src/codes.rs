@@ -1,6 +1,6 @@
 //! DIA-1: the amp's trouble codes.
 
-use acnet_node::ecu::{Code, Cycle};
+use acnet_ecu::{Code, Cycle};
 use acnet_signals::Door;
 
 use crate::Acamp;

@@ -1,7 +1,7 @@
 //! FSF-1: what the amp does without its panel.
 
 use acnet_control::{Held, Millis};
-use acnet_node::PIN_TIMEOUT;
+use acnet_model::PIN_TIMEOUT;
 use acnet_signals::{Intake, Mode};
 use acnet_vehicle::Amp;
 
@@ -9,7 +9,7 @@ use crate::inputs::Inputs;
 use crate::panel::Selections;
 use crate::sensors::Sensors;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct FailSafe {
     silence: Held,
     pub(crate) is_active: bool,

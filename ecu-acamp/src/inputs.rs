@@ -1,14 +1,14 @@
 //! What the amp reads from its pins and from CAN, as it arrives.
 
-use acnet_node::ecu::Cycle;
+use acnet_ecu::Cycle;
 use acnet_signals::sensors::{AIR_THERMISTOR, Circuit, SUN};
 use acnet_signals::{Ignition, can, pins};
-use acnet_vehicle::Vehicle;
+use acnet_vehicle::{Equipment, Vehicle};
 
 /// A sensor's reading; `None` without the sensor, or without the harness.
 pub(crate) type Sensed = Option<Result<f64, Circuit>>;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Inputs {
     pub(crate) ignition: Ignition,
     /// `None` without the harness.
@@ -34,10 +34,9 @@ impl Inputs {
     pub(crate) fn read(vehicle: &Vehicle, cycle: &Cycle) -> Inputs {
         let substitutes = &vehicle.amp.substitutes;
         let pins: Option<pins::AmpInputs> = cycle.read();
-        let automatic_pins = pins.filter(|_| vehicle.amp.automatic.is_some());
+        let automatic_pins = pins.filter(|_| vehicle.has(Equipment::InVehicleSensor));
         let sun_v = cycle.read().map(|it: pins::AmpAuxInputs| [it.sun_sensor, it.passenger_sun_sensor]);
-        let sun =
-            |side: usize| sun_v.filter(|_| side < vehicle.wiring.sun_sensors).map(|it| SUN.read(it[side]));
+        let sun = |side: usize, sensor| sun_v.filter(|_| vehicle.has(sensor)).map(|it| SUN.read(it[side]));
         let coolant_c = cycle.read().map(|it: can::EngineTemperature| it.coolant_temperature);
         let pressure_mpa = cycle.read().map(|it: can::EcmClimate| {
             if it.refrigerant_pressure_valid { it.refrigerant_pressure } else { substitutes.pressure_mpa }
@@ -48,7 +47,7 @@ impl Inputs {
             ambient_c: pins.map(|it| AIR_THERMISTOR.read(it.ambient_sensor)),
             in_vehicle_c: automatic_pins.map(|it| AIR_THERMISTOR.read(it.in_vehicle_sensor)),
             intake_c: pins.map(|it| AIR_THERMISTOR.read(it.intake_sensor)),
-            sun_wm2: [sun(0), sun(1)],
+            sun_wm2: [sun(0, Equipment::SunSensor), sun(1, Equipment::PassengerSunSensor)],
             switches: cycle.read(),
             engine_rpm: cycle.read().map(|it: can::EngineData| it.engine_speed),
             coolant_c: coolant_c

@@ -16,14 +16,15 @@ mod values;
 mod workshop;
 
 use acnet_control::Millis;
-use acnet_node::ecu::{ActiveTest, Code, Cycle, Logic, Reading, Routine, Setting};
-use acnet_node::{Inbox, NodeId};
-use acnet_signals::{DOOR_TICK, Ignition, PanelControl, pins};
+use acnet_ecu::{ActiveTest, Code, Cycle, Logic, Reading, Routine, Setting};
+use acnet_model::NodeId;
+use acnet_signals::{DOOR_TICK, PanelControl, pins};
 use acnet_vehicle::Vehicle;
 
 use air_path::AirPath;
 use blower::Blower;
 use compressor::Compressor;
+pub use compressor::OffReason;
 use doors::Doors;
 use fail_safe::FailSafe;
 use inputs::Inputs;
@@ -33,6 +34,7 @@ use self_test::SelfTest;
 use sensors::Sensors;
 use temperature::Temperature;
 
+#[derive(Clone)]
 pub struct Acamp {
     vehicle: Vehicle,
     /// The car whose memory it has read; 0 before that.
@@ -83,10 +85,6 @@ impl Logic for Acamp {
             commands: Commands::default(),
             panel_codes: Vec::new(),
         }
-    }
-
-    fn ignition(inbox: &Inbox, now: Millis) -> Option<Ignition> {
-        inbox.read(now).map(|pins: pins::AmpInputs| pins.amp_ignition)
     }
 
     fn step(&mut self, cycle: &mut Cycle) {
@@ -155,7 +153,7 @@ impl Acamp {
         self.air_path.step(amp, &wishes, &memory.settings, &zones, sensors, &mut self.commands);
         self.commands.air_mix_pct = zones.air_mix_pct();
 
-        // REQ-1 and REQ-6.
+        // REQ-1 and REQ-6: blower ON needs a fan speed, and the ignition on.
         self.commands.blower_on = wishes.on && cycle.ignition.is_on();
         let mode_door_moves = self.doors.is_moving(acnet_signals::Door::Mode);
         let demand =

@@ -1,11 +1,12 @@
 //! What the amp has decided, and how it sends that.
 
-use acnet_node::ecu::Cycle;
+use acnet_ecu::Cycle;
 use acnet_signals::{Intake, Mode, can, pins};
-use acnet_vehicle::RequestPath;
+use acnet_vehicle::Equipment;
 
 use crate::Acamp;
 
+#[derive(Clone)]
 pub(crate) struct Commands {
     pub(crate) ac_on: bool,
     pub(crate) blower_on: bool,
@@ -37,8 +38,8 @@ impl Default for Commands {
 
 pub(crate) fn write(amp: &Acamp, cycle: &mut Cycle) {
     let commands = &amp.commands;
-    // REQ-1 and REQ-5.
-    let by_can = amp.vehicle.wiring.request_path == RequestPath::AmpCan;
+    // REQ-1 and REQ-5: the requests go by CAN, or by two wires that it grounds.
+    let by_can = !amp.vehicle.has(Equipment::RequestWires);
     cycle.put(can::AmpClimate {
         ecv_duty: commands.ecv_duty_pct,
         cooling_fan_strength: commands.fan_strength_pct,

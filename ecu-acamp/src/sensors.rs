@@ -1,13 +1,13 @@
 //! SEN-2 to SEN-4 and FSF-5: what the amp makes of its sensors.
 
 use acnet_control::{lag, slew};
-use acnet_node::ecu::Cycle;
+use acnet_ecu::Cycle;
 use acnet_vehicle::{AmbientLag, Amp, IntakeLag};
 
 use crate::inputs::{Inputs, valid};
 
 /// The recognised values. A failed sensor has its substitute.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Sensors {
     pub(crate) ambient_c: f64,
     pub(crate) in_vehicle_c: f64,
@@ -53,7 +53,7 @@ impl Sensors {
     }
 }
 
-/// SEN-3.
+/// SEN-3: the recognised intake temperature follows quickly from afar, and slowly once it is close.
 fn follow_intake(figures: &IntakeLag, known_c: f64, measured_c: f64, dt_s: f64) -> f64 {
     let beyond_close_c = (measured_c - known_c).abs() - figures.close_c;
     slew(
@@ -64,7 +64,7 @@ fn follow_intake(figures: &IntakeLag, known_c: f64, measured_c: f64, dt_s: f64) 
 }
 
 /// SEN-2: the engine bay warms the ambient sensor at a standstill, so a rise is believed only slowly.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct SlowAmbient {
     /// It outlasts ignition off, and a failure of the sensor.
     kept_c: Option<f64>,

@@ -35,7 +35,7 @@ impl Zones {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Temperature {
     trim_pct: f64,
     /// The driver's setting, corrected. `None` on a manual system.
@@ -55,7 +55,7 @@ impl Temperature {
         let panel = &vehicle.amp.panel;
         let set_c = wishes.dials().map(|dial| dial.celsius());
         let Some(figures) = &vehicle.amp.automatic else {
-            // TMP-4.
+            // TMP-4: a manual dial moves the door directly.
             let travel = [[panel.full_cold_c, 0.0], [panel.full_hot_c, 100.0]];
             return Zones { angles_pct: set_c.map(|celsius| interpolate(&travel, celsius)), sun_pct: 0.0 };
         };
@@ -65,7 +65,7 @@ impl Temperature {
         self.target_c = Some(targets_c[0]);
         let mut zones = self.regulate(figures, targets_c, wishes.dual, sensors);
 
-        // TMP-2.
+        // TMP-2: a setting at either end of the dial pins the door there.
         let pinned = set_c.map(|celsius| {
             let cold = (celsius <= panel.full_cold_c).then_some(PINNED_COLD_PCT);
             cold.or((celsius >= panel.full_hot_c).then_some(PINNED_HOT_PCT))
@@ -82,7 +82,7 @@ impl Temperature {
         zones
     }
 
-    /// TMP-1 and TMP-3.
+    /// TMP-1 and TMP-3: each zone's angle follows its setting, the cabin, the outside air and its own sun.
     fn regulate(&self, figures: &Automatic, targets_c: [f64; 3], dual: bool, sensors: &Sensors) -> Zones {
         let base_pct = interpolate(&figures.base_pct, sensors.ambient_c) + self.trim_pct;
         let front_c = f64::midpoint(targets_c[0], targets_c[1]);

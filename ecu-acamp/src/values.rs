@@ -1,7 +1,7 @@
 //! The amp's values.
 
-use acnet_node::ecu::{ActiveTest, Reading};
-use acnet_node::{Value, ValueSpec as Spec};
+use acnet_ecu::{ActiveTest, Reading};
+use acnet_model::{Value, ValueSpec as Spec};
 use acnet_signals::{Door, PanelTest};
 
 use crate::compressor::OffReason;
@@ -146,7 +146,7 @@ pub(crate) const READINGS: &[Reading<Acamp>] = &[
 
 /// An output that only some vehicles have.
 fn output(amp: &Acamp, test: &ActiveTest, value: f64) -> Value {
-    (test.fitted)(&amp.vehicle).then_some(value).into()
+    amp.vehicle.meets(test.needs).then_some(value).into()
 }
 
 fn fan_stage(amp: &Acamp, which: usize) -> Value {
@@ -155,5 +155,5 @@ fn fan_stage(amp: &Acamp, which: usize) -> Value {
 
 fn setting(amp: &Acamp, place: usize) -> Option<f64> {
     let setting = &workshop::SETTINGS[place];
-    (setting.fitted)(&amp.vehicle).then(|| (setting.get)(amp))
+    amp.vehicle.meets(setting.needs).then(|| (setting.get)(amp))
 }

@@ -1,9 +1,9 @@
 //! What a scan tool can do to the amp: active tests, settings (CMP-9, DIA-4) and the door reset (DOR-8).
 
-use acnet_node::ValueSpec as Spec;
-use acnet_node::ecu::{ActiveTest, Cycle, Routine, Setting};
-use acnet_signals::{Intake, Mode};
-use acnet_vehicle::{DoorMotors, Vehicle};
+use acnet_ecu::{ActiveTest, Cycle, Routine, Setting};
+use acnet_model::ValueSpec as Spec;
+use acnet_signals::{Door, Intake, Mode};
+use acnet_vehicle::{DoorMotors, Equipment, Vehicle};
 
 use crate::Acamp;
 use crate::outputs::Commands;
@@ -19,26 +19,24 @@ pub(crate) const AIR_MIX: ActiveTest = ActiveTest::new(
     0x1107,
     Spec::percent("acamp.air_mix_pct", "Where it sends the driver's air-mix door; 0 is cold."),
 );
-pub(crate) const PASSENGER_AIR_MIX: ActiveTest = ActiveTest {
-    did: 0x1108,
-    spec: Spec::percent("acamp.passenger_air_mix_pct", "Where it sends the passenger's air-mix door."),
-    fitted: |vehicle| vehicle.wiring.zones >= 2,
-};
-pub(crate) const REAR_AIR_MIX: ActiveTest = ActiveTest {
-    did: 0x1109,
-    spec: Spec::percent("acamp.rear_air_mix_pct", "Where it sends the rear air-mix door."),
-    fitted: |vehicle| vehicle.wiring.zones >= 3,
-};
-pub(crate) const DEFROSTER: ActiveTest = ActiveTest {
-    did: 0x110A,
-    spec: Spec::percent("acamp.defroster_pct", "Where it sends the defroster door; 0 is shut."),
-    fitted: |vehicle| vehicle.wiring.defroster_door,
-};
-pub(crate) const ECV: ActiveTest = ActiveTest {
-    did: 0x110B,
-    spec: Spec::percent("acamp.ecv_duty_pct", "The duty that it asks for the compressor's control valve."),
-    fitted: |vehicle| vehicle.amp.ecv.is_some(),
-};
+pub(crate) const PASSENGER_AIR_MIX: ActiveTest = ActiveTest::new(
+    0x1108,
+    Spec::percent("acamp.passenger_air_mix_pct", "Where it sends the passenger's air-mix door."),
+)
+.needing(Equipment::Door(Door::PassengerAirMix));
+pub(crate) const REAR_AIR_MIX: ActiveTest =
+    ActiveTest::new(0x1109, Spec::percent("acamp.rear_air_mix_pct", "Where it sends the rear air-mix door."))
+        .needing(Equipment::Door(Door::RearAirMix));
+pub(crate) const DEFROSTER: ActiveTest = ActiveTest::new(
+    0x110A,
+    Spec::percent("acamp.defroster_pct", "Where it sends the defroster door; 0 is shut."),
+)
+.needing(Equipment::Door(Door::Defroster));
+pub(crate) const ECV: ActiveTest = ActiveTest::new(
+    0x110B,
+    Spec::percent("acamp.ecv_duty_pct", "The duty that it asks for the compressor's control valve."),
+)
+.needing(Equipment::ControlValve);
 
 pub(crate) const TESTS: &[&ActiveTest] =
     &[&BLOWER, &MODE, &INTAKE, &AIR_MIX, &PASSENGER_AIR_MIX, &REAR_AIR_MIX, &DEFROSTER, &ECV];
@@ -57,11 +55,9 @@ pub(crate) fn hold_outputs(vehicle: &Vehicle, cycle: &Cycle, commands: &mut Comm
         *output = cycle.held(test).unwrap_or(*output);
     }
     let mode = cycle.held(&MODE).map(|place| Mode::from_raw(place as u64));
-    commands.mode = mode.filter(|mode| vehicle.outlets.shares_pct(*mode).is_some()).unwrap_or(commands.mode);
+    commands.mode = mode.filter(|mode| vehicle.has(Equipment::Mode(*mode))).unwrap_or(commands.mode);
     commands.intake = cycle.held(&INTAKE).map_or(commands.intake, |place| Intake::from_raw(place as u64));
 }
-
-const HAS_TRIMMERS: fn(&Vehicle) -> bool = |vehicle| vehicle.amp.self_diagnosis.is_some();
 
 pub(crate) const SETTINGS: &[Setting<Acamp>] = &[
     Setting {
@@ -73,7 +69,7 @@ pub(crate) const SETTINGS: &[Setting<Acamp>] = &[
             0,
             "The evaporator's target upper limit.",
         ),
-        fitted: |vehicle| vehicle.amp.ecv.is_some(),
+        needs: Some(Equipment::ControlValve),
         get: |amp| amp.vehicle.amp.ecv.as_ref().map_or(0.0, |it| amp.memory.settings.evaporator_limit_c(it)),
         set: |amp, celsius| store(amp, |it| it.evaporator_target_c = Some(celsius as u64)),
     },
@@ -86,21 +82,21 @@ pub(crate) const SETTINGS: &[Setting<Acamp>] = &[
             1,
             "Added to the set temperature, in half degrees.",
         ),
-        fitted: HAS_TRIMMERS,
+        needs: Some(Equipment::Trimmers),
         get: |amp| amp.memory.settings.temperature_trim_c(),
         set: |amp, celsius| store(amp, |it| it.set_temperature_trim_c(celsius)),
     },
     Setting {
         did: 0x2103,
         spec: Spec::flag("acamp.foot_trim", "AUTO uses D/F where it would use FOOT."),
-        fitted: HAS_TRIMMERS,
+        needs: Some(Equipment::Trimmers),
         get: |amp| amp.memory.settings.foot_trim.into(),
         set: |amp, flag| store(amp, |it| it.foot_trim = flag != 0.0),
     },
     Setting {
         did: 0x2104,
         spec: Spec::flag("acamp.inlet_memory", "An intake that the driver chose outlasts ignition off."),
-        fitted: HAS_TRIMMERS,
+        needs: Some(Equipment::Trimmers),
         get: |amp| amp.memory.settings.keeps_inlet.into(),
         set: |amp, flag| store(amp, |it| it.keeps_inlet = flag != 0.0),
     },
@@ -119,7 +115,7 @@ pub(crate) const ROUTINES: &[Routine<Acamp>] = &[Routine {
     id: 0x3101,
     name: "door-reset",
     doc: "Drives every step motor to its zero stop, and back to its target.",
-    fitted: |vehicle| vehicle.wiring.door_motors == DoorMotors::Stepper,
+    needs: Some(Equipment::DoorMotors(DoorMotors::Stepper)),
     start: |amp| amp.doors.find_zero(),
     is_running: |amp| amp.doors.is_finding_zero(),
 }];

@@ -3,8 +3,8 @@
 mod values;
 
 use acnet_control::Millis;
-use acnet_node::ecu::{ActiveTest, Cycle, Logic, Reading};
-use acnet_node::{Inbox, NodeId};
+use acnet_ecu::{ActiveTest, Cycle, Logic, Reading};
+use acnet_model::NodeId;
 use acnet_signals::sensors::is_active;
 use acnet_signals::{Ignition, can, pins};
 use acnet_vehicle::Vehicle;
@@ -12,7 +12,7 @@ use acnet_vehicle::Vehicle;
 /// `RearDefogger` has both of its bits set when on.
 const DEFOGGER_BITS: u64 = 0b11;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Bcm {
     ignition: Ignition,
     ac_on: bool,
@@ -31,10 +31,6 @@ impl Logic for Bcm {
 
     fn new(_: &Vehicle) -> Bcm {
         Bcm::default()
-    }
-
-    fn ignition(inbox: &Inbox, now: Millis) -> Option<Ignition> {
-        inbox.read(now).map(|pins: pins::BcmInputs| pins.bcm_ignition)
     }
 
     fn step(&mut self, cycle: &mut Cycle) {

@@ -1,7 +1,7 @@
 //! The BCM's values and active tests.
 
-use acnet_node::ValueSpec as Spec;
-use acnet_node::ecu::{ActiveTest, Reading};
+use acnet_ecu::{ActiveTest, Reading};
+use acnet_model::ValueSpec as Spec;
 use acnet_signals::Ignition;
 
 use crate::Bcm;

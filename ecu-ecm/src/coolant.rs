@@ -1,12 +1,12 @@
 //! FSF-4: the coolant temperature that the ECM goes by.
 
 use acnet_control::{Millis, interpolate};
-use acnet_node::ecu::Cycle;
+use acnet_ecu::Cycle;
 use acnet_vehicle::CoolantFailSafe;
 
 use crate::inputs::Inputs;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Coolant {
     celsius: f64,
     is_estimated: bool,

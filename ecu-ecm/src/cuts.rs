@@ -1,47 +1,30 @@
 //! CMP-1, CMP-11 and FSF-5: what stops the compressor although it is wanted.
 
 use acnet_control::latch;
+use acnet_model::named_enum;
 use acnet_signals::Ignition;
 use acnet_vehicle::Ecm;
 
 use crate::inputs::Inputs;
 
-/// When several hold, the first in this order is the one that is named.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum CutReason {
-    None,
-    HighPressure,
-    LowPressure,
-    PressureSensor,
-    Cranking,
-    EngineStopped,
-    Overheating,
-    HighLoad,
-    HighRpm,
-    LowRpm,
-}
-
-impl CutReason {
-    pub(crate) const NAMES: &[&str] = &[
-        "none",
-        "high-pressure",
-        "low-pressure",
-        "pressure-sensor",
-        "cranking",
-        "engine-stopped",
-        "overheating",
-        "high-load",
-        "high-rpm",
-        "low-rpm",
-    ];
-
-    pub(crate) fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
+named_enum! {
+    /// Why the ECM would stop the compressor. When several hold, the first in this order is named.
+    pub enum CutReason {
+        None = "none",
+        HighPressure = "high-pressure",
+        LowPressure = "low-pressure",
+        PressureSensor = "pressure-sensor",
+        Cranking = "cranking",
+        EngineStopped = "engine-stopped",
+        Overheating = "overheating",
+        HighLoad = "high-load",
+        HighRpm = "high-rpm",
+        LowRpm = "low-rpm",
     }
 }
 
 /// The cuts that have hysteresis.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Cuts {
     high_pressure: bool,
     low_pressure: bool,
@@ -74,8 +57,7 @@ impl Cuts {
             (self.high_pressure, self.low_pressure) = (false, false);
             return;
         };
-        let at_speed = figures.pressure_cut_at_speed.as_ref().filter(|it| inputs.engine_rpm >= it.from_rpm);
-        band.latch_high(&mut self.high_pressure, mpa, at_speed.map_or(band.high_mpa, |it| it.high_mpa));
+        band.latch_high(&mut self.high_pressure, mpa, figures.high_limit_mpa(band, inputs.engine_rpm));
         band.latch_low(&mut self.low_pressure, mpa);
     }
 

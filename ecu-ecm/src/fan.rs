@@ -6,7 +6,7 @@ use acnet_vehicle::Vehicle;
 use crate::coolant::Coolant;
 use crate::inputs::Inputs;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Fan {
     coolant_stage: usize,
     ac_stages: [usize; 2],

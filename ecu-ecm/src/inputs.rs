@@ -1,11 +1,11 @@
 //! What the ECM reads from its pins and from CAN.
 
-use acnet_node::ecu::Cycle;
+use acnet_ecu::Cycle;
 use acnet_signals::sensors::{self, Circuit, is_active};
 use acnet_signals::{Ignition, can, pins};
-use acnet_vehicle::{RequestPath, Vehicle};
+use acnet_vehicle::{Equipment, RequestPath, Vehicle};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Inputs {
     pub(crate) has_harness: bool,
     pub(crate) ignition: Ignition,
@@ -32,7 +32,7 @@ impl Inputs {
     pub(crate) fn read(vehicle: &Vehicle, cycle: &Cycle) -> Inputs {
         let pins: Option<pins::EcmInputs> = cycle.read();
         let aux_pins: Option<pins::EcmAuxInputs> = cycle.read();
-        let pressure_pins = pins.filter(|_| vehicle.ecm.pressure_cut.is_some());
+        let pressure_pins = pins.filter(|_| vehicle.has(Equipment::PressureSensor));
         let (ac_on, blower_on) = requests(vehicle.wiring.request_path, cycle).unwrap_or_default();
         Inputs {
             has_harness: pins.is_some(),

@@ -9,16 +9,18 @@ mod outputs;
 mod values;
 
 use acnet_control::{Millis, OneShot};
-use acnet_node::ecu::{ActiveTest, Code, Cycle, Logic, Reading};
-use acnet_node::{Inbox, NodeId};
-use acnet_signals::{Ignition, pins};
+use acnet_ecu::{ActiveTest, Code, Cycle, Logic, ObdReadings, Reading};
+use acnet_model::NodeId;
+use acnet_signals::Ignition;
 use acnet_vehicle::Vehicle;
 
 use coolant::Coolant;
-use cuts::{CutReason, Cuts};
+pub use cuts::CutReason;
+use cuts::Cuts;
 use fan::Fan;
 use inputs::Inputs;
 
+#[derive(Clone)]
 pub struct Ecm {
     vehicle: Vehicle,
     inputs: Inputs,
@@ -38,6 +40,7 @@ impl Logic for Ecm {
     const READINGS: &[Reading<Ecm>] = values::READINGS;
     const CODES: &[&Code] = codes::ALL;
     const TESTS: &[&ActiveTest] = &[&values::COOLING_FAN];
+    const OBD: Option<ObdReadings<Ecm>> = Some(values::OBD);
 
     fn new(vehicle: &Vehicle) -> Ecm {
         Ecm {
@@ -54,10 +57,6 @@ impl Logic for Ecm {
         }
     }
 
-    fn ignition(inbox: &Inbox, now: Millis) -> Option<Ignition> {
-        inbox.read(now).map(|pins: pins::EcmInputs| pins.ecm_ignition)
-    }
-
     fn step(&mut self, cycle: &mut Cycle) {
         self.inputs = Inputs::read(&self.vehicle, cycle);
         codes::check(&self.inputs, cycle);
@@ -65,7 +64,7 @@ impl Logic for Ecm {
         self.cut_reason = self.cuts.step(&self.vehicle.ecm, &self.inputs, self.coolant.celsius());
         self.circulates_oil = self.circulate_oil(cycle.now);
 
-        // REQ-2.
+        // REQ-2: the compressor runs when it is wanted and nothing cuts it.
         let is_wanted = self.inputs.wants_cooling() || self.circulates_oil;
         self.compressor_request = is_wanted && self.cut_reason == CutReason::None;
 
@@ -76,7 +75,8 @@ impl Logic for Ecm {
 }
 
 impl Ecm {
-    /// CMP-4. It needs a start that the ECM saw, so one that boots beside a running engine does nothing.
+    /// CMP-4: the compressor runs for some seconds after a cold start, to spread its oil. The ECM must have seen
+    /// the start, so one that boots beside a running engine does nothing.
     fn circulate_oil(&mut self, now: Millis) -> bool {
         let Some(figures) = &self.vehicle.ecm.oil_circulation else { return false };
         let inputs = &self.inputs;

@@ -1,6 +1,6 @@
 //! What the ECM sends.
 
-use acnet_node::ecu::Cycle;
+use acnet_ecu::Cycle;
 use acnet_signals::{FanStage, can, pins};
 
 use crate::Ecm;

@@ -1,7 +1,7 @@
 //! DIA-5: the auto active test, which works the clutch and the fan without a tool.
 
 use acnet_control::Millis;
-use acnet_node::ecu::Cycle;
+use acnet_ecu::Cycle;
 use acnet_signals::can;
 use acnet_vehicle::AutoActiveTest;
 

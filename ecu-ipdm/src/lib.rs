@@ -4,13 +4,14 @@ mod auto_test;
 mod values;
 
 use acnet_control::Millis;
-use acnet_node::ecu::{ActiveTest, Cycle, Logic, Reading};
-use acnet_node::{Inbox, NodeId};
-use acnet_signals::{Ignition, can, pins};
+use acnet_ecu::{ActiveTest, Cycle, Logic, Reading};
+use acnet_model::NodeId;
+use acnet_signals::{can, pins};
 use acnet_vehicle::Vehicle;
 
 use auto_test::{AutoTest, Exercise};
 
+#[derive(Clone)]
 pub struct Ipdm {
     vehicle: Vehicle,
     auto_test: AutoTest,
@@ -35,10 +36,6 @@ impl Logic for Ipdm {
             clutch_feed_v: 0.0,
             outputs: pins::IpdmOutputs::default(),
         }
-    }
-
-    fn ignition(inbox: &Inbox, now: Millis) -> Option<Ignition> {
-        inbox.read(now).map(|pins: pins::IpdmInputs| pins.ipdm_ignition)
     }
 
     fn step(&mut self, cycle: &mut Cycle) {

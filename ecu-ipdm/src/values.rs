@@ -1,7 +1,8 @@
 //! The IPDM E/R's values and active tests.
 
-use acnet_node::ValueSpec as Spec;
-use acnet_node::ecu::{ActiveTest, Reading};
+use acnet_ecu::{ActiveTest, Reading};
+use acnet_model::ValueSpec as Spec;
+use acnet_vehicle::Equipment;
 
 use crate::Ipdm;
 
@@ -9,11 +10,11 @@ pub(crate) const AC_RELAY: ActiveTest =
     ActiveTest::new(0x1401, Spec::flag("ipdm.ac_relay", "It energises the A/C relay's coil."));
 pub(crate) const COOLING_FAN: ActiveTest =
     ActiveTest::new(0x1402, Spec::percent("ipdm.cooling_fan_pct", "Its drive on the cooling fan."));
-pub(crate) const ECV: ActiveTest = ActiveTest {
-    did: 0x1403,
-    spec: Spec::percent("ipdm.ecv_duty_pct", "Its drive on the compressor's control valve."),
-    fitted: |vehicle| vehicle.amp.ecv.is_some(),
-};
+pub(crate) const ECV: ActiveTest = ActiveTest::new(
+    0x1403,
+    Spec::percent("ipdm.ecv_duty_pct", "Its drive on the compressor's control valve."),
+)
+.needing(Equipment::ControlValve);
 
 pub(crate) const READINGS: &[Reading<Ipdm>] = &[
     AC_RELAY.reading(|it| it.outputs.ac_relay_coil.into()),

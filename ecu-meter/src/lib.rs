@@ -3,15 +3,15 @@
 mod values;
 
 use acnet_control::Millis;
-use acnet_node::ecu::{Code, Cycle, Logic, Reading};
-use acnet_node::{Inbox, NodeId};
+use acnet_ecu::{Code, Cycle, Logic, Reading};
+use acnet_model::NodeId;
 use acnet_signals::sensors::{in_range, is_active};
-use acnet_signals::{Ignition, can, pins};
+use acnet_signals::{can, pins};
 use acnet_vehicle::Vehicle;
 
 const SPEED_INPUT: Code = Code::related("B2205", "Vehicle speed input");
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Meter {
     /// FSF-3: a needle whose source is lost rests at its stop.
     needles: pins::MeterOutputs,
@@ -26,10 +26,6 @@ impl Logic for Meter {
 
     fn new(_: &Vehicle) -> Meter {
         Meter::default()
-    }
-
-    fn ignition(inbox: &Inbox, now: Millis) -> Option<Ignition> {
-        inbox.read(now).map(|pins: pins::MeterInputs| pins.meter_ignition)
     }
 
     fn step(&mut self, cycle: &mut Cycle) {

@@ -1,7 +1,7 @@
 //! The meter's values.
 
-use acnet_node::ValueSpec as Spec;
-use acnet_node::ecu::Reading;
+use acnet_ecu::Reading;
+use acnet_model::ValueSpec as Spec;
 
 use crate::Meter;
 

@@ -1,12 +1,14 @@
 //! ISO-TP and UDS. An input is a row of steps: a byte for the delay, a byte for the length, and the data.
 
-use std::cell::RefCell;
+use std::sync::LazyLock;
 
 use acnet_can::{Bus, Frame, Id};
+use acnet_car::Car;
+use acnet_catalog::OwnEcu;
 use acnet_control::Millis;
 use acnet_diag::isotp::{Link, MAX_LEN};
-use acnet_node::ecu::Address;
-use acnet_node::{Node, NodeId};
+use acnet_ecu::Address;
+use acnet_model::{Arrival, Assignment, Command, Node, NodeId, Soak};
 use acnet_sim::Sim;
 use acnet_vehicle::Vehicle;
 
@@ -61,24 +63,28 @@ pub fn isotp(input: &[u8]) -> usize {
     messages
 }
 
-/// The ECUs, and the last frame of each kind on the harness of a running car.
+/// A vehicle, and the last frame of each kind on its harness while it runs.
 struct Bench {
-    sim: Sim,
+    vehicle: Vehicle,
     pins: Vec<Frame>,
 }
 
 impl Bench {
     fn new() -> Bench {
-        let mut sim = Sim::parked(&Vehicle::builtin("reference").unwrap(), 35.0, 50.0);
-        sim.set(acnet_sim::find("driver.ignition").unwrap(), &"run".into()).unwrap();
+        let vehicle = Vehicle::builtin("reference").unwrap();
+        let mut sim = Sim::parked(&vehicle, Soak::at(35.0));
+        let ignition =
+            Assignment { id: acnet_catalog::find("driver.ignition").unwrap(), value: "run".into() };
+        sim.apply(&Command::Set(vec![ignition])).unwrap();
         let mut pins: Vec<Frame> = Vec::new();
         sim.run_until(Millis(3000), |sent| {
             if sent.bus == Bus::Harness {
                 pins.retain(|frame| frame.id() != sent.frame.id());
                 pins.push(sent.frame);
             }
-        });
-        Bench { sim, pins }
+        })
+        .unwrap();
+        Bench { vehicle, pins }
     }
 }
 
@@ -86,29 +92,27 @@ impl Bench {
 ///
 /// The first byte picks the ECU, and with its top bit the functional address.
 pub fn uds(input: &[u8]) -> usize {
-    thread_local!(static BENCH: RefCell<Bench> = RefCell::new(Bench::new()));
+    static BENCH: LazyLock<Bench> = LazyLock::new(Bench::new);
     let Some((&choice, input)) = input.split_first() else { return 0 };
     let id = NodeId::ECUS[usize::from(choice & 0x7F) % NodeId::ECUS.len()];
     let address = Address::of(id).unwrap();
     let to = if choice < 0x80 { address.request } else { address.functional };
-    BENCH.with_borrow_mut(|Bench { sim, pins }| {
-        let (ecu, mut now, mut positive) = (sim.node_mut(id), Millis::ZERO, 0);
-        ecu.reset(now);
-        for (delay, request) in steps(input, 31) {
-            now += delay;
-            pins.iter().for_each(|frame| ecu.receive(now, Bus::Harness, frame));
-            ecu.poll(now, &mut Vec::new());
-            match ask(ecu, &mut now, to, address, request).as_deref() {
-                Some([0x7F, service, _]) => assert_eq!(*service, request[0]),
-                Some(answer) => {
-                    assert_eq!(answer[0], request[0] + 0x40, "{request:02X?} got {answer:02X?}");
-                    positive += 1;
-                }
-                None => {}
+    let (Bench { vehicle, pins }, mut now, mut positive) = (&*BENCH, Millis::ZERO, 0);
+    let ecu = &mut OwnEcu::new(id, vehicle, now).unwrap();
+    for (delay, request) in steps(input, 31) {
+        now += delay;
+        pins.iter().for_each(|frame| ecu.receive(now, &Arrival::new(Bus::Harness, *frame)));
+        ecu.poll(now, &mut Vec::new()).unwrap();
+        match ask(ecu, &mut now, to, address, request).as_deref() {
+            Some([0x7F, service, _]) => assert_eq!(*service, request[0]),
+            Some(answer) => {
+                assert_eq!(answer[0], request[0] + 0x40, "{request:02X?} got {answer:02X?}");
+                positive += 1;
             }
+            None => {}
         }
-        positive
-    })
+    }
+    positive
 }
 
 fn ask(ecu: &mut dyn Node, now: &mut Millis, to: Id, address: Address, request: &[u8]) -> Option<Vec<u8>> {
@@ -117,10 +121,10 @@ fn ask(ecu: &mut dyn Node, now: &mut Millis, to: Id, address: Address, request: 
     frames[0] = Frame::new(to, frames[0].data())?;
     let mut quiet_ticks = 0;
     while quiet_ticks < 3 {
-        frames.drain(..).for_each(|frame| ecu.receive(*now, Bus::Vehicle, &frame));
+        frames.drain(..).for_each(|frame| ecu.receive(*now, &Arrival::new(Bus::Vehicle, frame)));
         // An ECU that is booting or storing a setting answers late.
         *now += Millis(if quiet_ticks == 1 { 250 } else { 1 });
-        ecu.poll(*now, &mut out);
+        ecu.poll(*now, &mut out).unwrap();
         quiet_ticks += 1;
         for sent in
             out.drain(..).filter(|sent| sent.bus == Bus::Vehicle && sent.frame.id() == address.response)

@@ -2,7 +2,7 @@
 
 use acnet_bus::socketcand::{Command, Garbage, Records, parse_frame, write_frame, write_send};
 use acnet_can::candump::{Reader, ScreenFormat, write_log};
-use acnet_node::Value;
+use acnet_model::Value;
 use acnet_scenario::Condition;
 
 /// A stream gives the same records however it is split, and each frame reads back as it is written.
@@ -68,12 +68,12 @@ pub fn candump(log: &[u8]) -> usize {
 ///
 /// `$N$` stands for the name of the Nth value, so that the fuzzer need not guess names.
 pub fn expectation(text: &[u8]) -> usize {
-    let catalog = acnet_sim::catalog();
-    let name = |part: &str| Some(catalog.get(part.parse::<usize>().ok()?)?.spec.name.to_string());
+    let catalog = acnet_catalog::values();
+    let name = |part: &str| Some(catalog.get(part.parse::<usize>().ok()?)?.name.to_string());
     let text = String::from_utf8_lossy(text);
     let text: String = text.split('$').map(|part| name(part).unwrap_or_else(|| part.to_owned())).collect();
     let Ok(condition) = text.parse::<Condition>() else { return 0 };
     assert!(!condition.holds(|_| Value::Unknown) || text.to_lowercase().contains("unknown"), "{text}");
-    condition.holds(|id| Value::Number(id as f64));
+    condition.holds(|id| Value::Number(id.place as f64));
     1
 }

@@ -1,5 +1,7 @@
 //! The gRPC interface, generated from the files under `acnet/` and `internal/`.
 
+pub mod values;
+
 pub mod v1 {
     tonic::include_proto!("acnet.v1");
 }

@@ -34,6 +34,6 @@ fn is_failure(error: &anyhow::Error) -> bool {
     let is_bus_away = |error: &BusError| !error.is_bad_setting() && !matches!(error, BusError::Listen { .. });
     error.is::<Failed>()
         || error.downcast_ref().is_some_and(is_bus_away)
-        || error.downcast_ref::<acnet_tester::Error>().is_some_and(|error| !error.is_bad_input())
-        || error.downcast_ref::<acnet_client::Error>().is_some_and(|error| !error.is_bad_input())
+        || error.downcast_ref::<acnet_car::scan::Error>().is_some_and(|error| !error.is_bad_input())
+        || error.downcast_ref::<acnet_car::Error>().is_some_and(|error| !error.is_bad_input())
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use acnet_bus::BusConfig;
 use acnet_can::candump::{Reader, Record, Skipped};
-use acnet_can::{Bus, Frame};
+use acnet_can::{Bus, Flaw, Frame};
 use anyhow::{Context, Result};
 
 #[derive(Debug, clap::Args)]
@@ -80,19 +80,21 @@ pub(crate) fn append_signals(text: &mut Vec<u8>, bus: Bus, frame: &Frame) -> io:
     let Some(message) = acnet_signals::message(bus, frame.id()) else { return Ok(()) };
     text.pop();
     write!(text, " :: {}", message.name)?;
-    if frame.data().len() != message.len {
+    let flaw = message.flaw(frame);
+    if flaw == Some(Flaw::WrongLength) {
         return writeln!(text, " (wrong length: expected {} bytes)", message.len);
     }
-    let payload = frame.payload();
     for (index, signal) in message.signals.iter().enumerate() {
-        write!(text, "{} {}=", if index == 0 { "" } else { "," }, signal.name)?;
-        match signal.value_name(payload) {
-            Some(name) => write!(text, "{name}")?,
-            None => write!(text, "{:.*}", signal.decimals(), signal.decode(payload))?,
-        }
+        write!(
+            text,
+            "{} {}={}",
+            if index == 0 { "" } else { "," },
+            signal.name,
+            signal.reading(frame.payload())
+        )?;
         if !signal.unit.is_empty() {
             write!(text, " {}", signal.unit)?;
         }
     }
-    writeln!(text, "{}", if message.seal(payload) == payload { "" } else { " (bad checksum)" })
+    writeln!(text, "{}", if flaw.is_none() { "" } else { " (bad checksum)" })
 }

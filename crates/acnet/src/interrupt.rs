@@ -15,7 +15,7 @@ pub(crate) fn leave_no_drafts() -> Result<()> {
     (endings | SigSet::from(Signal::SIGXFSZ)).thread_block()?;
     thread::spawn(move || {
         let Ok(signal) = endings.wait() else { return };
-        acnet_scenario::discard_drafts();
+        acnet_runner::discard_drafts();
         // A shell ends its own loop only if the child dies of the signal itself.
         let _ = endings.thread_unblock().and_then(|()| raise(signal));
         process::exit(128 + signal as i32);

@@ -11,7 +11,7 @@ mod table;
 
 use std::process::ExitCode;
 
-use acnet_runtime::{Flag, Flags, Settings};
+use acnet_settings::{Flag, Flags, Settings};
 use anyhow::Result;
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
@@ -119,19 +119,19 @@ fn run(matches: &ArgMatches) -> Result<()> {
     settings.log_format.install();
     let program = format!("acnet {}", matches.subcommand_name().unwrap_or_default());
     settings.warn_of_unused(&program, cli.command.settings());
-    acnet_runtime::end_with_parent();
+    acnet_settings::end_with_parent();
     match cli.command {
         Command::Up => block_on(up::run(&settings)),
         Command::Wait(args) => block_on(wait::run(&args, &settings)),
-        Command::Status(args) => block_on(status::run(&args, &settings)),
-        Command::Get(args) => block_on(get::run(&args, &settings)),
-        Command::Set(args) => block_on(set::set(&args, &settings)),
-        Command::Force(args) => block_on(set::force(&args, &settings)),
-        Command::Release(args) => block_on(set::release(&args, &settings)),
-        Command::Fault(args) => block_on(fault::run(&args, &settings)),
-        Command::Dtc(args) => block_on(dtc::run(&args, &settings)),
-        Command::Test(args) => block_on(test::run(&args, &settings)),
-        Command::Seat(args) => block_on(seat::run(&args, &settings)),
+        Command::Status(args) => status::run(&args, &settings),
+        Command::Get(args) => get::run(&args, &settings),
+        Command::Set(args) => set::set(&args, &settings),
+        Command::Force(args) => set::force(&args, &settings),
+        Command::Release(args) => set::release(&args, &settings),
+        Command::Fault(args) => fault::run(&args, &settings),
+        Command::Dtc(args) => dtc::run(&args, &settings),
+        Command::Test(args) => test::run(&args, &settings),
+        Command::Seat(args) => seat::run(&args, &settings),
         Command::Run(args) => run::run(&args, &settings),
         Command::Sweep(args) => sweep::run(&args, &settings),
         Command::Vehicles(args) => vehicles::run(&args),
@@ -142,14 +142,18 @@ fn run(matches: &ArgMatches) -> Result<()> {
         Command::Replay(args) => block_on(replay::run(&args, settings.bus, settings.speed)),
         Command::Dbc(args) => dbc::run(&args),
         Command::Dashboard(args) => block_on(dashboard::run(&args, &settings)),
-        Command::Plant => acnet_runtime::run_plant(&settings),
+        Command::Plant => plant::run(&settings),
         Command::Bus => block_on(bus::run(&settings)),
         Command::Completions(args) => completions::run(&args),
     }
 }
 
 fn block_on<T>(command: impl Future<Output = Result<T>>) -> Result<T> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(command)
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let outcome = runtime.block_on(command);
+    // A call to a node that hangs must not hold the end up.
+    runtime.shutdown_background();
+    outcome
 }
 
 fn main() -> ExitCode {

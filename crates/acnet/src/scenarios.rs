@@ -4,9 +4,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use acnet_control::Millis;
-use acnet_node::NodeId;
-use acnet_runtime::{Flag, Settings};
-use acnet_scenario::{Format, Scenario, Shelf};
+use acnet_model::NodeId;
+use acnet_runner::{Format, Shelf};
+use acnet_scenario::Scenario;
+use acnet_settings::{Flag, Settings};
 use acnet_vehicle::Vehicle;
 use anyhow::{Context, Result, ensure};
 
@@ -27,8 +28,8 @@ pub(crate) struct SharedArgs {
     pub(crate) out: Option<PathBuf>,
 }
 
-fn period(text: &str) -> Result<Millis, String> {
-    Some(text.parse()?).filter(|period| *period > Millis::ZERO).ok_or("it must be 1ms or more".to_owned())
+fn period(text: &str) -> Result<Millis> {
+    Some(text.parse()?).filter(|period| *period > Millis::ZERO).context("it must be 1ms or more")
 }
 
 impl SharedArgs {
@@ -52,7 +53,7 @@ impl SharedArgs {
                 .with_context(|| format!("cannot make the folder {}", folder.display()))?;
         }
         let inputs: Vec<_> = inputs.into_iter().cloned().chain(settings.inputs()).collect();
-        Ok(acnet_scenario::check_outputs(outputs, &inputs)?)
+        Ok(acnet_runner::check_outputs(outputs, &inputs)?)
     }
 }
 

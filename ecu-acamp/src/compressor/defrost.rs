@@ -5,7 +5,7 @@ use acnet_vehicle::Amp;
 
 use crate::panel::Selections;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct DefrostRequest {
     defrosting: Held,
     outlasts_mode: bool,

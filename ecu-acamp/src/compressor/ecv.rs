@@ -4,7 +4,7 @@ use acnet_control::interpolate;
 
 use crate::panel::Settings;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Ecv {
     /// `None` while the A/C is off.
     duty_pct: Option<f64>,

@@ -6,7 +6,7 @@ use acnet_vehicle::Amp;
 
 use crate::sensors::Sensors;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Freeze {
     by_evaporator: bool,
     by_ambient: bool,

@@ -5,7 +5,8 @@ mod ecv;
 mod freeze;
 
 use acnet_control::{Millis, OneShot};
-use acnet_node::ecu::Cycle;
+use acnet_ecu::Cycle;
+use acnet_model::named_enum;
 use acnet_signals::{Ignition, Mode};
 use acnet_vehicle::Vehicle;
 
@@ -17,36 +18,22 @@ use defrost::DefrostRequest;
 use ecv::Ecv;
 use freeze::Freeze;
 
-/// Why the amp withholds A/C ON. When several hold, the first in this order is the one that is named.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum OffReason {
-    None,
-    #[default]
-    IgnitionOff,
-    BlowerOff,
-    SwitchedOff,
-    IntakeSensor,
-    AmbientSensor,
-    FreezeProtection,
-}
-
-impl OffReason {
-    pub(crate) const NAMES: &[&str] = &[
-        "none",
-        "ignition-off",
-        "blower-off",
-        "switched-off",
-        "intake-sensor",
-        "ambient-sensor",
-        "freeze-protection",
-    ];
-
-    pub(crate) fn name(self) -> &'static str {
-        Self::NAMES[self as usize]
+named_enum! {
+    /// Why the amp withholds A/C ON. When several hold, the first in this order is named.
+    #[derive(Default)]
+    pub enum OffReason {
+        None = "none",
+        #[default]
+        IgnitionOff = "ignition-off",
+        BlowerOff = "blower-off",
+        SwitchedOff = "switched-off",
+        IntakeSensor = "intake-sensor",
+        AmbientSensor = "ambient-sensor",
+        FreezeProtection = "freeze-protection",
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Compressor {
     defrost: DefrostRequest,
     freeze: Freeze,
@@ -78,7 +65,7 @@ impl Compressor {
 
         let is_full_cold = wishes.driver.celsius() <= amp.panel.full_cold_c;
         let freezes = self.freeze.step(amp, sensors, is_full_cold, commands.mode);
-        // REQ-1 and FSF-5.
+        // REQ-1: A/C ON needs the ignition, the blower and a wish. FSF-5: a failed sensor withholds it.
         let reasons = [
             (!inputs.ignition.is_on(), OffReason::IgnitionOff),
             (!commands.blower_on, OffReason::BlowerOff),
@@ -95,7 +82,7 @@ impl Compressor {
             self.ecv.step(figures, settings, sensors.intake_c.filter(|_| is_wanted), is_flat_out, cycle.dt_s)
         });
 
-        // FAN-1 and FAN-2.
+        // FAN-1 and FAN-2: the fan strength goes by stages of speed and pressure, while cooling is wanted.
         commands.fan_strength_pct = amp.fan_stages.as_ref().map_or(0.0, |table| {
             let pressure_mpa = inputs.pressure_mpa.unwrap_or(0.0);
             let strength_pct = table.advance(&mut self.fan_stages, inputs.speed_kph, pressure_mpa);
@@ -108,7 +95,8 @@ impl Compressor {
         self.defrost.release();
     }
 
-    /// CMP-4. It needs a start that the amp saw, so one that boots beside a running engine does nothing.
+    /// CMP-4: the compressor runs for some seconds after a start, to spread its oil. The amp must have seen the
+    /// start, so one that boots beside a running engine does nothing.
     fn circulate_oil(&mut self, vehicle: &Vehicle, inputs: &Inputs, now: Millis) -> bool {
         let Some(figures) = &vehicle.amp.oil_circulation else { return false };
         let is_stopped = inputs.ignition != Ignition::On || inputs.engine_rpm == Some(0.0);

@@ -1,7 +1,7 @@
 //! DC motors, driven by polarity: with a PBR each (DOR-10), or from stop to stop with none.
 
 use acnet_control::Held;
-use acnet_node::ecu::Cycle;
+use acnet_ecu::Cycle;
 use acnet_signals::sensors::POSITION;
 use acnet_signals::{Door, Polarity, pins};
 
@@ -17,7 +17,7 @@ const STUCK_AFTER_S: f64 = 0.5;
 /// A motor with no feedback runs a tenth longer than the whole travel takes.
 const RUN_TICKS: u32 = 110;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct DcMotors {
     drives: ByDoor<Polarity>,
     stalls: ByDoor<Held>,

@@ -1,7 +1,7 @@
 //! DOR-9: addressed LCUs on one shared line, which the amp asks in turn.
 
 use acnet_control::Millis;
-use acnet_node::ecu::Cycle;
+use acnet_ecu::Cycle;
 use acnet_signals::{Door, LcuOrder, pins};
 use acnet_vehicle::Wiring;
 
@@ -10,7 +10,7 @@ use super::{ByDoor, Known, Trouble};
 /// The line counts as broken after this long without any answer (assumed).
 const PATIENCE: Millis = Millis(500);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct LcuLine {
     turn: usize,
     answered_at: Millis,

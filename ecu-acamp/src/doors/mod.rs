@@ -5,7 +5,7 @@ mod lcu;
 mod stepper;
 
 use acnet_control::{Millis, Periodic};
-use acnet_node::ecu::Cycle;
+use acnet_ecu::Cycle;
 use acnet_signals::{DOOR_TICK, Door, Intake};
 use acnet_vehicle::{DoorMotors, Vehicle};
 
@@ -33,6 +33,7 @@ struct Known {
     trouble: Option<Trouble>,
 }
 
+#[derive(Clone)]
 pub(crate) struct Doors {
     fitted: Vec<Door>,
     mode_positions_pct: [f64; acnet_signals::Mode::ALL.len()],
@@ -64,7 +65,7 @@ impl Doors {
     pub(crate) fn begin(&mut self, vehicle: &Vehicle, sim_time_s: f64, has_run_before: bool) {
         self.steppers = Steppers::booted_at(sim_time_s);
         self.assumes_targets = has_run_before;
-        // DOR-8.
+        // DOR-8: step motors have no feedback, so after a loss of power each is driven to its stop.
         if has_run_before && vehicle.amp.doors.zero_reset {
             self.find_zero();
         }

@@ -1,6 +1,6 @@
 //! DOR-7 and DOR-8: step motors. The amp counts its steps, and has no way to check them.
 
-use acnet_node::ecu::Cycle;
+use acnet_ecu::Cycle;
 use acnet_signals::{Door, STEP_COUNTS, pins};
 use acnet_vehicle::Wiring;
 
@@ -11,7 +11,7 @@ const DOORS: [Door; 3] = [Door::Mode, Door::AirMix, Door::Intake];
 const RESET_STEPS: u32 = 110;
 const COILS: i64 = 4;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Steppers {
     epoch: u64,
     /// Steps forward less steps back, for each of [`DOORS`].

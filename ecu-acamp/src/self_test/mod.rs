@@ -16,17 +16,17 @@ use steps::Steps;
 /// How long the buzzer sounds (assumed).
 const BEEP: Millis = Millis(500);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 enum Running {
     #[default]
     Nothing,
-    /// DIA-3.
+    /// DIA-3: the test of the panel's switches.
     Switches { beep_ends: Millis, answers: u32 },
-    /// DIA-4.
+    /// DIA-4: the self-diagnosis in numbered steps.
     Steps(Steps),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct SelfTest {
     running: Running,
     switch_test_entry: Entry,
@@ -111,7 +111,7 @@ fn has(buttons: u64, name: &str) -> bool {
 }
 
 /// The way into a test: buttons that go down soon after the key is turned, and stay down.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Entry {
     key_turned_at: Option<Millis>,
     pressed_at: Option<Millis>,

@@ -1,6 +1,6 @@
 //! DIA-2 and DIA-4: the two-digit codes that a panel shows for the amp's trouble codes.
 
-use acnet_node::ecu::{Code, Cycle, LOST_MESSAGE};
+use acnet_ecu::{Code, Cycle, LOST_MESSAGE};
 use acnet_signals::PanelTest;
 use acnet_vehicle::Amp;
 

@@ -25,7 +25,7 @@ const FIRST_PATTERN: usize = 41;
 /// Several codes take turns on the display, for this long each.
 const CODE_TURN: Millis = Millis(1000);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Steps {
     /// The place in [`STEPS`].
     step: usize,

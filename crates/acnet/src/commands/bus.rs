@@ -1,7 +1,7 @@
 //! `acnet bus`
 
 use acnet_bus::{Beacon, Server};
-use acnet_runtime::{Settings, stop_signal};
+use acnet_settings::{Settings, stop_signal};
 use anyhow::Result;
 
 use super::exec;

@@ -1,7 +1,8 @@
 //! `acnet dashboard`
 
 use acnet_dashboard::{Audience, HostName};
-use acnet_runtime::{Settings, stop_signal};
+use acnet_live::Live;
+use acnet_settings::{Settings, stop_signal};
 use anyhow::{Context, Result};
 use clap::builder::FalseyValueParser;
 use tokio::net::TcpListener;
@@ -37,7 +38,7 @@ pub(crate) async fn run(args: &Args, settings: &Settings) -> Result<()> {
     let page = if args.student { "student's dashboard" } else { "dashboard" };
     output::line(format!("{page} at http://{}\nready", listener.local_addr()?))?;
     tokio::select! {
-        served = acnet_dashboard::serve(listener, settings.network(), settings.bus.clone(), audience, allowed_hosts) => {
+        served = acnet_dashboard::serve(listener, Box::new(Live::new(settings)?), audience, allowed_hosts) => {
             Ok(served?)
         }
         () = stop => Ok(()),

@@ -1,7 +1,9 @@
 //! `acnet dtc`
 
-use acnet_node::NodeId;
-use acnet_runtime::Settings;
+use acnet_car::{Car, Wanted};
+use acnet_live::Live;
+use acnet_model::{Command, NodeId};
+use acnet_settings::Settings;
 use anyhow::{Result, ensure};
 
 use crate::output;
@@ -17,16 +19,16 @@ pub(crate) struct Args {
 }
 
 /// A dead ECU does not keep the others' codes from being read or cleared.
-pub(crate) async fn run(args: &Args, settings: &Settings) -> Result<()> {
+pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
     ensure!(args.node != Some(NodeId::Plant), "the plant is no ECU, and has no codes");
-    let network = settings.network();
+    let mut car = Live::new(settings)?;
     let (mut rows, mut first_error, mut any_answered) = (Vec::new(), None, false);
     for ecu in NodeId::ECUS.into_iter().filter(|&ecu| args.node.is_none_or(|only| only == ecu)) {
         let note = |text: &str| [ecu.to_string(), String::new(), String::new(), text.to_owned()];
         let answer = if args.clear {
-            network.clear_dtcs(ecu).await.map(|()| Vec::new())
+            car.apply(&Command::ClearCodes(ecu)).map(|_| Vec::new())
         } else {
-            network.dtcs(ecu).await
+            car.state(ecu, Wanted::Everything).map(|state| state.dtcs)
         };
         any_answered |= answer.is_ok();
         match answer {
@@ -34,14 +36,12 @@ pub(crate) async fn run(args: &Args, settings: &Settings) -> Result<()> {
             Ok(dtcs) => rows.extend(dtcs.into_iter().map(|dtc| {
                 [
                     ecu.to_string(),
-                    dtc.code,
-                    if dtc.failing { "current" } else { "history" }.to_owned(),
+                    dtc.name.clone(),
+                    if dtc.is_failing() { "current" } else { "history" }.to_owned(),
                     dtc.doc,
                 ]
             })),
-            Err(error) if args.node.is_none() && network.is_empty_seat(&error).await => {
-                rows.push(note("empty seat"))
-            }
+            Err(error) if args.node.is_none() && car.is_empty_seat(&error) => rows.push(note("empty seat")),
             Err(error) => {
                 rows.push(note("no answer"));
                 first_error.get_or_insert(error);

@@ -1,9 +1,11 @@
 //! `acnet fault`
 
-use acnet_client::{Catalogue, Network, ParamInfo};
-use acnet_node::NodeId;
-use acnet_node::fault::{COMMON_PARAMS, FaultSpec};
-use acnet_runtime::Settings;
+use acnet_car::Car;
+use acnet_live::Live;
+use acnet_model::fault::{COMMON_PARAMS, Fault, FaultFilter, FaultSpec, Param};
+use acnet_model::{Command, NodeId};
+use acnet_settings::Settings;
+use acnet_vehicle::Vehicle;
 use anyhow::Result;
 
 use super::set::assignment;
@@ -29,20 +31,19 @@ pub(crate) enum Args {
     Clear { node: Option<NodeId>, fault: Option<String> },
 }
 
-pub(crate) async fn run(args: &Args, settings: &Settings) -> Result<()> {
-    let network = settings.network();
+pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
+    let mut car = Live::new(settings)?;
     match args {
-        Args::List { node } => list(&network, *node).await,
+        Args::List { node } => list(&car, *node),
         Args::Inject { node, fault, params, duration } => {
             let name = FaultSpec::find(*node, fault)?.name;
             let duration = duration.clone().map(|time| ("duration".to_owned(), time));
-            network.inject(*node, name, &params.iter().cloned().chain(duration).collect::<Vec<_>>()).await?;
+            let fault = Fault::new(&car.vehicle()?, *node, name, params.iter().cloned().chain(duration))?;
+            car.apply(&Command::Inject(fault))?;
             output::line(format!("injected {node} {name}"))
         }
         Args::Clear { node, fault } => {
-            let spec =
-                node.zip(fault.as_ref()).map(|(node, name)| FaultSpec::find(node, name)).transpose()?;
-            let cleared = network.clear_faults(*node, spec.map(|spec| spec.name)).await?;
+            let cleared = car.apply(&Command::ClearFaults(FaultFilter::new(*node, fault.as_deref())?))?;
             let lines: String =
                 cleared.iter().map(|fault| format!("cleared {} {fault}\n", fault.node)).collect();
             output::print(if lines.is_empty() { "no such fault was active\n" } else { &lines })
@@ -50,20 +51,19 @@ pub(crate) async fn run(args: &Args, settings: &Settings) -> Result<()> {
     }
 }
 
-async fn list(network: &Network, only: Option<NodeId>) -> Result<()> {
-    let snapshot = network.snapshot().await;
-    let (active, mut text) = (snapshot.faults(), String::new());
+fn list(car: &dyn Car, only: Option<NodeId>) -> Result<()> {
+    let (vehicle, active, mut text) = (car.vehicle()?, car.faults(), String::new());
     for node in NodeId::ALL.into_iter().filter(|&node| only.is_none_or(|only| only == node)) {
-        let Catalogue { faults, not_applicable } = network.catalogue(node).await?;
+        let (faults, not_applicable) = FaultSpec::on(&vehicle, node);
         let mut rows = Vec::new();
         for fault in &faults {
             let mark =
                 if active.iter().any(|it| it.node == node && it.name == fault.name) { "ACTIVE" } else { "" };
-            rows.push([fault.name.clone(), mark.to_owned(), fault.doc.clone()]);
-            let own =
-                fault.params.iter().filter(|it| COMMON_PARAMS.iter().all(|common| common.name != it.name));
+            rows.push([fault.name.to_owned(), mark.to_owned(), fault.doc.to_owned()]);
+            let own = fault.params.iter();
             rows.extend(
-                own.filter(|_| only.is_some()).map(|it| [String::new(), String::new(), describe(it)]),
+                own.filter(|_| only.is_some())
+                    .map(|it| [String::new(), String::new(), describe(it, node, &vehicle)]),
             );
         }
         text += &format!("{node}\n{}", columns("  ", &rows));
@@ -79,11 +79,12 @@ async fn list(network: &Network, only: Option<NodeId>) -> Result<()> {
     output::print(text + &columns("  ", &common))
 }
 
-fn describe(param: &ParamInfo) -> String {
-    let takes = match param.range {
+fn describe(param: &Param, node: NodeId, vehicle: &Vehicle) -> String {
+    let choices = param.choices(node, vehicle);
+    let takes = match param.range() {
         Some([min, max]) => format!(" From {min} to {max}."),
-        None if param.choices.is_empty() => String::new(),
-        None => format!(" One of {}.", param.choices.join(", ")),
+        None if choices.is_empty() => String::new(),
+        None => format!(" One of {}.", choices.join(", ")),
     };
-    format!("  {}={}  {}{takes}", param.name, param.default.as_deref().unwrap_or_default(), param.doc)
+    format!("  {}={}  {}{takes}", param.name, param.default.unwrap_or_default(), param.doc)
 }

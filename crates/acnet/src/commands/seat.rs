@@ -1,8 +1,10 @@
 //! `acnet seat`
 
 use acnet_can::{Message, Signal};
-use acnet_node::{NodeId, Seat};
-use acnet_runtime::Settings;
+use acnet_car::Car;
+use acnet_live::Live;
+use acnet_model::{NodeId, SeatSpec};
+use acnet_settings::Settings;
 use anyhow::{Result, ensure};
 
 use crate::output;
@@ -14,13 +16,13 @@ pub(crate) struct Args {
     node: NodeId,
 }
 
-pub(crate) async fn run(&Args { node }: &Args, settings: &Settings) -> Result<()> {
+pub(crate) fn run(&Args { node }: &Args, settings: &Settings) -> Result<()> {
     ensure!(node != NodeId::Plant, "only an ECU's seat can be left to another program, not the plant's");
     let vehicle = match settings.chosen_vehicle()? {
         Some(chosen) => chosen,
-        None => settings.network().vehicle().await.or_else(|_| settings.vehicle())?,
+        None => Live::new(settings)?.vehicle().or_else(|_| settings.vehicle())?,
     };
-    let (seat, network) = (Seat::of(node, &vehicle), &vehicle.network);
+    let (seat, network) = (SeatSpec::of(node, &vehicle), &vehicle.network);
     let mut text = format!("The {}'s seat on {}\n\nIt must send:\n", node.title(), vehicle.source());
     text.extend(seat.sends.iter().map(|message| describe(message, |_| true)));
     text += "\nIt may read:\n";

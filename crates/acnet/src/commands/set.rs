@@ -1,8 +1,10 @@
 //! `acnet set`, `acnet force` and `acnet release`
 
-use acnet_node::Access;
-use acnet_runtime::Settings;
-use anyhow::{Error, Result, ensure};
+use acnet_car::Car;
+use acnet_live::Live;
+use acnet_model::{Access, Assignment, Command, Refusal};
+use acnet_settings::Settings;
+use anyhow::Result;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -24,24 +26,27 @@ pub(super) fn assignment(text: &str) -> Result<(String, String), &'static str> {
 }
 
 /// Bad input is bad input with or without a network. What depends on the vehicle is left to the plant.
-fn check(name: &str, text: Option<&str>, access: Access) -> Result<()> {
-    let spec = &acnet_sim::catalog()[acnet_sim::find(name).map_err(Error::msg)?].spec;
-    ensure!(spec.access != Access::Read, "{} can only be read", spec.name);
-    ensure!(spec.access >= access, "{} can be set, but not forced or released", spec.name);
-    text.map(|text| spec.parse(text)).transpose().map(drop).map_err(Error::msg)
+fn read(args: &Args, access: Access) -> Result<Vec<Assignment>, Refusal> {
+    args.values
+        .iter()
+        .map(|(name, text)| Assignment::parse(acnet_catalog::find(name)?, text, access))
+        .collect()
 }
 
-pub(crate) async fn set(args: &Args, settings: &Settings) -> Result<()> {
-    args.values.iter().try_for_each(|(name, text)| check(name, Some(text), Access::Set))?;
-    Ok(settings.network().set(&args.values).await?)
+fn apply(command: &Command, settings: &Settings) -> Result<()> {
+    Ok(Live::new(settings)?.apply(command).map(drop)?)
 }
 
-pub(crate) async fn force(args: &Args, settings: &Settings) -> Result<()> {
-    args.values.iter().try_for_each(|(name, text)| check(name, Some(text), Access::Force))?;
-    Ok(settings.network().force(&args.values).await?)
+pub(crate) fn set(args: &Args, settings: &Settings) -> Result<()> {
+    apply(&Command::Set(read(args, Access::Set)?), settings)
 }
 
-pub(crate) async fn release(args: &ReleaseArgs, settings: &Settings) -> Result<()> {
-    args.names.iter().try_for_each(|name| check(name, None, Access::Force))?;
-    Ok(settings.network().release(&args.names).await?)
+pub(crate) fn force(args: &Args, settings: &Settings) -> Result<()> {
+    apply(&Command::Force(read(args, Access::Force)?), settings)
+}
+
+pub(crate) fn release(args: &ReleaseArgs, settings: &Settings) -> Result<()> {
+    let find =
+        |name: &String| acnet_catalog::find(name).and_then(|id| id.require(Access::Force).map(|()| id));
+    apply(&Command::Release(args.names.iter().map(find).collect::<Result<_, _>>()?), settings)
 }

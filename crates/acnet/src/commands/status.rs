@@ -4,23 +4,21 @@ use std::time::Duration;
 
 use acnet_bus::Connection;
 use acnet_can::Bus;
-use acnet_client::{ActiveFault, Dtc, Explanation, LinkState, Network, Presence, Snapshot, explain};
-use acnet_node::NodeId;
-use acnet_runtime::{Flag, Settings};
-use acnet_vehicle::Vehicle;
+use acnet_car::{Car, Explanation, Link, LinkState, Presence, Snapshot, StoredCode, explain_once_settled};
+use acnet_live::Live;
+use acnet_model::NodeId;
+use acnet_model::fault::ActiveFault;
+use acnet_settings::{Flag, Settings};
 use anyhow::{Result, bail};
 use serde_json::{Map, json};
 use tokio::net::TcpStream;
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::timeout;
 
 use crate::exit::Failed;
-use crate::output;
 use crate::table::columns;
+use crate::{block_on, output};
 
 const DASHBOARD_PATIENCE: Duration = Duration::from_secs(1);
-/// Longer than the 100 ms that the slowest link takes.
-const LOOK_GAP: Duration = Duration::from_millis(150);
-const MAX_LOOKS: u32 = 5;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -37,26 +35,20 @@ struct Status<'a> {
     compressor: Explanation,
 }
 
-pub(crate) async fn run(args: &Args, settings: &Settings) -> Result<()> {
-    let network = settings.network();
-    let dashboard = TcpStream::connect(format!("{}:{}", settings.host, settings.dashboard_address().port()));
-    // It only looks, so it can do a real bus no harm.
-    let bus = acnet_bus::BusConfig { allow_hardware: true, ..settings.bus.clone() };
-    let (vehicle, bus, dashboard) = tokio::join!(
-        network.vehicle(),
-        Connection::open(&bus, Bus::Vehicle, &[]),
-        timeout(DASHBOARD_PATIENCE, dashboard)
-    );
-    if vehicle.is_ok() && [Flag::Vehicle, Flag::Without].into_iter().any(|flag| settings.is_typed(flag)) {
+pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
+    let mut car = Live::new(settings)?;
+    let vehicle = car.vehicle().or_else(|_| settings.vehicle())?;
+    let (snapshot, mut compressor) = explain_once_settled(&mut car, &vehicle)?;
+    let has_plant = snapshot.state(NodeId::Plant).is_some();
+    if has_plant && [Flag::Vehicle, Flag::Without].into_iter().any(|flag| settings.is_typed(flag)) {
         tracing::warn!("--vehicle and --without have no effect on `acnet status` while the plant answers");
     }
-    let (snapshot, mut compressor) = settled(&network, &vehicle.or_else(|_| settings.vehicle())?).await;
     if compressor.compressor_on.is_none() {
         // Without the plant, not even the vehicle's path is known.
         compressor.links.clear();
     }
-    let has_dashboard = matches!(dashboard, Ok(Ok(_)));
-    let status = Status { settings, snapshot, has_bus: bus.is_ok(), has_dashboard, compressor };
+    let (has_bus, has_dashboard) = block_on(async { Ok(probe_servers(settings).await) })?;
+    let status = Status { settings, snapshot, has_bus, has_dashboard, compressor };
     let is_absent = status.snapshot == Snapshot::default();
     if args.json {
         output::line(status.json().to_string())?;
@@ -64,30 +56,22 @@ pub(crate) async fn run(args: &Args, settings: &Settings) -> Result<()> {
         output::print(status.text())?;
     }
     if is_absent {
-        let (first, last) = (settings.endpoint(NodeId::Plant), settings.port(NodeId::Meter));
+        let (first, last) =
+            (settings.endpoint(NodeId::Plant), settings.port(NodeId::ALL[NodeId::ALL.len() - 1]));
         bail!(Failed(format!("no node answers at {first} to {last}; start the network with `acnet up`")));
     }
     let troubles = status.troubles();
     if troubles.is_empty() { Ok(()) } else { Err(Failed(troubles.join("; ")).into()) }
 }
 
-/// A change takes a moment to travel from the switch to the clutch, and halfway it looks like a broken link.
-async fn settled(network: &Network, vehicle: &Vehicle) -> (Snapshot, Explanation) {
-    let mut earlier = Vec::new();
-    let mut looks = 0;
-    loop {
-        let next_look = Instant::now() + LOOK_GAP;
-        let snapshot = network.snapshot().await;
-        let explanation = explain(vehicle, &snapshot);
-        let states: Vec<_> = explanation.links.iter().map(|link| link.state).collect();
-        looks += 1;
-        // A node that hangs has cost its timeout once, which is enough.
-        if states == earlier || looks == MAX_LOOKS || Instant::now() > next_look + LOOK_GAP {
-            return (snapshot, explanation);
-        }
-        earlier = states;
-        sleep_until(next_look).await;
-    }
+/// Whether the bus is there, and whether the dashboard is.
+async fn probe_servers(settings: &Settings) -> (bool, bool) {
+    let dashboard = TcpStream::connect(format!("{}:{}", settings.host, settings.dashboard_address().port()));
+    // It only looks, so it can do a real bus no harm.
+    let bus = acnet_bus::BusConfig { allow_hardware: true, ..settings.bus.clone() };
+    let (bus, dashboard) =
+        tokio::join!(Connection::open(&bus, Bus::Vehicle, &[]), timeout(DASHBOARD_PATIENCE, dashboard));
+    (bus.is_ok(), matches!(dashboard, Ok(Ok(_))))
 }
 
 impl Status<'_> {
@@ -123,8 +107,17 @@ impl Status<'_> {
         self.snapshot.faults().into_iter().filter(move |fault| fault.node == node)
     }
 
-    fn dtcs(&self, node: NodeId) -> impl Iterator<Item = &Dtc> {
+    fn dtcs(&self, node: NodeId) -> impl Iterator<Item = &StoredCode> {
         self.snapshot.state(node).into_iter().flat_map(|state| &state.dtcs)
+    }
+
+    fn forced(&self) -> Vec<&'static str> {
+        self.snapshot
+            .state(NodeId::Plant)
+            .into_iter()
+            .flat_map(|plant| &plant.forced)
+            .map(|id| id.name)
+            .collect()
     }
 
     fn text(&self) -> String {
@@ -132,7 +125,7 @@ impl Status<'_> {
         if let Some(plant) = self.snapshot.state(NodeId::Plant) {
             text += &format!("{} at speed {}, {:.1} s\n", plant.vehicle, plant.speed, plant.time.seconds());
             if !plant.forced.is_empty() {
-                text += &format!("forced: {}\n", plant.forced.join(", "));
+                text += &format!("forced: {}\n", self.forced().join(", "));
             }
             if plant.not_ready.is_none() && plant.achieved_speed < acnet_runtime::KEEPING_UP * plant.speed {
                 let reached = plant.achieved_speed;
@@ -144,8 +137,8 @@ impl Status<'_> {
         for (name, is_there) in [("bus", self.has_bus), ("dashboard", self.has_dashboard)] {
             rows.push([name, if is_there { "alive" } else { "not running" }, "", "", ""].map(str::to_owned));
         }
-        let link = |link: &acnet_client::Link| {
-            let state = if link.state == LinkState::Blocked { "BLOCKED" } else { link_state(link.state) };
+        let link = |link: &Link| {
+            let state = if link.state == LinkState::Blocked { "BLOCKED" } else { link.state.name() };
             [state.to_owned(), link.label.to_owned(), link.detail.clone()]
         };
         let links: Vec<_> = self.compressor.links.iter().map(link).collect();
@@ -154,7 +147,8 @@ impl Status<'_> {
 
     fn row(&self, node: NodeId) -> [String; 5] {
         let list = |items: Vec<String>| if items.is_empty() { "-".to_owned() } else { items.join(", ") };
-        let code = |dtc: &Dtc| format!("{}{}", dtc.code, if dtc.failing { "" } else { " (history)" });
+        let code =
+            |dtc: &StoredCode| format!("{}{}", dtc.name, if dtc.is_failing() { "" } else { " (history)" });
         let fault = |fault: &ActiveFault| match fault.remaining {
             Some(left) => format!("{fault} ({:.1} s left)", left.seconds()),
             None => fault.to_string(),
@@ -162,7 +156,10 @@ impl Status<'_> {
         [
             node.to_string(),
             self.state_name(node).to_owned(),
-            self.snapshot.state(node).map_or("-".to_owned(), |state| state.pid.to_string()),
+            self.snapshot
+                .state(node)
+                .and_then(|state| state.pid)
+                .map_or("-".to_owned(), |pid| pid.to_string()),
             list(self.dtcs(node).map(code).collect()),
             list(self.faults(node).map(fault).collect()),
         ]
@@ -177,12 +174,12 @@ impl Status<'_> {
         };
         let node = |node: NodeId| {
             let state = self.snapshot.state(node);
-            let codes = self.dtcs(node).map(|dtc| json!({ "code": dtc.code, "failing": dtc.failing }));
+            let codes = self.dtcs(node).map(|dtc| json!({ "code": dtc.name, "failing": dtc.is_failing() }));
             let described = json!({
                 "state": self.state_name(node),
                 "alive": state.is_some(),
                 "address": self.settings.endpoint(node),
-                "pid": state.map(|state| state.pid),
+                "pid": state.and_then(|state| state.pid),
                 "not_ready": state.and_then(|state| state.not_ready.as_ref()),
                 "achieved_speed": state.map(|state| state.achieved_speed),
                 "faults": self.faults(node).map(fault).collect::<Vec<_>>(),
@@ -191,7 +188,7 @@ impl Status<'_> {
             (node.to_string(), described)
         };
         let links = self.compressor.links.iter().map(|link| {
-            let state = link_state(link.state);
+            let state = link.state.name();
             json!({ "label": link.label, "node": link.node.name(), "state": state, "detail": link.detail })
         });
         json!({
@@ -199,7 +196,7 @@ impl Status<'_> {
             "vehicle": plant.map(|plant| &plant.vehicle),
             "time_s": plant.map(|plant| plant.time.seconds()),
             "speed": plant.map(|plant| plant.speed),
-            "forced": plant.map_or(&[][..], |plant| &plant.forced),
+            "forced": self.forced(),
             "nodes": NodeId::ALL.into_iter().map(node).collect::<Map<_, _>>(),
             "bus": { "alive": self.has_bus },
             "dashboard": { "alive": self.has_dashboard },
@@ -209,14 +206,5 @@ impl Status<'_> {
                 "links": links.collect::<Vec<_>>(),
             },
         })
-    }
-}
-
-fn link_state(state: LinkState) -> &'static str {
-    match state {
-        LinkState::Ok => "ok",
-        LinkState::Blocked => "blocked",
-        LinkState::Idle => "idle",
-        LinkState::Unknown => "unknown",
     }
 }

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
-use acnet_runtime::{Flag, Settings};
-use acnet_scenario::{Fixed, Format, Recording, Shard, Sweep, SweepTable, in_parallel, is_stdout};
+use acnet_runner::{Format, Reader, Recording, SweepTable, in_parallel, is_stdout, remove_stray_points};
+use acnet_scenario::{Fixed, Shard, Sweep};
+use acnet_settings::{Flag, Settings};
 use anyhow::{Result, bail, ensure};
 
 use crate::interrupt;
@@ -35,7 +36,7 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
     };
     let vehicles = &vehicles(&scenario, settings.chosen_vehicle()?.as_ref()).to_vec();
     let fixed = Fixed { vehicles, seed: shared.seed(), empty_seats, shard: args.shard };
-    let sweep = Sweep::new(scenario, &args.vary, fixed)?;
+    let sweep = Sweep::new(scenario, &args.vary, fixed, &mut Reader::default())?;
     for (name, is_typed, is_varied) in [
         ("seed", shared.seed.is_some(), sweep.varies_seed()),
         ("vehicle", settings.is_typed(Flag::Vehicle), sweep.varies_vehicle()),
@@ -46,7 +47,7 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
         );
     }
     let recording = |point| match &shared.out {
-        Some(folder) => Sweep::recording(folder, point, shared.sample()),
+        Some(folder) => Recording::of_point(folder, point, shared.sample()),
         None => Recording { sample: shared.sample(), ..Recording::default() },
     };
     let jobs: Vec<_> = sweep.points().map(|point| (point, recording(point))).collect();
@@ -55,12 +56,12 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
 
     let mut table = SweepTable::create(&args.csv, &sweep)?;
     let mut progress = Progress::new(jobs.len(), is_stdout(&args.csv))?;
-    let play = |(point, recording): &(usize, Recording)| (*point, sweep.play(*point, recording));
+    let play = |(point, recording): &(usize, Recording)| (*point, recording.play_point(&sweep, *point));
     in_parallel(&jobs, play, |(point, played)| {
         let (outcome, row) = played?;
         table.add(&row).map(|()| progress.add(&sweep.describe(point), &outcome))
     })?;
     table.finish()?;
-    shared.out.iter().try_for_each(|folder| sweep.remove_strays(folder))?;
+    shared.out.iter().try_for_each(|folder| remove_stray_points(&sweep, folder))?;
     progress.finish()
 }

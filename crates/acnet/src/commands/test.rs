@@ -1,13 +1,21 @@
 //! `acnet test`
 
-use acnet_control::Millis;
-use acnet_node::NodeId;
-use acnet_runtime::{Settings, stop_signal};
-use acnet_tester::{KEEP_ALIVE, Tester};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use acnet_car::Car;
+use acnet_car::scan::{self, KEEP_ALIVE, ScanTool};
+use acnet_control::{Millis, Periodic};
+use acnet_live::Live;
+use acnet_model::NodeId;
+use acnet_settings::Settings;
 use anyhow::{Context, Result, ensure};
-use tokio::time::sleep;
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::output;
+
+/// How soon it notices Ctrl-C.
+const STOP_CHECK: Millis = Millis(20);
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -24,39 +32,37 @@ pub(crate) struct Args {
     duration: Millis,
 }
 
-pub(crate) async fn run(args: &Args, settings: &Settings) -> Result<()> {
+pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
     let (Some(name), Some(value)) = (&args.output, &args.value) else { return list(args.node) };
-    acnet_tester::check_test(args.node, name, value)?;
+    scan::check_test(args.node, name, value)?;
     ensure!(args.duration > Millis::ZERO, "--for must be longer than 0s");
-    let mut tester = Tester::connect(&settings.bus, args.node).await?;
-    let stop = stop_signal()?;
-    let (spec, value) = tester.hold(name, value).await?;
+    let (mut car, is_stopped) = (Live::new(settings)?, Arc::new(AtomicBool::new(false)));
+    let mut tester = ScanTool::plug_in(&mut car, args.node)?;
+    for signal in [SIGINT, SIGTERM] {
+        signal_hook::flag::register(signal, is_stopped.clone())?;
+    }
+    let (spec, value) = tester.hold(name, value)?;
     let held = format!("{value} {}", spec.unit);
     output::line(format!("holding {} at {} for {}", spec.name, held.trim_end(), args.duration))?;
-    tokio::select! {
-        () = stop => {}
-        () = sleep(args.duration.into()) => {}
-        error = keep_alive(&mut tester) => return Err(error).context("the active test has ended early"),
+    let mut now = tester.car().now();
+    let (end, mut reminders) = (now + args.duration, Periodic::starting(now + KEEP_ALIVE, KEEP_ALIVE));
+    while now < end && !is_stopped.load(Ordering::Relaxed) {
+        if reminders.fire(now) {
+            tester.keep_alive().context("the active test has ended early")?;
+        }
+        tester.car().advance(end.min(now + STOP_CHECK))?;
+        now = tester.car().now();
     }
-    tester.release_all().await?;
+    tester.release_all()?;
     output::line(format!("released {}", spec.name))
 }
 
 fn list(node: NodeId) -> Result<()> {
-    let tests = acnet_tester::tables(node)?.tests;
+    let tests = scan::tables(node)?.tests;
     if tests.is_empty() {
         return output::line(format!("{node} has no active tests"));
     }
     tests
         .iter()
         .try_for_each(|it| output::line(format!("{} ({}): {}", it.spec.name, it.spec.range(), it.spec.doc)))
-}
-
-async fn keep_alive(tester: &mut Tester) -> acnet_tester::Error {
-    loop {
-        sleep(KEEP_ALIVE).await;
-        if let Err(error) = tester.keep_alive().await {
-            return error;
-        }
-    }
 }

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use acnet_bus::{BusConfig, Connection, Transport};
 use acnet_can::Bus;
-use acnet_node::NodeId;
-use acnet_runtime::{Flag, PARENT_PIPE, Settings, listen, stop_signal};
+use acnet_model::NodeId;
+use acnet_runtime::listen;
+use acnet_settings::{Flag, PARENT_PIPE, Settings, stop_signal};
 use anyhow::{Context, Result, bail, ensure};
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdout, Command};
@@ -66,9 +67,8 @@ async fn start_and_watch(family: &mut Family<'_>, settings: &Settings) -> Result
     }
     let mut dashboard = family.start("acnet dashboard")?;
     let has_dashboard = lines_before_ready(&mut dashboard).await?.is_some();
-    let network = settings.network();
     tokio::select! {
-        ready = wait::until_ready(&network, &nodes, START_LIMIT) => ready?,
+        ready = wait::until_ready(settings, &nodes, START_LIMIT) => ready?,
         error = family.failed_start() => return Err(error),
     }
 

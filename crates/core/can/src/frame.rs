@@ -42,7 +42,8 @@ impl FromStr for Bus {
     }
 }
 
-/// An 11-bit or a 29-bit identifier.
+/// An 11-bit or a 29-bit identifier. They sort by number, every 11-bit one first, which is the order of the
+/// frames of one moment in a log. It is not the order of arbitration, which compares the first 11 bits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(u32);
 
@@ -108,7 +109,7 @@ impl Frame {
 
     #[inline]
     pub fn data(&self) -> &[u8] {
-        &self.bytes[..usize::from(self.len)]
+        &self.bytes[..usize::from(self.len).min(8)]
     }
 
     /// The data padded with zeros, byte 0 the most significant.
@@ -123,5 +124,16 @@ impl fmt::Display for Frame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}#", self.id)?;
         self.data().iter().try_for_each(|byte| write!(f, "{byte:02X}"))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn standard_identifiers_sort_before_extended_ones() {
+        let ids = [Id::standard(0), Id::standard(0x7FF), Id::extended(0), Id::extended(0x1FFF_FFFF)];
+        assert!(ids.map(Option::unwrap).is_sorted_by(|one, next| one < next));
     }
 }

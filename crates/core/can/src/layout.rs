@@ -1,5 +1,7 @@
 //! What a DBC file says of a message, and the codec that follows from it.
 
+use std::fmt;
+
 use crate::{Bus, Frame, Id};
 
 const CRC8: crc::Crc<u8> = crc::Crc::<u8>::new(&crc::CRC_8_SAE_J1850);
@@ -65,6 +67,14 @@ impl Signal {
         self.names.get(self.raw(payload) as usize).copied()
     }
 
+    /// The signal in `payload` as text, without its unit: its name in the value table, or else its number.
+    pub fn reading(&self, payload: u64) -> impl fmt::Display {
+        fmt::from_fn(move |f| match self.value_name(payload) {
+            Some(name) => f.write_str(name),
+            None => write!(f, "{:.*}", self.decimals(), self.decode(payload)),
+        })
+    }
+
     /// The decimal places that show one step.
     pub fn decimals(&self) -> usize {
         let is_whole = |steps: f64| (steps - steps.round()).abs() < 1e-6;
@@ -92,6 +102,13 @@ pub struct Message {
     pub protected: bool,
 }
 
+/// Why a receiver rejects a frame, whatever came before it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Flaw {
+    WrongLength,
+    BadChecksum,
+}
+
 impl PartialEq for Message {
     fn eq(&self, other: &Self) -> bool {
         self.index == other.index
@@ -102,6 +119,19 @@ impl Message {
     #[inline]
     pub fn frame(&self, payload: u64) -> Frame {
         Frame::from_payload(self.id, self.len, payload)
+    }
+
+    #[inline]
+    pub fn flaw(&self, frame: &Frame) -> Option<Flaw> {
+        if frame.data().len() != self.len {
+            return Some(Flaw::WrongLength);
+        }
+        (self.seal(frame.payload()) != frame.payload()).then_some(Flaw::BadChecksum)
+    }
+
+    /// Its signals, without counter and checksum.
+    pub fn content(&self) -> &'static [Signal] {
+        &self.signals[..self.signals.len() - self.protection().map_or(0, |_| 2)]
     }
 
     /// The rolling counter and the checksum, in that order, if the message has them.

@@ -5,4 +5,4 @@ mod frame;
 mod layout;
 
 pub use frame::{Bus, Frame, Id, UnknownBus};
-pub use layout::{Message, Signal};
+pub use layout::{Flaw, Message, Signal};

@@ -64,17 +64,25 @@ impl fmt::Display for Millis {
     }
 }
 
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("`{text}` {cause}")]
+pub struct InvalidTime {
+    text: String,
+    cause: String,
+}
+
 /// Reads `200ms`, `1.5s` or `1m 30s`.
 impl FromStr for Millis {
-    type Err = String;
+    type Err = InvalidTime;
 
-    fn from_str(text: &str) -> Result<Millis, String> {
+    fn from_str(text: &str) -> Result<Millis, InvalidTime> {
+        let invalid = |cause: &str| InvalidTime { text: text.to_owned(), cause: cause.to_owned() };
         let span = humantime::parse_duration(text.trim())
-            .map_err(|cause| format!("`{text}` is not a time such as `200ms`, `5s` or `1m 30s`: {cause}"))?;
+            .map_err(|cause| invalid(&format!("is not a time such as `200ms`, `5s` or `1m 30s`: {cause}")))?;
         if span.subsec_nanos() % 1_000_000 != 0 {
-            return Err(format!("`{text}` is finer than the clock's step of 1ms"));
+            return Err(invalid("is finer than the clock's step of 1ms"));
         }
-        u64::try_from(span.as_millis()).map(Millis).map_err(|_| format!("`{text}` is too long"))
+        u64::try_from(span.as_millis()).map(Millis).map_err(|_| invalid("is too long"))
     }
 }
 
@@ -119,7 +127,7 @@ mod tests {
             assert_eq!(text.parse(), Ok(Millis(ms)));
         }
         for text in ["5", "soon", "-1s", "10us"] {
-            assert!(text.parse::<Millis>().unwrap_err().contains(text));
+            assert!(text.parse::<Millis>().unwrap_err().to_string().contains(text));
         }
     }
 

@@ -16,7 +16,7 @@ pub enum Addressing {
     Functional,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Server {
     link: Link,
     uds: Dispatcher,

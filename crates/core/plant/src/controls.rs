@@ -1,62 +1,44 @@
-//! Setting, forcing and releasing values by name.
+//! Setting, forcing and releasing values.
 
-use acnet_control::{Millis, did_you_mean};
-use acnet_node::{Access, Value};
-use acnet_signals::{Intake, Mode, PanelControl};
-use acnet_vehicle::Vehicle;
+use acnet_control::Millis;
+use acnet_model::{Access, Assignment, Refusal, Value, ValueId};
+use acnet_signals::{Door, Intake, Mode, PanelControl};
+use acnet_vehicle::{Equipment, Vehicle};
 
 use crate::Plant;
 use crate::driver::Key;
-use crate::values::{Entry, TABLE, Write, values};
+use crate::values::{Write, values, write_of};
 
-/// Whether `value` can be set on this vehicle. The error names the cause.
-pub fn check(vehicle: &Vehicle, name: &str, value: &Value) -> Result<(), String> {
-    checked(vehicle, name, value, Access::Set).map(drop)
-}
-
-fn entry(name: &str, needs: Access) -> Result<&'static Entry, String> {
-    let place = values().iter().position(|spec| spec.name.eq_ignore_ascii_case(name.trim()));
-    let Some(place) = place else {
-        let allowed = values().iter().filter(|spec| spec.access >= needs).map(|spec| spec.name);
-        return Err(format!("the plant has no value `{name}`{}", did_you_mean(name, allowed)));
-    };
-    TABLE.get(place).filter(|entry| entry.spec.access >= needs).ok_or_else(|| match values()[place].access {
-        Access::Read => format!("{name} can only be read"),
-        _ => format!("{name} can be set, but not forced or released: that is for plant quantities"),
-    })
-}
-
-fn checked(
-    vehicle: &Vehicle,
-    name: &str,
-    value: &Value,
-    needs: Access,
-) -> Result<(&'static Entry, Value), String> {
-    let entry = entry(name, needs)?;
-    let value = entry.spec.parse(&value.to_string())?;
-    let is_on = value != Value::Flag(false);
-    let lacks = match entry.write {
-        Write::Panel(PanelControl::Auto) if is_on && vehicle.amp.automatic.is_none() => "AUTO switch",
-        Write::Panel(PanelControl::MaxAc) if is_on && !vehicle.amp.panel.max_ac => "MAX A/C switch",
-        Write::Panel(PanelControl::MaxDef) if is_on && !vehicle.amp.panel.max_def => "MAX DEF switch",
-        Write::Panel(PanelControl::Dual) if is_on && vehicle.wiring.zones < 2 => "DUAL switch",
-        Write::Panel(PanelControl::PassengerTemp) if vehicle.wiring.zones < 2 => "passenger's zone",
-        Write::Panel(PanelControl::RearTemp) if vehicle.wiring.zones < 3 => "rear zone",
-        Write::Panel(PanelControl::Mode) if vehicle.outlets.shares_pct(mode(&value)).is_none() => "such mode",
-        Write::Panel(PanelControl::Intake) if intake(&value) == Intake::PartFresh => {
-            return Err("panel.intake can be set to fresh or recirc; only AUTO chooses part-fresh".into());
+/// Whether a value can be set to that, on this vehicle.
+pub fn check(vehicle: &Vehicle, Assignment { id, value }: &Assignment) -> Result<(), Refusal> {
+    id.require(Access::Set)?;
+    id.check(value)?;
+    let Write::Panel(control) = write_of(*id) else { return Ok(()) };
+    let is_on = *value != Value::Flag(false);
+    let (equipment, lacking) = match control {
+        PanelControl::Auto if is_on => (Equipment::AutoSwitch, "AUTO switch"),
+        PanelControl::MaxAc if is_on => (Equipment::MaxAcSwitch, "MAX A/C switch"),
+        PanelControl::MaxDef if is_on => (Equipment::MaxDefSwitch, "MAX DEF switch"),
+        PanelControl::Dual if is_on => (Equipment::Door(Door::PassengerAirMix), "DUAL switch"),
+        PanelControl::PassengerTemp => (Equipment::Door(Door::PassengerAirMix), "passenger's zone"),
+        PanelControl::RearTemp => (Equipment::Door(Door::RearAirMix), "rear zone"),
+        PanelControl::Mode => (Equipment::Mode(mode(value)), "such mode"),
+        PanelControl::Intake if intake(value) == Intake::PartFresh => {
+            let cause = "panel.intake can be set to fresh or recirc; only AUTO chooses part-fresh";
+            return Err(Refusal::NotFitted(cause.to_owned()));
         }
-        _ => return Ok((entry, value)),
+        _ => return Ok(()),
     };
-    Err(format!("{} = {value}: {} has no {lacks}", entry.spec.name, vehicle.id()))
+    let refusal = || Refusal::NotFitted(format!("{} = {value}: {} has no {lacking}", id.name, vehicle.id()));
+    vehicle.has(equipment).then_some(()).ok_or_else(refusal)
 }
 
 fn mode(value: &Value) -> Mode {
-    Mode::named(&value.to_string()).unwrap_or_default()
+    value.name().and_then(Mode::named).unwrap_or_default()
 }
 
 fn intake(value: &Value) -> Intake {
-    Intake::named(&value.to_string()).unwrap_or_default()
+    value.name().and_then(Intake::named).unwrap_or_default()
 }
 
 /// `ActionSetting` for a value. A temperature takes the dial's nearest half degree.
@@ -73,46 +55,47 @@ fn setting(control: PanelControl, value: &Value) -> u64 {
 }
 
 impl Plant {
-    /// One action of the driver's, a change in the weather, or one move of a plant quantity.
-    pub fn set(&mut self, now: Millis, name: &str, value: &Value) -> Result<(), String> {
-        let (entry, value) = checked(&self.vehicle, name, value, Access::Set)?;
+    /// Actions of the driver's, changes in the weather, or single moves of plant quantities.
+    pub(crate) fn set(&mut self, now: Millis, assignments: &[Assignment]) -> Result<(), Refusal> {
+        assignments.iter().try_for_each(|assignment| check(&self.vehicle, assignment))?;
         // What a user sets must not be undone by a demonstration that starts later.
         self.start_demo();
-        match entry.write {
-            Write::No => {}
-            Write::Field(write) => write(self, &value),
-            Write::Panel(control) => self.panel.press(control, setting(control, &value)),
-            Write::Quantity(quantity) => self.car.set(quantity, value.number().unwrap_or(0.0)),
+        for Assignment { id, value } in assignments {
+            match write_of(*id) {
+                Write::No => {}
+                Write::Field(write) => write(self, value),
+                Write::Panel(control) => self.panel.press(control, setting(control, value)),
+                Write::Quantity(quantity) => self.car.set(quantity, value.number().unwrap_or(0.0)),
+            }
         }
         self.note_change(now);
         Ok(())
     }
 
-    /// Holds a plant quantity until it is released.
-    pub fn force(&mut self, now: Millis, name: &str, value: &Value) -> Result<(), String> {
-        let (entry, value) = checked(&self.vehicle, name, value, Access::Force)?;
-        if let Write::Quantity(quantity) = entry.write {
-            self.car.force(quantity, value.number().unwrap_or(0.0));
-            self.forced.extend(Some(quantity).filter(|it| !self.forced.contains(it)));
+    /// Holds plant quantities until they are released.
+    pub(crate) fn force(&mut self, now: Millis, assignments: &[Assignment]) -> Result<(), Refusal> {
+        assignments.iter().try_for_each(|it| it.id.require(Access::Force).and(it.id.check(&it.value)))?;
+        for Assignment { id, value } in assignments {
+            if let Write::Quantity(quantity) = write_of(*id) {
+                self.car.force(quantity, value.number().unwrap_or(0.0));
+                self.forced.insert(*id);
+            }
         }
         self.note_change(now);
         Ok(())
     }
 
-    pub fn release(&mut self, name: &str) -> Result<(), String> {
-        if let Write::Quantity(quantity) = entry(name, Access::Force)?.write {
-            self.car.release(quantity);
-            self.forced.retain(|it| *it != quantity);
+    /// With none named, all that are held.
+    pub(crate) fn release(&mut self, named: &[ValueId]) -> Result<(), Refusal> {
+        named.iter().try_for_each(|id| id.require(Access::Force))?;
+        for id in if named.is_empty() { values() } else { named } {
+            if let Write::Quantity(quantity) = write_of(*id) {
+                self.car.release(quantity);
+                self.forced.remove(id);
+            }
         }
         self.note_change(self.now);
         Ok(())
-    }
-
-    /// The names of the quantities that are held.
-    pub fn forced(&self) -> Vec<&'static str> {
-        let is_forced =
-            |entry: &&Entry| matches!(entry.write, Write::Quantity(it) if self.forced.contains(&it));
-        TABLE.iter().filter(is_forced).map(|entry| entry.spec.name).collect()
     }
 
     fn note_change(&mut self, now: Millis) {
@@ -126,7 +109,7 @@ impl Plant {
             return;
         }
         self.driver.turn_key(Key::Run);
-        let actions: &[_] = if self.vehicle.amp.automatic.is_some() {
+        let actions: &[_] = if self.vehicle.has(Equipment::AutoSwitch) {
             &[(PanelControl::Auto, 1)]
         } else {
             &[

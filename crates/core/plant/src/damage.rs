@@ -1,63 +1,60 @@
 //! What the faults that are on have done to the car's parts.
 
-use acnet_node::NodeId;
-use acnet_node::fault::{Effect, Failure, Part, Physical, Sensor};
+use acnet_model::NodeId;
+use acnet_model::fault::{Effect, Failure, Part, Physical, Sensor};
 use acnet_physics::Faults;
 use acnet_signals::Door;
 use acnet_signals::sensors::OPEN_V;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Damage {
-    /// Of several failures of one sensor, the latest counts.
-    sensors: [Option<Failure>; Sensor::COUNT],
-    /// A bit for each broken [`Part`].
-    parts: u32,
-    stuck_doors: [bool; Door::ALL.len()],
-    open_motors: [bool; Door::ALL.len()],
-    open_pbrs: [bool; Door::ALL.len()],
-    open_ignition_wires: [bool; NodeId::ALL.len()],
+    /// The oldest first.
+    effects: Vec<Effect>,
     pub(crate) physical: Faults,
 }
 
 impl Damage {
-    pub(crate) fn of(effects: &[Effect]) -> Damage {
-        let mut damage = Damage::default();
-        for effect in effects {
-            match *effect {
-                Effect::Sensor(sensor, failure) => damage.sensors[sensor as usize] = Some(failure),
-                Effect::DoorStuck(door) => damage.stuck_doors[door as usize] = true,
-                Effect::DoorMotorOpen(door) => damage.open_motors[door as usize] = true,
-                Effect::DoorPbrOpen(door) => damage.open_pbrs[door as usize] = true,
-                Effect::IgnitionWireOpen(ecu) => damage.open_ignition_wires[ecu as usize] = true,
-                Effect::Part(part) => damage.parts |= 1 << part as u32,
-                Effect::Physical(fault, severity) => *severity_of(&mut damage.physical, fault) = severity,
-                // Each ECU carries these out itself.
-                Effect::PowerLoss | Effect::Network(..) => {}
+    pub(crate) fn of(effects: Vec<Effect>) -> Damage {
+        let mut physical = Faults::default();
+        for effect in &effects {
+            if let Effect::Physical(fault, severity) = *effect {
+                *severity_of(&mut physical, fault) = severity;
             }
         }
-        damage
+        Damage { effects, physical }
     }
 
+    #[inline]
     pub(crate) fn has(&self, part: Part) -> bool {
-        self.parts >> part as u32 & 1 == 1
+        self.effects.iter().any(|effect| matches!(*effect, Effect::Part(broken) if broken == part))
     }
 
     /// Whether its motor cannot move it, for a jam or for want of current.
+    #[inline]
     pub(crate) fn is_stuck(&self, door: Door) -> bool {
-        self.stuck_doors[door as usize] || self.open_motors[door as usize]
+        let stops_it = |effect: &Effect| matches!(*effect, Effect::DoorStuck(it) | Effect::DoorMotorOpen(it) if it == door);
+        self.effects.iter().any(stops_it)
     }
 
+    #[inline]
     pub(crate) fn has_open_pbr(&self, door: Door) -> bool {
-        self.open_pbrs[door as usize]
+        self.effects.iter().any(|effect| matches!(*effect, Effect::DoorPbrOpen(open) if open == door))
     }
 
+    #[inline]
     pub(crate) fn has_no_ignition(&self, ecu: NodeId) -> bool {
-        self.open_ignition_wires[ecu as usize]
+        self.effects.iter().any(|effect| matches!(*effect, Effect::IgnitionWireOpen(open) if open == ecu))
     }
 
-    /// What a sensor reports of `truth`, or the level of its line if its circuit has failed.
+    /// What a sensor reports of `truth`, or the level of its line if its circuit has failed. Of several failures
+    /// of one sensor, the latest counts.
+    #[inline]
     pub(crate) fn sensed(&self, sensor: Sensor, truth: f64) -> Result<f64, f64> {
-        match self.sensors[sensor as usize] {
+        let latest = self.effects.iter().rev().find_map(|effect| match *effect {
+            Effect::Sensor(failed, failure) if failed == sensor => Some(failure),
+            _ => None,
+        });
+        match latest {
             None => Ok(truth),
             Some(Failure::Offset(error)) => Ok(truth + error),
             Some(Failure::Reads(reading)) => Ok(reading),

@@ -1,8 +1,8 @@
 //! The doors, and the three kinds of motor that move them (DOR-7, DOR-9, DOR-10).
 
 use acnet_control::{Millis, Periodic, slew};
-use acnet_node::fault::Part;
-use acnet_node::{Inbox, Outbox};
+use acnet_model::fault::Part;
+use acnet_model::{Inbox, Outbox};
 use acnet_physics::Inputs;
 use acnet_signals::sensors::{OPEN_V, POSITION};
 use acnet_signals::{DOOR_TICK, Door, Ignition, LcuOrder, Polarity, STEP_COUNTS, pins};
@@ -15,6 +15,7 @@ type ByDoor<T> = [T; Door::ALL.len()];
 
 const STEPPED_DOORS: [Door; 3] = [Door::Mode, Door::AirMix, Door::Intake];
 
+#[derive(Clone)]
 pub(crate) struct Doors {
     is_fitted: ByDoor<bool>,
     positions_pct: ByDoor<f64>,

@@ -1,32 +1,22 @@
 //! What acts on the car from outside: the driver, a technician and the weather.
 
+use acnet_model::named_enum;
 use acnet_physics::Inputs;
 use acnet_signals::Ignition;
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub(crate) enum Key {
-    #[default]
-    Off,
-    Acc,
-    On,
-    /// Through START, until the engine runs.
-    Run,
-}
-
-impl Key {
-    pub(crate) const NAMES: &[&str] = &["off", "acc", "on", "run"];
-
-    pub(crate) fn named(name: &str) -> Key {
-        let mut keys = [Key::Off, Key::Acc, Key::On, Key::Run].into_iter();
-        keys.find(|key| key.name() == name).unwrap_or_default()
-    }
-
-    pub(crate) fn name(self) -> &'static str {
-        Key::NAMES[self as usize]
+named_enum! {
+    /// Where the driver has turned the key. `Run` is through START, until the engine runs.
+    #[derive(Default)]
+    pub enum Key {
+        #[default]
+        Off = "off",
+        Acc = "acc",
+        On = "on",
+        Run = "run",
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Driver {
     key: Key,
     holds_start: bool,

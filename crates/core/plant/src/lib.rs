@@ -10,24 +10,28 @@ mod panel;
 mod values;
 mod wiring;
 
+use std::collections::BTreeSet;
+
 use acnet_can::{Bus, Frame, Message};
 use acnet_control::{Millis, Periodic};
-use acnet_node::fault::{ActiveFault, Fault, FaultSet, Part};
-use acnet_node::{
-    Dtc, Inbox, Node, NodeId, Outbox, Outgoing, PIN_TIMEOUT, PinSchedule, Seat, Value, ValueSpec,
+use acnet_model::fault::{ActiveFault, FaultFilter, FaultSet, Part};
+use acnet_model::{
+    Arrival, Breakdown, Command, Inbox, Node, NodeId, Outbox, Outgoing, OwnNode, PIN_TIMEOUT, PinSchedule,
+    Refusal, SeatSpec, Soak, Value, ValueId,
 };
-use acnet_physics::{Car, Quantity, Readings};
+use acnet_physics::{Car, Readings};
 use acnet_signals::{Typed, pins};
 use acnet_vehicle::Vehicle;
 
 pub use controls::check;
 use damage::Damage;
 use doors::Doors;
+pub use driver::Key;
 use driver::{Driver, Weather};
 use monitor::Monitor;
 use outlets::Outlets;
 use panel::Panel;
-pub use values::values;
+pub use values::{signal_value, values};
 use wiring::Wiring;
 
 /// The physical model steps this often, just before the pins go out.
@@ -44,20 +48,24 @@ pub struct Options {
 
 #[derive(Debug, Clone)]
 pub enum Start {
-    /// Ignition off, panel off, in the shade, and soaked to the ambient temperature.
-    Parked { ambient_c: f64, humidity_pct: f64 },
+    Parked(Soak),
     /// Idling on a sunny 35 °C day with the A/C cooling. The key turns once the `expected` ECUs are on
     /// the harness, or after `patience`.
-    Demo { expected: Vec<NodeId>, patience: Millis },
+    Demo {
+        expected: Vec<NodeId>,
+        patience: Millis,
+    },
 }
 
 /// A demonstration that has yet to turn the key.
+#[derive(Clone)]
 struct Waiting {
     /// The pins that show that the ECUs are there.
     for_pins: Vec<&'static Message>,
     until: Millis,
 }
 
+#[derive(Clone)]
 pub struct Plant {
     vehicle: Vehicle,
     options: Options,
@@ -71,7 +79,7 @@ pub struct Plant {
 
     car: Car,
     readings: Readings,
-    forced: Vec<Quantity>,
+    forced: BTreeSet<ValueId>,
     doors: Doors,
     outlets: Outlets,
     wiring: Wiring,
@@ -96,14 +104,14 @@ impl Plant {
 
     fn starting(vehicle: &Vehicle, start: Start, options: Options, car_epoch: u64, now: Millis) -> Plant {
         let (weather, waiting) = match start {
-            Start::Parked { ambient_c, humidity_pct } => (Weather::shade(ambient_c, humidity_pct), None),
+            Start::Parked(soak) => (Weather::shade(soak.ambient_c, soak.humidity_pct), None),
             Start::Demo { expected, patience } => {
-                let first_pin = |ecu: &NodeId| Seat::of(*ecu, vehicle).sends_on(Bus::Harness).next();
+                let first_pin = |ecu: &NodeId| SeatSpec::of(*ecu, vehicle).sends_on(Bus::Harness).next();
                 let for_pins = expected.iter().filter_map(first_pin).collect();
                 (Weather::DEMO, Some(Waiting { for_pins, until: now + patience }))
             }
         };
-        let seat = Seat::of(NodeId::Plant, vehicle);
+        let seat = SeatSpec::of(NodeId::Plant, vehicle);
         let car = Car::soaked(&vehicle.plant, weather.ambient_c, weather.humidity_pct);
         Plant {
             vehicle: vehicle.clone(),
@@ -116,7 +124,7 @@ impl Plant {
             damage: Damage::default(),
             readings: car.readings(),
             car,
-            forced: Vec::new(),
+            forced: BTreeSet::new(),
             doors: Doors::new(vehicle, now),
             outlets: Outlets::new(vehicle),
             wiring: Wiring::default(),
@@ -130,28 +138,9 @@ impl Plant {
         }
     }
 
-    /// False while a demonstration waits for its ECUs.
-    pub fn has_started(&self) -> bool {
-        self.waiting.is_none()
-    }
-
-    /// Puts a new car in a scenario's starting state, with no faults.
-    pub fn park(&mut self, now: Millis, ambient_c: f64, humidity_pct: f64) {
-        self.start_anew(now, Start::Parked { ambient_c, humidity_pct });
-    }
-
     fn start_anew(&mut self, now: Millis, start: Start) {
         let epoch = 1 + self.panel.car_epoch() % u64::from(u16::MAX);
         *self = Plant::starting(&self.vehicle, start, self.options.clone(), epoch, now);
-    }
-
-    /// [`Node::receive`], for a driver that has already looked the message up.
-    #[inline]
-    pub fn receive_message(&mut self, now: Millis, message: &Message, frame: &Frame) {
-        self.monitor.see(now, message, frame);
-        if message.bus == Bus::Harness {
-            self.receive_pins(now, message, frame);
-        }
     }
 
     fn receive_pins(&mut self, now: Millis, message: &Message, frame: &Frame) {
@@ -203,21 +192,20 @@ impl Plant {
 }
 
 impl Node for Plant {
-    fn id(&self) -> NodeId {
-        NodeId::Plant
-    }
-
-    fn receive(&mut self, now: Millis, bus: Bus, frame: &Frame) {
-        if let Some(message) = acnet_signals::message(bus, frame.id()) {
-            self.receive_message(now, message, frame);
+    #[inline]
+    fn receive(&mut self, now: Millis, arrival: &Arrival) {
+        let Some(message) = arrival.message else { return };
+        self.monitor.see(now, message, &arrival.frame);
+        if arrival.bus == Bus::Harness {
+            self.receive_pins(now, message, &arrival.frame);
         }
     }
 
-    fn poll(&mut self, now: Millis, out: &mut Vec<Outgoing>) {
+    fn poll(&mut self, now: Millis, out: &mut Vec<Outgoing>) -> Result<(), Breakdown> {
         self.now = now;
         self.monitor.forget_expired(now);
         if let Some(effects) = self.faults.poll(now) {
-            self.damage = Damage::of(&effects);
+            self.damage = Damage::of(effects);
             self.news_at = now;
         }
         let is_first = !self.monitor.has_seen(pins::PlantStatus::LAYOUT);
@@ -232,13 +220,11 @@ impl Node for Plant {
         if has_stepped || have_doors_moved || now >= self.news_at {
             self.refresh(now);
         }
-        let already = out.len();
-        self.pins.poll(now, &mut self.outbox, out);
-        for sent in &out[already..] {
-            if let Some(message) = acnet_signals::message(sent.bus, sent.frame.id()) {
-                self.monitor.see(now, message, &sent.frame);
-            }
-        }
+        self.pins.poll(now, &mut self.outbox, |message, outgoing| {
+            self.monitor.see(now, message, &outgoing.frame);
+            out.push(outgoing);
+        });
+        Ok(())
     }
 
     #[inline]
@@ -248,33 +234,50 @@ impl Node for Plant {
         model.min(self.faults.deadline()).min(frames)
     }
 
-    fn values(&self) -> &'static [ValueSpec] {
+    /// It is the supply of the others.
+    fn set_power(&mut self, _: Millis, _: bool) {}
+}
+
+impl OwnNode for Plant {
+    fn id(&self) -> NodeId {
+        NodeId::Plant
+    }
+
+    fn values(&self) -> &'static [ValueId] {
         values()
     }
 
-    fn value(&self, index: usize) -> Value {
-        values::get(self, index)
+    fn value(&self, id: ValueId) -> Value {
+        values::get(self, id)
     }
 
-    fn inject(&mut self, now: Millis, fault: Fault) {
-        self.faults.inject(now, fault);
-    }
-
-    fn clear_faults(&mut self, node: Option<NodeId>, name: Option<&str>) -> Vec<Fault> {
-        self.faults.clear(node, name)
+    fn apply(&mut self, now: Millis, command: &Command) -> Result<Vec<ActiveFault>, Refusal> {
+        match command {
+            Command::Set(assignments) => self.set(now, assignments)?,
+            Command::Force(assignments) => self.force(now, assignments)?,
+            Command::Release(named) => self.release(named)?,
+            Command::Inject(fault) => self.faults.inject(now, fault.clone()),
+            Command::ClearFaults(filter) => return Ok(self.faults.clear(*filter)),
+            Command::ClearCodes(_) => {}
+            Command::Reset(NodeId::Plant) => self.start_anew(now, self.options.start.clone()),
+            Command::Reset(ecu) => return Ok(self.faults.clear(FaultFilter::under(*ecu))),
+            Command::Park(soak) => {
+                values::check_soak(*soak)?;
+                self.start_anew(now, Start::Parked(*soak));
+            }
+        }
+        Ok(Vec::new())
     }
 
     fn faults(&self, now: Millis) -> Vec<ActiveFault> {
         self.faults.active(now)
     }
 
-    fn dtcs(&self) -> Vec<Dtc> {
-        Vec::new()
+    fn forced(&self) -> Vec<ValueId> {
+        self.forced.iter().copied().collect()
     }
 
-    fn clear_dtcs(&mut self) {}
-
-    fn reset(&mut self, now: Millis) {
-        self.start_anew(now, self.options.start.clone());
+    fn not_ready(&self) -> Option<&'static str> {
+        self.waiting.as_ref().map(|_| "it waits for the ECUs, to turn the key")
     }
 }

@@ -2,7 +2,7 @@
 
 use acnet_can::{Frame, Message, Signal};
 use acnet_control::Millis;
-use acnet_node::Value;
+use acnet_model::Value;
 use acnet_signals::MESSAGE_COUNT;
 
 /// After this long without its frame a signal is unknown, so that a dead sender satisfies nothing.
@@ -14,6 +14,7 @@ struct Seen {
     expires: Millis,
 }
 
+#[derive(Clone)]
 pub(crate) struct Monitor {
     frames: [Option<Seen>; MESSAGE_COUNT],
     /// No frame expires before this.

@@ -4,6 +4,7 @@ use acnet_control::interpolate;
 use acnet_signals::Mode;
 use acnet_vehicle::{DoorLetter, Vehicle};
 
+#[derive(Clone)]
 pub(crate) struct Outlets {
     stops_pct: Vec<(Mode, f64)>,
     /// For each outlet: the mode door's position, and the outlet's share.

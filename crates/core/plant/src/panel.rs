@@ -6,7 +6,7 @@
 use std::collections::VecDeque;
 
 use acnet_control::Millis;
-use acnet_node::{Inbox, Outbox};
+use acnet_model::{Inbox, Outbox};
 use acnet_signals::{Intake, Mode, PanelControl, Typed, pins};
 
 /// With this many actions waiting for an absent amp, a new one replaces the oldest of its control.
@@ -19,6 +19,7 @@ struct Action {
     setting: u64,
 }
 
+#[derive(Clone)]
 pub(crate) struct Panel {
     car_epoch: u64,
     waiting: VecDeque<Action>,

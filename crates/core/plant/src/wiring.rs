@@ -1,14 +1,14 @@
 //! Wires, relays and sensors: from the ECUs' output pins to the car, and from the car to their input pins.
 
 use acnet_control::{Millis, rounded};
-use acnet_node::fault::{Part, Sensor};
-use acnet_node::{Inbox, NodeId, Outbox};
+use acnet_model::fault::{Part, Sensor};
+use acnet_model::{Inbox, NodeId, Outbox};
 use acnet_physics::{Inputs, Readings};
 use acnet_signals::sensors::{
     AIR_THERMISTOR, COOLANT_THERMISTOR, OPEN_V, POSITION, PRESSURE, SPEED_BIAS_V, SUN,
 };
 use acnet_signals::{Ignition, pins};
-use acnet_vehicle::{RequestPath, Vehicle};
+use acnet_vehicle::{Equipment, RequestPath, Vehicle};
 
 use crate::damage::Damage;
 use crate::driver::{Driver, Weather};
@@ -19,7 +19,7 @@ const GROUNDED_V: f64 = 0.1;
 /// The A/C ON and the blower ON wire, at one ECU.
 type RequestWires = [f64; 2];
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Wiring {
     at_amp: RequestWires,
     at_bcm: RequestWires,
@@ -53,7 +53,7 @@ impl Wiring {
         let ipdm: pins::IpdmOutputs = inbox.read(now).unwrap_or_default();
         let unless = |part, drive_pct| if damage.has(part) { 0.0 } else { drive_pct };
 
-        // REQ-2.
+        // REQ-2: the clutch is fed from the ignition, through the fuse and the relay.
         let is_relay_closed =
             (ipdm.ac_relay_coil && !damage.has(Part::AcRelayOpen)) || damage.has(Part::AcRelayWelded);
         self.is_clutch_fed =
@@ -65,7 +65,7 @@ impl Wiring {
         let is_blower_fed = bcm.blower_relay_coil && !damage.has(Part::BlowerRelayOpen);
         self.blower_pct = if is_blower_fed { unless(Part::BlowerOpen, amp.blower_drive) } else { 0.0 };
         self.rear_defogger = bcm.defogger_relay_coil && !damage.has(Part::DefoggerRelayOpen);
-        self.has_pressure_sensor = vehicle.ecm.pressure_cut.is_some();
+        self.has_pressure_sensor = vehicle.has(Equipment::PressureSensor);
 
         if let Some(band) = &vehicle.pressure_switch {
             let mpa = rounded(readings.high_side_mpa, 3);
@@ -75,7 +75,7 @@ impl Wiring {
         self.connect_requests(vehicle, amp, damage);
     }
 
-    /// REQ-5. The receiver pulls each wire up, so the amp's end of a broken one has no voltage.
+    /// REQ-5: the amp grounds a wire to ask. The receiver pulls each wire up, so the amp's end of a broken one has no voltage.
     fn connect_requests(&mut self, vehicle: &Vehicle, amp: pins::AmpOutputs, damage: &Damage) {
         let idle_v = vehicle.wiring.request_idle_v;
         let level = |is_grounded| if is_grounded { GROUNDED_V } else { idle_v };

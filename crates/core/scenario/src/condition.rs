@@ -1,12 +1,11 @@
 //! The text of an `expect` step, such as `ipdm.ac_relay == false`.
 
+use acnet_model::ValueId;
 use std::mem::discriminant;
 use std::str::FromStr;
 
 use acnet_control::rounded;
-use acnet_node::{Kind, Value, ValueSpec};
-
-use crate::values::spec;
+use acnet_model::{Kind, Refusal, Value, ValueSpec};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Operator {
@@ -34,20 +33,20 @@ const OPERATORS: [(&str, Operator); 8] = [
 #[derive(Debug, Clone, PartialEq)]
 enum Operand {
     Literal(Value),
-    Other { id: usize, offset: f64 },
+    Other { id: ValueId, offset: f64 },
 }
 
 /// A comparison of a value with a number, a name, a list or another value.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Condition {
-    subject: usize,
+    subject: ValueId,
     operator: Operator,
     operand: Operand,
 }
 
 impl Condition {
     /// An unknown value satisfies nothing, not even `!=` or `lacks`, unless it is compared with `unknown`.
-    pub fn holds(&self, get: impl Fn(usize) -> Value) -> bool {
+    pub fn holds(&self, get: impl Fn(ValueId) -> Value) -> bool {
         let left = get(self.subject);
         match &self.operand {
             Operand::Literal(Value::Unknown) => {
@@ -64,8 +63,8 @@ impl Condition {
         }
     }
 
-    /// The ids of the values that it reads.
-    pub(crate) fn reads(&self) -> impl Iterator<Item = usize> + use<> {
+    /// The values that it reads.
+    pub(crate) fn reads(&self) -> impl Iterator<Item = ValueId> + use<> {
         let other = if let Operand::Other { id, .. } = self.operand { Some(id) } else { None };
         [self.subject].into_iter().chain(other)
     }
@@ -106,16 +105,18 @@ impl Operator {
 }
 
 impl FromStr for Condition {
-    type Err = String;
+    type Err = Refusal;
 
-    fn from_str(text: &str) -> Result<Condition, String> {
+    fn from_str(text: &str) -> Result<Condition, Refusal> {
         let (name, rest) = split_name(text);
         if !name.starts_with(char::is_alphabetic) {
-            return Err(format!("`{text}` must start with a value's name, as in `plant.cabin_c < 25`"));
+            return Err(Refusal::Invalid(format!(
+                "`{text}` must start with a value's name, as in `plant.cabin_c < 25`"
+            )));
         }
-        let subject = acnet_sim::find(name)?;
-        let (operator, rest) = operator(spec(subject), rest)?;
-        Ok(Condition { subject, operator, operand: operand(spec(subject), operator, rest)? })
+        let subject = acnet_catalog::find(name)?;
+        let (operator, rest) = operator(&subject, rest)?;
+        Ok(Condition { subject, operator, operand: operand(&subject, operator, rest)? })
     }
 }
 
@@ -135,7 +136,7 @@ fn split_name(text: &str) -> (&str, &str) {
     (name.trim_matches(is_quote), rest)
 }
 
-fn operator<'a>(subject: &ValueSpec, text: &'a str) -> Result<(Operator, &'a str), String> {
+fn operator<'a>(subject: &ValueSpec, text: &'a str) -> Result<(Operator, &'a str), Refusal> {
     let (typed, rest) = match split_where(text, |letter| "=!<>".contains(letter)) {
         ("", _) => split_where(text, |letter| !letter.is_whitespace()),
         symbols => symbols,
@@ -145,22 +146,25 @@ fn operator<'a>(subject: &ValueSpec, text: &'a str) -> Result<(Operator, &'a str
     found.map(|(_, operator)| (operator, rest)).ok_or_else(|| {
         let names: Vec<_> = suitable().map(|(name, _)| name).collect();
         let found = if typed.is_empty() { "nothing".to_owned() } else { format!("`{typed}`") };
-        format!("{} must be followed by one of {}, but {found} follows", subject.name, names.join(", "))
+        let names = names.join(", ");
+        Refusal::Invalid(format!("{} must be followed by one of {names}, but {found} follows", subject.name))
     })
 }
 
-fn operand(subject: &ValueSpec, operator: Operator, text: &str) -> Result<Operand, String> {
+fn operand(subject: &ValueSpec, operator: Operator, text: &str) -> Result<Operand, Refusal> {
     let name = subject.name;
     if text.is_empty() {
-        return Err(format!("{name} is compared with nothing"));
+        return Err(Refusal::Invalid(format!("{name} is compared with nothing")));
     }
     if ["&&", "||", " and ", " or "].iter().any(|joint| text.contains(joint)) {
-        return Err("an expectation makes one comparison; give each a step of its own".to_owned());
+        return Err(Refusal::Invalid(
+            "an expectation makes one comparison; give each a step of its own".to_owned(),
+        ));
     }
     if text.trim_matches(is_quote).eq_ignore_ascii_case("unknown") {
         return match operator {
             Operator::Equal | Operator::Unequal => Ok(Operand::Literal(Value::Unknown)),
-            _ => Err(format!("write `{name} == unknown` or `{name} != unknown`")),
+            _ => Err(Refusal::Invalid(format!("write `{name} == unknown` or `{name} != unknown`"))),
         };
     }
     let (other, rest) = split_name(text);
@@ -171,22 +175,23 @@ fn operand(subject: &ValueSpec, operator: Operator, text: &str) -> Result<Operan
     if let Kind::Number { .. } = subject.kind {
         let mistake =
             || format!("{name} is compared with a value or a plain number such as 2.5, not `{text}`");
-        return number(text).map(|number| Operand::Literal(number.into())).ok_or_else(mistake);
+        return number(text)
+            .map(|number| Operand::Literal(number.into()))
+            .ok_or_else(|| Refusal::Invalid(mistake()));
     }
     match subject.parse(&text.replace(|letter| is_quote(letter) || matches!(letter, '[' | ']'), " "))? {
         Value::List(items) if items.is_empty() && matches!(operator, Operator::Has | Operator::Lacks) => {
-            Err(format!("for an empty list write `{name} == none`"))
+            Err(Refusal::Invalid(format!("for an empty list write `{name} == none`")))
         }
         literal => Ok(Operand::Literal(literal)),
     }
 }
 
-fn other_value(subject: &ValueSpec, name: &str, rest: &str) -> Result<Operand, String> {
-    let id = acnet_sim::find(name)?;
-    let other = spec(id);
+fn other_value(subject: &ValueSpec, name: &str, rest: &str) -> Result<Operand, Refusal> {
+    let other = acnet_catalog::find(name)?;
     if discriminant(&other.kind) != discriminant(&subject.kind) {
         let (left, right) = (kind_name(subject.kind), kind_name(other.kind));
-        return Err(format!("{} is {left}, and {} is {right}", subject.name, other.name));
+        return Err(Refusal::Invalid(format!("{} is {left}, and {} is {right}", subject.name, other.name)));
     }
     let offset = match (rest.split_at_checked(1), other.kind) {
         _ if rest.is_empty() => Some(0.0),
@@ -195,7 +200,7 @@ fn other_value(subject: &ValueSpec, name: &str, rest: &str) -> Result<Operand, S
         _ => None,
     };
     let mistake = || format!("`{rest}` cannot follow {name}; only a number's offset may, such as `- 5`");
-    offset.map(|offset| Operand::Other { id, offset }).ok_or_else(mistake)
+    offset.map(|offset| Operand::Other { id: other, offset }).ok_or_else(|| Refusal::Invalid(mistake()))
 }
 
 fn number(text: &str) -> Option<f64> {

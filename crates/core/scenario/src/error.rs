@@ -1,33 +1,34 @@
 //! What can go wrong, other than an expectation.
 
-use std::fmt::Display;
-use std::path::Path;
+use std::io;
+
+use acnet_text::Mistake;
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     /// A mistake in a file or an argument. One in a file starts with `file:line:`.
     #[error("{0}")]
     Input(String),
-    /// A file that cannot be written.
+    /// What is kept of a run cannot be written.
     #[error("{0}")]
     Output(String),
     /// The target did not answer, or refused a step.
     #[error("{0}")]
     Target(String),
-    /// See [`Halt::Untrusted`](crate::Halt::Untrusted).
+    /// See [`acnet_car::Error::Untrusted`].
     #[error("{0}")]
     Untrusted(String),
 }
 
-impl From<acnet_files::FileError> for Error {
-    fn from(cause: acnet_files::FileError) -> Error {
-        Error::Input(cause.to_string())
+impl From<io::Error> for Error {
+    fn from(cause: io::Error) -> Error {
+        Error::Output(cause.to_string())
     }
 }
 
 impl Error {
-    pub(crate) fn writing(path: &Path, cause: impl Display) -> Error {
-        Error::Output(format!("cannot write {}: {cause}", path.display()))
+    pub(crate) fn in_file(source: &str, mistake: Mistake) -> Error {
+        Error::Input(mistake.in_file(source))
     }
 
     /// Every result, or every distinct mistake among them, one to a line.
@@ -47,34 +48,4 @@ impl Error {
         }
         if mistakes.is_empty() { Ok(fine) } else { Err(Error::Input(mistakes.join("\n"))) }
     }
-}
-
-/// A mistake at a line of a file; the caller adds the file.
-#[derive(Debug)]
-pub(crate) struct Mistake {
-    line: usize,
-    message: String,
-}
-
-impl Mistake {
-    pub(crate) fn at(line: usize, message: impl Display) -> Mistake {
-        Mistake { line, message: message.to_string() }
-    }
-
-    pub(crate) fn in_file(self, source: &str) -> Error {
-        Error::Input(format!("{source}:{}: {}", self.line, printable(&self.message)))
-    }
-}
-
-/// A user's text with its control characters escaped, so that it is one harmless line on a terminal or in XML.
-pub(crate) fn printable(text: &str) -> String {
-    let mut line = String::new();
-    for letter in text.chars() {
-        if letter.is_control() || matches!(letter, '\u{fffe}' | '\u{ffff}') {
-            line.extend(letter.escape_default())
-        } else {
-            line.push(letter)
-        }
-    }
-    line
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use acnet_node::NodeId;
+use acnet_model::NodeId;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Occupant {
@@ -26,7 +26,7 @@ pub(crate) fn mode(is_live: bool) -> &'static str {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Lineup {
     pub is_live: bool,
-    pub seats: [(NodeId, Occupant); 5],
+    pub seats: [(NodeId, Occupant); NodeId::ECUS.len()],
 }
 
 impl Lineup {

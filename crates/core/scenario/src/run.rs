@@ -1,21 +1,21 @@
 //! A scenario on one vehicle, with one seed.
 
+use acnet_model::ValueId;
 use std::sync::Arc;
 
+use acnet_catalog::KNOWN;
 use acnet_control::Millis;
-use acnet_node::fault::Fault;
-use acnet_node::{NodeId, Value};
-use acnet_sim::Sim;
+use acnet_model::fault::Fault;
+use acnet_model::{Assignment, NodeId, Soak, Value};
+use acnet_sim::{Seat, Sim};
 use acnet_vehicle::Vehicle;
 
-use crate::error::Mistake;
 use crate::play::{Ending, Player};
 use crate::scenario::{Action, Step};
-use crate::values::{known, spec};
 use crate::{Error, Scenario, Verdict};
+use acnet_text::Mistake;
 
-const DEFAULT_AMBIENT_C: f64 = 25.0;
-const DEFAULT_HUMIDITY_PCT: f64 = 50.0;
+const DEFAULT_SOAK: Soak = Soak::at(25.0);
 
 /// A scenario that has been checked against its vehicle, and is ready to play.
 #[derive(Debug, Clone)]
@@ -28,17 +28,11 @@ pub struct Run {
     empty_seats: Vec<NodeId>,
 }
 
-/// The weather that the car has stood in.
-#[derive(Debug, Clone, Copy, PartialEq)]
-pub struct Soak {
-    pub ambient_c: f64,
-    pub humidity_pct: f64,
-}
-
 impl Scenario {
     /// Checks every control and fault against `vehicle`. A fault that gives no seed of its own gets `seed`.
     pub fn on(&self, vehicle: &Vehicle, seed: u64) -> Result<Run, Error> {
-        let check = |step| check(step, vehicle, seed).map_err(|mistake| mistake.in_file(&self.source));
+        let check =
+            |step| check(step, vehicle, seed).map_err(|mistake| Error::in_file(&self.source, mistake));
         let faults = Error::gather(self.steps.iter().map(check))?;
         Ok(Run {
             scenario: Arc::new(self.clone()),
@@ -52,7 +46,8 @@ impl Scenario {
 
 fn check(step: &Step, vehicle: &Vehicle, seed: u64) -> Result<Option<Fault>, Mistake> {
     let fitted = |line, id, value: &Value| {
-        acnet_plant::check(vehicle, spec(id).name, value).map_err(|cause| Mistake::at(line, cause))
+        acnet_catalog::check(vehicle, &Assignment { id, value: value.clone() })
+            .map_err(|cause| Mistake::at(line, cause))
     };
     match &step.action {
         Action::Write { values, .. } => values.iter().try_for_each(|it| fitted(it.line, it.id, &it.value))?,
@@ -90,12 +85,12 @@ impl Run {
     pub fn without(self, empty_seats: &[NodeId]) -> Result<Run, Error> {
         let steps = self.scenario.steps.iter().zip(&self.faults);
         let injections = steps.filter_map(|(step, fault)| Some((step.line, fault.as_ref()?)));
-        Error::gather(injections.filter(|(_, fault)| empty_seats.contains(&fault.site())).map(
+        Error::gather(injections.filter(|(_, fault)| empty_seats.contains(&fault.keeper())).map(
             |(line, fault)| {
-                let (name, site) = (fault.name(), fault.site().title());
+                let (name, site) = (fault.name(), fault.keeper().title());
                 let mistake =
                     Mistake::at(line, format!("{name} is a fault inside the {site}, whose seat is empty"));
-                Err::<(), _>(mistake.in_file(&self.scenario.source))
+                Err::<(), _>(Error::in_file(&self.scenario.source, mistake))
             },
         ))?;
         Ok(Run { empty_seats: empty_seats.to_vec(), ..self })
@@ -103,21 +98,21 @@ impl Run {
 
     /// The weather that the steps at time zero leave.
     pub fn soak(&self) -> Soak {
-        let at_start = |name| {
-            let id = known(name);
+        let at_start = |id| {
             let steps = self.scenario.steps.iter().filter(|step| step.at == Millis::ZERO);
             steps.filter_map(|step| written_at_once(&step.action, id)).next_back()?.number()
         };
         Soak {
-            ambient_c: at_start("env.ambient_c").unwrap_or(DEFAULT_AMBIENT_C),
-            humidity_pct: at_start("env.humidity_pct").unwrap_or(DEFAULT_HUMIDITY_PCT),
+            ambient_c: at_start(KNOWN.ambient_c).unwrap_or(DEFAULT_SOAK.ambient_c),
+            humidity_pct: at_start(KNOWN.humidity_pct).unwrap_or(DEFAULT_SOAK.humidity_pct),
         }
     }
 
     /// The simulation, in this run's starting state.
     pub fn sim(&self) -> Sim {
-        let Soak { ambient_c, humidity_pct } = self.soak();
-        Sim::parked_without(&self.vehicle, ambient_c, humidity_pct, &self.empty_seats)
+        let seat =
+            |ecu| if self.empty_seats.contains(&ecu) { Seat::Empty } else { Seat::own(ecu, &self.vehicle) };
+        Sim::seating(&self.vehicle, self.soak(), seat)
     }
 
     /// Plays in virtual time, only until an expectation fails or the last one has passed.
@@ -127,7 +122,7 @@ impl Run {
     }
 }
 
-fn written_at_once(action: &Action, id: usize) -> Option<&Value> {
+fn written_at_once(action: &Action, id: ValueId) -> Option<&Value> {
     match action {
         Action::Write { values, over: Millis::ZERO, .. } => {
             Some(&values.iter().find(|it| it.id == id)?.value)

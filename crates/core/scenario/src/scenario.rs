@@ -1,17 +1,18 @@
 //! A scenario, as read from its file.
 
+use acnet_model::ValueId;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
 use acnet_can::{Bus, Frame};
+use acnet_catalog::KNOWN;
 use acnet_control::Millis;
-use acnet_node::fault::FaultSpec;
-use acnet_node::{NodeId, Value};
+use acnet_model::fault::{FaultFilter, FaultSpec};
+use acnet_model::{NodeId, Value};
 use acnet_vehicle::Vehicle;
 
 use crate::Condition;
-use crate::values::known;
 
 /// The longest scenario: seven days.
 pub(crate) const MAX_DURATION: Millis = Millis(7 * 24 * 3_600_000);
@@ -60,15 +61,15 @@ impl Scenario {
         &self.inputs
     }
 
-    /// Each value that an expectation reads: the expectation's line, and the value's id.
-    pub fn reads(&self) -> impl Iterator<Item = (usize, usize)> {
+    /// Each value that an expectation reads, with the expectation's line.
+    pub fn reads(&self) -> impl Iterator<Item = (usize, ValueId)> {
         let expectations = self.expectations();
         expectations.flat_map(|(step, it)| it.condition.reads().map(move |id| (step.line, id)))
     }
 
-    /// The ids of the values that a verdict may speak of.
-    pub fn judged_values(&self) -> BTreeSet<usize> {
-        self.reads().map(|(_, id)| id).chain([known("ecm.cut_reason")]).collect()
+    /// The values that a verdict may speak of.
+    pub fn judged_values(&self) -> BTreeSet<ValueId> {
+        self.reads().map(|(_, id)| id).chain([KNOWN.cut_reason]).collect()
     }
 
     /// The frame of each `send` step.
@@ -101,19 +102,16 @@ pub(crate) enum Action {
     /// `set` or `force`; a ramp unless `over` is zero.
     Write {
         forced: bool,
-        values: Vec<Assignment>,
+        values: Vec<Goal>,
         over: Millis,
     },
-    Release(Vec<usize>),
+    Release(Vec<ValueId>),
     Drive {
         file: String,
         columns: Vec<Column>,
     },
     Inject(Injection),
-    Clear {
-        node: Option<NodeId>,
-        fault: Option<&'static str>,
-    },
+    Clear(FaultFilter),
     /// The frame goes out at once, and again `every` so often while less than `duration` has passed.
     Send {
         bus: Bus,
@@ -124,17 +122,18 @@ pub(crate) enum Action {
     Expect(Expectation),
 }
 
+/// What a step makes of one value.
 #[derive(Debug, Clone)]
-pub(crate) struct Assignment {
+pub(crate) struct Goal {
     pub(crate) line: usize,
-    pub(crate) id: usize,
+    pub(crate) id: ValueId,
     pub(crate) value: Value,
 }
 
 /// The course of one value: at least one point, in order of time from the start of its step.
 #[derive(Debug, Clone)]
 pub(crate) struct Column {
-    pub(crate) id: usize,
+    pub(crate) id: ValueId,
     pub(crate) points: Arc<[(Millis, Value)]>,
 }
 

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use acnet_can::Bus;
-use acnet_node::fault::{COMMON_PARAMS, FaultSpec, Param, ParamKind};
-use acnet_node::{Access, Kind, NodeId, ValueSpec};
+use acnet_model::fault::{COMMON_PARAMS, FaultSpec, Param, ParamKind};
+use acnet_model::{Access, Kind, NodeId, ValueSpec};
 use acnet_vehicle::Vehicle;
 use serde_json::{Map, Value, json};
 
@@ -33,7 +33,7 @@ pub fn json_schema() -> Value {
     schema["$schema"] = json!("http://json-schema.org/draft-07/schema#");
     schema["title"] = json!("acnet scenario");
     schema["definitions"] = with_access(Access::Set)
-        .map(|spec| (spec.name.to_owned(), value(spec)))
+        .map(|spec| (spec.name.to_owned(), value(spec.spec)))
         .collect::<Map<_, _>>()
         .into();
     schema

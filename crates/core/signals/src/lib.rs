@@ -1,11 +1,15 @@
-//! Typed messages and pins generated from the DBC files, and sensor curves.
+//! The nodes, and their typed messages and pins, generated from the DBC files, and sensor curves.
 
+mod nodes;
 pub mod sensors;
+mod sets;
 
 use acnet_can::{Bus, Frame, Id, Message, Signal};
 use acnet_control::Millis;
+pub use nodes::{EcuLayout, Sender, UnknownNode};
+pub use sets::{MessageSet, NodeSet};
 
-include!(concat!(env!("OUT_DIR"), "/messages.rs"));
+include!(concat!(env!("OUT_DIR"), "/dbc.rs"));
 
 /// The messages of both buses, in order of bus and ID; each stands at its own `index`.
 pub static MESSAGES: [Message; MESSAGE_COUNT] = LAYOUTS;
@@ -52,14 +56,10 @@ pub fn message(bus: Bus, id: Id) -> Option<&'static Message> {
     MESSAGES.get(usize::from(INDEX_BY_ID[bus as usize][id.raw() as usize]))
 }
 
-/// Whether a message only keeps the processes in step. It is no part of the car, and virtual time has none.
-pub fn is_pacing(message: &Message) -> bool {
-    message.sender == "pacer"
-}
-
 /// Every signal of the car on a bus, with its message.
 pub fn signals(bus: Bus) -> impl Iterator<Item = (&'static Message, &'static Signal)> {
-    let on_bus = MESSAGES.iter().filter(move |message| message.bus == bus && !is_pacing(message));
+    let on_bus =
+        MESSAGES.iter().filter(move |message| message.bus == bus && Sender::of(message) != Sender::Pacer);
     on_bus.flat_map(|message| message.signals.iter().map(move |signal| (message, signal)))
 }
 

@@ -1,147 +1,150 @@
-//! The six nodes on a virtual clock, in one thread, through the same encoded frames as on a real bus.
+//! The car on a virtual clock, in one thread, through the same encoded frames as on a real bus.
 //!
-//! Frames go out in order of time, bus, ID and sender, and arrive a millisecond later. So the same input
-//! always gives the same bytes.
+//! A [`Sim`] is the plant, a [`Seat`] for each ECU, and a medium for each bus. It is a [`Car`](acnet_car::Car), and
+//! the same input always gives the same bytes.
 
-mod catalog;
+mod car;
 mod nodes;
+mod seat;
+mod shared;
+mod tap;
 
-use acnet_can::{Bus, Frame};
+use acnet_can::Bus;
+use acnet_car::Error;
 use acnet_control::Millis;
-use acnet_node::fault::{ActiveFault, Fault};
-use acnet_node::{Label, Node, NodeId, Outgoing, Value};
+use acnet_medium::{LATENCY, Medium, Plugged};
+use acnet_model::{Command, Node, NodeId, Outgoing, OwnNode, SeatSpec, Sent, Soak};
 use acnet_plant::{Options, Plant, Start};
 use acnet_vehicle::Vehicle;
 
-pub use acnet_node::ecu::Tables;
-pub use catalog::{Entry, catalog, find, tables};
 use nodes::Nodes;
+pub use seat::{NoGuest, Seat};
+pub use shared::SharedSim;
+use tap::Tap;
 
-/// A frame on a bus.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Sent {
-    pub at: Millis,
-    pub bus: Bus,
-    pub frame: Frame,
-    /// `None` for an outsider.
-    pub sender: Option<NodeId>,
-    pub label: Label,
-}
-
-pub struct Sim {
-    nodes: Nodes,
+/// `G` is what the user puts in seats. A clone is a second car, which goes on from the same state.
+#[derive(Clone)]
+pub struct Sim<G = NoGuest> {
+    vehicle: Vehicle,
+    nodes: Nodes<G>,
+    media: [Medium; Bus::ALL.len()],
     now: Millis,
-    /// The frames of the moment; between moments, those that an outsider has sent.
-    frames: Vec<Sent>,
+    /// The frames that [`Car::receive`](acnet_car::Car::receive) has yet to give.
+    tap: Tap,
+    /// A guest has broken down, and time stands still.
+    breakdown: Option<Error>,
+    /// Only a buffer.
     polled: Vec<Outgoing>,
 }
 
 impl Sim {
-    /// A car in the shade with the ignition and the panel off, soaked to the ambient temperature.
-    pub fn parked(vehicle: &Vehicle, ambient_c: f64, humidity_pct: f64) -> Sim {
-        Sim::parked_without(vehicle, ambient_c, humidity_pct, &[])
+    /// With acnet's own ECU in every seat.
+    pub fn parked(vehicle: &Vehicle, soak: Soak) -> Sim {
+        Sim::seating(vehicle, soak, |ecu| Seat::own(ecu, vehicle))
     }
+}
 
-    /// The same, with nobody in the seats of those ECUs.
-    pub fn parked_without(vehicle: &Vehicle, ambient_c: f64, humidity_pct: f64, empty: &[NodeId]) -> Sim {
-        let options = Options { speed: 1.0, instance: 0, start: Start::Parked { ambient_c, humidity_pct } };
-        let nodes = Nodes::new(vehicle, Plant::new(vehicle, options, Millis::ZERO));
-        let mut sim = Sim { nodes, now: Millis::ZERO, frames: Vec::new(), polled: Vec::new() };
-        empty.iter().for_each(|&ecu| sim.stop(ecu));
-        // The car has stood a while, so every ECU knows its pins, and the plant theirs, from the start.
-        for node in NodeId::ALL.into_iter().filter(|node| !empty.contains(node)) {
-            sim.nodes.get_mut(node).poll(Millis::ZERO, &mut sim.polled);
-            for Outgoing { bus, frame, .. } in sim.polled.drain(..) {
-                sim.nodes.deliver(Millis::ZERO, bus, &frame, Some(node));
-            }
-        }
+impl<G: Node> Sim<G> {
+    /// A parked car, with what `seat` gives in each ECU's seat.
+    pub fn seating(vehicle: &Vehicle, soak: Soak, mut seat: impl FnMut(NodeId) -> Seat<G>) -> Sim<G> {
+        let options = Options { speed: 1.0, instance: 0, start: Start::Parked(soak) };
+        let seats = NodeId::ECUS.map(|ecu| Plugged::new(seat(ecu), ecu, vehicle, Millis::ZERO));
+        let mut sim = Sim {
+            vehicle: vehicle.clone(),
+            nodes: Nodes::new(Plant::new(vehicle, options, Millis::ZERO), seats),
+            media: Default::default(),
+            now: Millis::ZERO,
+            tap: Tap::default(),
+            breakdown: None,
+            polled: Vec::new(),
+        };
+        NodeId::ALL.into_iter().for_each(|node| sim.connect(node));
+        sim.exchange_first_pins();
         sim
     }
 
-    pub fn now(&self) -> Millis {
-        self.now
+    fn connect(&mut self, node: NodeId) {
+        if matches!(self.seat(node), Some(Seat::Guest(_))) {
+            return self.media.iter_mut().for_each(|medium| medium.subscribe_to_all(node));
+        }
+        for message in SeatSpec::hears(node, &self.vehicle) {
+            self.media[message.bus as usize].subscribe(node, message);
+        }
+    }
+
+    /// The car has stood a while, so every ECU knows its pins from the start, and the plant those of acnet's own.
+    /// A guest's first turn is an ordinary one, so that all that it sends is seen.
+    fn exchange_first_pins(&mut self) {
+        for node in NodeId::ALL {
+            if self.nodes.own(node).is_some() {
+                self.poll(node);
+                self.carry(Millis::ZERO, |_| {});
+            }
+        }
+    }
+
+    /// `None` for the plant.
+    pub fn seat(&self, ecu: NodeId) -> Option<&Seat<G>> {
+        self.nodes.seat(ecu).map(|plugged| &plugged.node)
     }
 
     /// The next moment at which anything happens; it may be now. No value changes before it.
     #[inline]
     pub fn next_event(&self) -> Millis {
-        if self.frames.is_empty() { self.nodes.deadline().max(self.now) } else { self.now }
+        if self.media.iter().all(Medium::is_idle) { self.nodes.deadline().max(self.now) } else { self.now }
     }
 
     /// Runs every moment up to and including `end`, and shows `tap` each frame of both buses.
-    pub fn run_until(&mut self, end: Millis, mut tap: impl FnMut(&Sent)) {
-        loop {
-            let at = self.next_event();
-            if at > end {
-                break;
-            }
-            self.run_moment(at);
-            self.frames.iter().for_each(&mut tap);
-            self.frames.clear();
-        }
-        self.now = self.now.max(end);
+    pub fn run_until(&mut self, end: Millis, mut tap: impl FnMut(&Sent)) -> Result<(), Error> {
+        while self.run_moment(end, &mut tap)? {}
+        Ok(())
     }
 
-    fn run_moment(&mut self, at: Millis) {
+    /// Runs the next moment, if there is one by `end`. Otherwise the clock goes to `end`.
+    #[inline]
+    fn run_moment(&mut self, end: Millis, tap: impl FnMut(&Sent)) -> Result<bool, Error> {
+        if let Some(breakdown) = &self.breakdown {
+            return Err(breakdown.clone());
+        }
+        let at = self.next_event();
+        if at > end {
+            self.now = self.now.max(end);
+            return Ok(false);
+        }
         self.now = at;
-        let frames = &mut self.frames;
-        self.nodes.poll(at, &mut self.polled, |sender, Outgoing { bus, frame, label }| {
-            frames.push(Sent { at, bus, frame, sender: Some(sender), label });
-        });
-        // A stable sort: frames of one ID stay in the order of their senders, and of sending.
-        frames.sort_by_key(|sent| (sent.bus as u8, sent.frame.id()));
-        for sent in frames.iter() {
-            self.nodes.deliver(at + Millis(1), sent.bus, &sent.frame, sent.sender);
+        for node in NodeId::ALL {
+            if self.nodes.is_due(at, node) {
+                self.poll(node);
+            }
+        }
+        self.carry(at + LATENCY, tap);
+        Ok(true)
+    }
+
+    #[inline]
+    fn poll(&mut self, node: NodeId) {
+        if let Err(cause) = self.nodes.poll(self.now, node, &mut self.polled) {
+            self.breakdown.get_or_insert(Error::BrokeDown { node, cause });
+        }
+        for &Outgoing { bus, frame, label } in &self.polled {
+            self.media[bus as usize].send(Sent { at: self.now, bus, frame, sender: Some(node), label });
+        }
+        self.polled.clear();
+    }
+
+    #[inline]
+    fn carry(&mut self, arrives_at: Millis, mut tap: impl FnMut(&Sent)) {
+        for medium in &mut self.media {
+            medium.carry(|sent, arrival, hearers| {
+                self.nodes.deliver(arrives_at, arrival, hearers);
+                tap(sent);
+            });
         }
     }
 
-    /// The value at that place in the [`catalog`]. A stopped node's values are unknown.
-    pub fn get(&self, id: usize) -> Value {
-        let Entry { owner, index, .. } = catalog()[id];
-        if self.nodes.is_running(owner) { self.nodes.get(owner).value(index) } else { Value::Unknown }
-    }
-
-    pub fn set(&mut self, id: usize, value: &Value) -> Result<(), String> {
-        self.nodes.plant.set(self.now, catalog::of_plant(id)?, value)
-    }
-
-    pub fn force(&mut self, id: usize, value: &Value) -> Result<(), String> {
-        self.nodes.plant.force(self.now, catalog::of_plant(id)?, value)
-    }
-
-    pub fn release(&mut self, id: usize) -> Result<(), String> {
-        self.nodes.plant.release(catalog::of_plant(id)?)
-    }
-
-    pub fn inject(&mut self, fault: Fault) {
-        self.nodes.get_mut(fault.site()).inject(self.now, fault);
-    }
-
-    /// Ends the faults that are listed under `node` and have that `name`; `None` matches all.
-    pub fn clear(&mut self, node: Option<NodeId>, name: Option<&str>) -> Vec<Fault> {
-        NodeId::ALL.into_iter().flat_map(|site| self.nodes.get_mut(site).clear_faults(node, name)).collect()
-    }
-
-    pub fn faults(&self) -> Vec<ActiveFault> {
-        let running = NodeId::ALL.into_iter().filter(|site| self.nodes.is_running(*site));
-        running.flat_map(|site| self.nodes.get(site).faults(self.now)).collect()
-    }
-
-    /// Puts an outsider's frame on a bus, now.
-    pub fn send(&mut self, bus: Bus, frame: Frame) {
-        self.frames.push(Sent { at: self.now, bus, frame, sender: None, label: Label::Injected });
-    }
-
-    pub fn node(&self, node: NodeId) -> &dyn Node {
-        self.nodes.get(node)
-    }
-
-    pub fn node_mut(&mut self, node: NodeId) -> &mut dyn Node {
-        self.nodes.get_mut(node)
-    }
-
-    pub fn is_running(&self, node: NodeId) -> bool {
-        self.nodes.is_running(node)
+    /// Lends one of acnet's own nodes, for what no command does.
+    pub fn with_own_node<T>(&mut self, node: NodeId, work: impl FnOnce(&mut dyn OwnNode) -> T) -> Option<T> {
+        self.nodes.with_own(node, work)
     }
 
     /// Kills a node, as `kill -9` does its process.
@@ -149,12 +152,11 @@ impl Sim {
         self.nodes.set_running(node, false);
     }
 
-    /// Starts a node anew, with no faults. An ECU has its codes still.
+    /// Starts a node anew, without the faults that it kept. An ECU has its codes still.
     pub fn start(&mut self, node: NodeId) {
-        let restarted = self.nodes.get_mut(node);
-        let kept = restarted.kept_codes().cloned().unwrap_or_default();
-        restarted.reset(self.now);
-        restarted.restore_codes(kept);
+        let kept = self.nodes.own(node).and_then(OwnNode::kept_codes).cloned().unwrap_or_default();
+        self.nodes.apply(self.now, node, &Command::Reset(node)).expect("no node refuses a reset");
+        self.nodes.with_own(node, |own| own.restore_codes(kept));
         self.nodes.set_running(node, true);
     }
 }

@@ -1,109 +1,139 @@
-//! The six nodes by their own types, so that the inner loop makes no dynamic call.
+//! The plant and the seats, and when each is next due.
 
-use acnet_can::{Bus, Frame};
 use acnet_control::Millis;
-use acnet_node::ecu::Ecu;
-use acnet_node::{Node, NodeId, Outgoing, Seat};
+use acnet_medium::Plugged;
+use acnet_model::fault::ActiveFault;
+use acnet_model::{Arrival, Breakdown, Command, Node, NodeId, NodeSet, Outgoing, OwnNode, Refusal};
 use acnet_plant::Plant;
-use acnet_signals::MESSAGE_COUNT;
-use acnet_vehicle::Vehicle;
 
-pub(crate) struct Nodes {
-    pub(crate) plant: Plant,
-    acamp: Ecu<ecu_acamp::Acamp>,
-    ecm: Ecu<ecu_ecm::Ecm>,
-    bcm: Ecu<ecu_bcm::Bcm>,
-    ipdm: Ecu<ecu_ipdm::Ipdm>,
-    meter: Ecu<ecu_meter::Meter>,
-    /// For each message, a bit for each node that hears it.
-    hearers: [u8; MESSAGE_COUNT],
-    /// A bit for each node that runs.
-    running: u8,
+use crate::Seat;
+
+#[derive(Clone)]
+pub(crate) struct Nodes<G> {
+    plant: Plant,
+    seats: Box<[Plugged<Seat<G>>; NodeId::ECUS.len()]>,
+    /// An empty seat never runs, and a node that has been stopped does not.
+    pub(crate) running: NodeSet,
+    /// Each node's deadline. Whatever borrows a node mutably must [`Nodes::replan`] it afterwards.
+    due: [Millis; NodeId::ALL.len()],
 }
 
-/// Runs the block once for each node whose bit is in the set.
-macro_rules! for_each {
-    (($id:ident, $node:ident) in $nodes:expr, $set:expr, $block:block) => {
-        for_each!($id, $node, $nodes, $set, $block: Plant plant, Acamp acamp, Ecm ecm, Bcm bcm, Ipdm ipdm, Meter meter)
-    };
-    ($id:ident, $node:ident, $nodes:expr, $set:expr, $block:block: $($name:ident $field:ident),*) => {{
-        let set = $set;
-        let Nodes { $($field,)* .. } = $nodes;
-        $(if set & bit(NodeId::$name) != 0 {
-            let ($id, $node) = (NodeId::$name, $field);
-            $block
-        })*
-    }};
-}
+impl<G: Node> Nodes<G> {
+    pub(crate) fn new(plant: Plant, seats: [Plugged<Seat<G>>; NodeId::ECUS.len()]) -> Nodes<G> {
+        let mut nodes =
+            Nodes { plant, seats: Box::new(seats), running: NodeSet::default(), due: [Millis::NEVER; _] };
+        NodeId::ALL.into_iter().for_each(|node| nodes.set_running(node, true));
+        nodes
+    }
 
-const fn bit(node: NodeId) -> u8 {
-    1 << node as u8
-}
+    /// `None` for the plant.
+    #[inline]
+    pub(crate) fn seat(&self, node: NodeId) -> Option<&Plugged<Seat<G>>> {
+        self.seats.get((node as usize).wrapping_sub(1))
+    }
 
-impl Nodes {
-    pub(crate) fn new(vehicle: &Vehicle, plant: Plant) -> Nodes {
-        let mut hearers = [0; _];
-        for node in NodeId::ALL {
-            Seat::hears(node, vehicle).iter().for_each(|message| hearers[message.index] |= bit(node));
-        }
-        Nodes {
-            plant,
-            acamp: Ecu::new(vehicle, Millis::ZERO),
-            ecm: Ecu::new(vehicle, Millis::ZERO),
-            bcm: Ecu::new(vehicle, Millis::ZERO),
-            ipdm: Ecu::new(vehicle, Millis::ZERO),
-            meter: Ecu::new(vehicle, Millis::ZERO),
-            hearers,
-            running: NodeId::ALL.map(bit).iter().sum(),
+    #[inline]
+    fn seat_mut(&mut self, node: NodeId) -> Option<&mut Plugged<Seat<G>>> {
+        self.seats.get_mut((node as usize).wrapping_sub(1))
+    }
+
+    /// acnet's own node, whether or not it runs.
+    #[inline]
+    pub(crate) fn own(&self, node: NodeId) -> Option<&dyn OwnNode> {
+        match self.seat(node).map(|seat| &seat.node) {
+            None => Some(&self.plant),
+            Some(Seat::Own(ecu)) => Some(ecu),
+            Some(Seat::Guest(_) | Seat::Empty) => None,
         }
     }
 
-    pub(crate) fn get(&self, node: NodeId) -> &dyn Node {
-        let all: [&dyn Node; _] = [&self.plant, &self.acamp, &self.ecm, &self.bcm, &self.ipdm, &self.meter];
-        all[node as usize]
-    }
-
-    pub(crate) fn get_mut(&mut self, node: NodeId) -> &mut dyn Node {
-        let Nodes { plant, acamp, ecm, bcm, ipdm, meter, .. } = self;
-        let all: [&mut dyn Node; _] = [plant, acamp, ecm, bcm, ipdm, meter];
-        all[node as usize]
-    }
-
-    pub(crate) fn is_running(&self, node: NodeId) -> bool {
-        self.running & bit(node) != 0
+    /// Lends acnet's own node, if that is what the seat holds.
+    pub(crate) fn with_own<T>(
+        &mut self,
+        node: NodeId,
+        work: impl FnOnce(&mut dyn OwnNode) -> T,
+    ) -> Option<T> {
+        let result = match self.seat_mut(node).map(|seat| &mut seat.node) {
+            None => Some(work(&mut self.plant)),
+            Some(Seat::Own(ecu)) => Some(work(ecu)),
+            Some(Seat::Guest(_) | Seat::Empty) => None,
+        };
+        self.replan(node);
+        result
     }
 
     pub(crate) fn set_running(&mut self, node: NodeId, is_running: bool) {
-        self.running = self.running & !bit(node) | if is_running { bit(node) } else { 0 };
+        let is_empty = self.seat(node).is_some_and(|seat| matches!(seat.node, Seat::Empty));
+        self.running.put(node, is_running && !is_empty);
+        self.replan(node);
     }
 
+    fn replan(&mut self, node: NodeId) {
+        let deadline = self.seat(node).map_or_else(|| self.plant.deadline(), Node::deadline);
+        self.due[node as usize] = if self.running.contains(node) { deadline } else { Millis::NEVER };
+    }
+
+    /// One node's part of a command. All that a guest knows of a reset is that its power was cut.
+    pub(crate) fn apply(
+        &mut self,
+        now: Millis,
+        node: NodeId,
+        command: &Command,
+    ) -> Result<Vec<ActiveFault>, Refusal> {
+        let mut ended = self.with_own(node, |own| own.apply(now, command)).transpose()?.unwrap_or_default();
+        if let Some(seat) = self.seat_mut(node) {
+            if let (Seat::Guest(guest), Command::Reset(_)) = (&mut seat.node, command) {
+                [false, true].into_iter().for_each(|is_on| guest.set_power(now, is_on));
+            }
+            ended.extend(seat.apply_at_seat(now, command));
+        }
+        self.replan(node);
+        Ok(ended)
+    }
+
+    /// The faults that are kept at a node.
+    pub(crate) fn faults(&self, now: Millis, node: NodeId) -> Vec<ActiveFault> {
+        self.seat(node).map_or_else(|| self.plant.faults(now), |seat| seat.faults_at_seat(now))
+    }
+
+    #[inline]
     pub(crate) fn deadline(&self) -> Millis {
-        let mut earliest = Millis::NEVER;
-        for_each!((_id, node) in self, self.running, { earliest = earliest.min(node.deadline()) });
-        earliest
+        self.due.into_iter().fold(Millis::NEVER, Millis::min)
     }
 
-    /// Polls the nodes that are due. `polled` is only a buffer.
+    #[inline]
+    pub(crate) fn is_due(&self, now: Millis, node: NodeId) -> bool {
+        self.due[node as usize] <= now
+    }
+
+    /// Gives a running node its turn.
     #[inline]
     pub(crate) fn poll(
         &mut self,
         now: Millis,
-        polled: &mut Vec<Outgoing>,
-        mut sent: impl FnMut(NodeId, Outgoing),
-    ) {
-        for_each!((id, node) in self, self.running, {
-            if node.deadline() <= now {
-                node.poll(now, polled);
-                polled.drain(..).for_each(|outgoing| sent(id, outgoing));
-            }
-        });
+        node: NodeId,
+        out: &mut Vec<Outgoing>,
+    ) -> Result<(), Breakdown> {
+        self.due[node as usize] = match self.seat_mut(node) {
+            Some(seat) => seat.poll(now, out).map(|()| seat.deadline())?,
+            None => self.plant.poll(now, out).map(|()| self.plant.deadline())?,
+        };
+        Ok(())
     }
 
-    /// No frame returns to its sender.
     #[inline]
-    pub(crate) fn deliver(&mut self, now: Millis, bus: Bus, frame: &Frame, sender: Option<NodeId>) {
-        let Some(message) = acnet_signals::message(bus, frame.id()) else { return };
-        let hearers = self.hearers[message.index] & self.running & !sender.map_or(0, bit);
-        for_each!((_id, node) in self, hearers, { node.receive_message(now, message, frame) });
+    pub(crate) fn deliver(&mut self, now: Millis, arrival: &Arrival, hearers: NodeSet) {
+        for node in (hearers & self.running).iter() {
+            self.due[node as usize] = match self.seat_mut(node) {
+                Some(seat) => {
+                    seat.receive(now, arrival);
+                    seat.deadline()
+                }
+                None => {
+                    self.plant.receive(now, arrival);
+                    self.plant.deadline()
+                }
+            };
+        }
     }
 }

@@ -4,6 +4,7 @@
 //! in every file that users already keep. The base's optional tables count only where a file names them.
 
 mod check;
+mod equipment;
 mod figure;
 mod merge;
 mod print;
@@ -14,6 +15,7 @@ use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
 pub use acnet_physics::CompressorKind;
+pub use equipment::Equipment;
 pub use figure::{Figure, Origin};
 pub use schema::json_schema;
 pub use sections::*;
@@ -79,7 +81,7 @@ impl Vehicle {
         let place =
             Self::builtin_ids().position(|known| known.eq_ignore_ascii_case(id)).ok_or_else(|| {
                 let all = Self::builtin_ids().collect::<Vec<_>>().join(", ");
-                let hint = acnet_control::did_you_mean(id, Self::builtin_ids());
+                let hint = acnet_text::did_you_mean(id, Self::builtin_ids());
                 VehicleError(format!("there is no vehicle `{id}`{hint} The built-in ones are {all}"))
             })?;
         let (id, text) = BUILTIN[place];

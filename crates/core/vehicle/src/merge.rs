@@ -3,9 +3,8 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use acnet_control::{did_you_mean, excerpt};
+use acnet_text::{Document, did_you_mean};
 use serde_json::{Map, Value};
-use toml::de::{DeTable, DeValue};
 
 use crate::figure::Mistake;
 use crate::schema::{Schema, choose};
@@ -16,17 +15,14 @@ static BASE: LazyLock<Value> = LazyLock::new(|| {
         include_str!("../../../../vehicles/base/control.toml"),
         include_str!("../../../../vehicles/base/plant.toml")
     );
-    toml::from_str(text).expect("the built-in base is valid TOML")
+    Document::parse(text).and_then(|base| base.deserialize()).expect("the built-in base is valid TOML")
 });
 
 pub(crate) fn load(source: &str, text: &str) -> Result<Loaded, VehicleError> {
-    let file = toml::from_str(text).map_err(|error: toml::de::Error| {
-        let line = line_at(text, error.span().unwrap_or_default().start);
-        VehicleError(format!("{source}:{line}: {}, in `{}`", error.message(), excerpt(text, line)))
-    })?;
-    build(source, file).map_err(|Mistake { key, message }| {
-        VehicleError(format!("{source}:{}: {message}", line_of(text, &key)))
-    })
+    let in_file = |mistake: acnet_text::Mistake| VehicleError(mistake.in_file(source));
+    let document = Document::parse(text).map_err(in_file)?;
+    build(source, document.deserialize().map_err(in_file)?)
+        .map_err(|Mistake { key, message }| in_file(acnet_text::Mistake::at(document.line_of(&key), message)))
 }
 
 fn build(source: &str, mut file: Map<String, Value>) -> Result<Loaded, Mistake> {
@@ -121,19 +117,4 @@ fn figure(key: String, schema: Schema, written: &Value) -> Result<Figure, Mistak
         note: text(written.get("note"), &join(&key, "note"))?,
         key,
     })
-}
-
-fn line_at(text: &str, offset: usize) -> usize {
-    1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
-}
-
-/// The line of `key`, or of the innermost table around it that the file has.
-fn line_of(text: &str, key: &str) -> usize {
-    let root = DeTable::parse(text).ok();
-    let (mut table, mut offset) = (root.as_ref().map(|root| root.get_ref()), 0);
-    for name in key.split('.') {
-        let Some((found, value)) = table.and_then(|table| table.get_key_value(name)) else { break };
-        (table, offset) = (DeValue::as_table(value.get_ref()), found.span().start);
-    }
-    line_at(text, offset)
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use acnet_control::did_you_mean;
+use acnet_text::did_you_mean;
 use schemars::generate::SchemaSettings;
 use serde_json::{Map, Value, json};
 

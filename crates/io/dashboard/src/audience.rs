@@ -103,7 +103,7 @@ mod tests {
     #[test]
     fn every_listed_value_exists() {
         for name in OBSERVABLE {
-            acnet_sim::find(name).unwrap();
+            acnet_catalog::find(name).unwrap();
         }
     }
 
@@ -115,7 +115,7 @@ mod tests {
         let inner =
             ["ecm.cut_reason", "ecm.dtcs", "plant.charge_pct", "plant.evaporator_c", "pin.ReplyError"];
         for name in inner {
-            acnet_sim::find(name).unwrap();
+            acnet_catalog::find(name).unwrap();
             assert!(!Audience::Student.sees(name) && Audience::Instructor.sees(name), "{name}");
         }
     }

@@ -1,26 +1,28 @@
 //! The driver's, the weather's and the workshop's controls.
 
-use acnet_client::Network;
+use acnet_model::{Access, Assignment, Command};
 use axum::Json;
 use axum::extract::State;
 use serde::Deserialize;
 
 use crate::audience::is_control;
+use crate::car::Handles;
 use crate::refusal::Refusal;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Assignment {
+pub(crate) struct Request {
     name: String,
     value: String,
 }
 
 pub(crate) async fn set(
-    State(network): State<Network>,
-    Json(Assignment { name, value }): Json<Assignment>,
+    State(car): State<Handles>,
+    Json(Request { name, value }): Json<Request>,
 ) -> Result<Json<()>, Refusal> {
     if !is_control(&name) {
         return Err(Refusal::forbidden(format!("`{name}` is not one of the page's controls")));
     }
-    Ok(Json(network.set(&[(name, value)]).await?))
+    let command = Command::Set(vec![Assignment::parse(acnet_catalog::find(&name)?, &value, Access::Set)?]);
+    car.with(move |car| Ok(Json(car.apply(&command).map(drop)?))).await
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use acnet_client::{FaultInfo, Network, ParamInfo};
+use acnet_model::Command;
+use acnet_model::fault::{Fault, FaultFilter, FaultSpec, Param};
 use axum::extract::{Path, State};
 use axum::routing::{any, get, post};
 use axum::{Json, Router};
@@ -10,9 +11,10 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::Audience;
+use crate::car::Handles;
 use crate::refusal::Refusal;
 
-pub(crate) fn routes(network: Network, audience: Audience) -> Router {
+pub(crate) fn routes(car: Handles, audience: Audience) -> Router {
     let handlers =
         [("/api/faults/{node}", get(list)), ("/api/inject", post(inject)), ("/api/clear", post(clear))];
     let routes = handlers.into_iter().fold(Router::new(), |routes, (path, handler)| match audience {
@@ -21,15 +23,19 @@ pub(crate) fn routes(network: Network, audience: Audience) -> Router {
             routes.route(path, any(async || Refusal::forbidden("a student's page has no faults")))
         }
     });
-    routes.with_state(network)
+    routes.with_state(car)
 }
 
-async fn list(State(network): State<Network>, Path(node): Path<String>) -> Result<Json<Value>, Refusal> {
-    let catalogue = network.catalogue(node.parse()?).await?;
-    let param = |it: &ParamInfo| json!({ "name": it.name, "doc": it.doc, "default": it.default, "range": it.range, "choices": it.choices });
-    let fault = |it: &FaultInfo| json!({ "name": it.name, "doc": it.doc, "params": Value::from_iter(it.params.iter().map(param)) });
-    let faults = Value::from_iter(catalogue.faults.iter().map(fault));
-    Ok(Json(json!({ "faults": faults, "notApplicable": catalogue.not_applicable })))
+async fn list(State(car): State<Handles>, Path(node): Path<String>) -> Result<Json<Value>, Refusal> {
+    let node = node.parse()?;
+    let vehicle = car.with(|car| Ok(car.vehicle()?)).await?;
+    let param = |it: &Param| {
+        let (range, choices) = (it.range(), it.choices(node, &vehicle));
+        json!({ "name": it.name, "doc": it.doc, "default": it.default, "range": range, "choices": choices })
+    };
+    let fault = |it: &FaultSpec| json!({ "name": it.name, "doc": it.doc, "params": Value::from_iter(it.all_params().map(param)) });
+    let (fitting, others) = FaultSpec::on(&vehicle, node);
+    Ok(Json(json!({ "faults": Value::from_iter(fitting.into_iter().map(fault)), "notApplicable": others })))
 }
 
 #[derive(Deserialize)]
@@ -41,8 +47,13 @@ struct Injection {
     params: BTreeMap<String, String>,
 }
 
-async fn inject(State(network): State<Network>, Json(fault): Json<Injection>) -> Result<Json<()>, Refusal> {
-    Ok(Json(network.inject(fault.node.parse()?, &fault.name, &Vec::from_iter(fault.params)).await?))
+async fn inject(State(car): State<Handles>, Json(fault): Json<Injection>) -> Result<Json<()>, Refusal> {
+    let node = fault.node.parse()?;
+    car.with(move |car| {
+        let fault = Fault::new(&car.vehicle()?, node, &fault.name, fault.params)?;
+        Ok(Json(car.apply(&Command::Inject(fault)).map(drop)?))
+    })
+    .await
 }
 
 /// What is left out matches all.
@@ -53,7 +64,7 @@ struct Selection {
     name: Option<String>,
 }
 
-async fn clear(State(network): State<Network>, Json(which): Json<Selection>) -> Result<Json<()>, Refusal> {
-    network.clear_faults(which.node.map(|node| node.parse()).transpose()?, which.name.as_deref()).await?;
-    Ok(Json(()))
+async fn clear(State(car): State<Handles>, Json(which): Json<Selection>) -> Result<Json<()>, Refusal> {
+    let filter = FaultFilter::new(which.node.map(|node| node.parse()).transpose()?, which.name.as_deref())?;
+    car.with(move |car| Ok(Json(car.apply(&Command::ClearFaults(filter)).map(drop)?))).await
 }

@@ -2,11 +2,12 @@
 
 use std::collections::VecDeque;
 
-use acnet_client::Snapshot;
+use acnet_car::Snapshot;
+use acnet_catalog::KNOWN;
 use acnet_control::Millis;
 use serde_json::{Value, json};
 
-use crate::{Audience, state};
+use crate::Audience;
 
 const SAMPLE_PERIOD: Millis = Millis(500);
 /// Half an hour, the page's longest span.
@@ -60,11 +61,14 @@ pub(crate) struct Sample {
 impl Sample {
     pub(crate) fn of(time: Millis, snapshot: &Snapshot, audience: Audience) -> Sample {
         let charted = CHARTS.iter().flat_map(|chart| chart.series).map(|(name, _)| *name);
-        let names = charted.chain(["plant.clutch"]).filter(|name| audience.sees(name));
+        let ids = charted
+            .filter_map(acnet_catalog::named)
+            .chain([KNOWN.clutch])
+            .filter(|id| audience.sees(id.name));
         let faults = snapshot.faults().into_iter().map(|fault| format!("{} {}", fault.node, fault.name));
         Sample {
             time,
-            values: names.map(|name| (name, state::value(snapshot.value(name)))).collect(),
+            values: ids.map(|id| (id.name, id.to_json(snapshot.value(id)))).collect(),
             faults: (audience == Audience::Instructor).then(|| faults.collect()),
         }
     }

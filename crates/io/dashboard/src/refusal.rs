@@ -1,6 +1,6 @@
 //! An answer of no: a status, and a sentence for the user.
 
-use acnet_node::UnknownNode;
+use acnet_model::UnknownNode;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
@@ -26,20 +26,26 @@ impl IntoResponse for Refusal {
     }
 }
 
+impl From<acnet_model::Refusal> for Refusal {
+    fn from(error: acnet_model::Refusal) -> Refusal {
+        Refusal::of(error, true)
+    }
+}
+
 impl From<UnknownNode> for Refusal {
     fn from(error: UnknownNode) -> Refusal {
         Refusal::of(error, true)
     }
 }
 
-impl From<acnet_client::Error> for Refusal {
-    fn from(error: acnet_client::Error) -> Refusal {
+impl From<acnet_car::Error> for Refusal {
+    fn from(error: acnet_car::Error) -> Refusal {
         Refusal::of(&error, error.is_bad_input())
     }
 }
 
-impl From<acnet_tester::Error> for Refusal {
-    fn from(error: acnet_tester::Error) -> Refusal {
+impl From<acnet_car::scan::Error> for Refusal {
+    fn from(error: acnet_car::scan::Error) -> Refusal {
         Refusal::of(&error, error.is_bad_input())
     }
 }

@@ -1,12 +1,13 @@
 //! The scan tool: UDS on the vehicle bus, with one tester for each ECU that all pages share.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use acnet_bus::BusConfig;
-use acnet_node::NodeId;
-use acnet_tester::{Error, Tester, Values};
+use acnet_car::SharedCar;
+use acnet_car::scan::{Error, ScanTool, Values};
+use acnet_control::Millis;
+use acnet_model::NodeId;
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
@@ -15,13 +16,14 @@ use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
 
+use crate::car::{Handles, blocking};
 use crate::refusal::Refusal;
-use crate::{setup, state};
+use crate::setup;
 
 /// An answer serves every page that asks within this time, so a class puts no more on the bus than one user.
-const ANSWER_KEPT: Duration = Duration::from_millis(500);
+const ANSWER_KEPT: Millis = Millis(500);
 /// An ECU ends its session after this long, and what was held in it must not be taken up again.
-const SESSION_LAPSES: Duration = Duration::from_secs(5);
+const SESSION_LAPSES: Millis = Millis(5000);
 const LONGEST_QUEUING: Duration = Duration::from_secs(8);
 
 #[derive(Deserialize)]
@@ -52,13 +54,13 @@ enum Screen {
 }
 
 pub(crate) struct Tool {
-    bus: BusConfig,
-    sessions: [Mutex<Option<Session>>; NodeId::ALL.len()],
+    car: Handles,
+    sessions: [Arc<Mutex<Option<Session>>>; NodeId::ALL.len()],
 }
 
 impl Tool {
-    pub(crate) fn new(bus: BusConfig) -> Tool {
-        Tool { bus, sessions: Default::default() }
+    pub(crate) fn new(car: Handles) -> Tool {
+        Tool { car, sessions: Default::default() }
     }
 }
 
@@ -69,74 +71,70 @@ pub(crate) async fn handle(
     let node: NodeId = node.parse()?;
     let busy =
         |_| Refusal(StatusCode::SERVICE_UNAVAILABLE, "the scan tool is busy with other pages".to_owned());
-    let mut slot = timeout(LONGEST_QUEUING, tool.sessions[node as usize].lock()).await.map_err(busy)?;
-    slot.take_if(|session| session.last_used.elapsed() > SESSION_LAPSES);
-    let session = match &mut *slot {
-        Some(session) => session,
-        None => slot.insert(Session::new(Tester::connect(&tool.bus, node).await?)),
-    };
-    session.last_used = Instant::now();
-    session.carry_out(job).await.map(Json)
+    let turn = tool.sessions[node as usize].clone().lock_owned();
+    let mut slot = timeout(LONGEST_QUEUING, turn).await.map_err(busy)?;
+    blocking(move || {
+        let now = tool.car.0.now();
+        slot.take_if(|session| now - session.last_used > SESSION_LAPSES);
+        let session = match &mut *slot {
+            Some(session) => session,
+            None => {
+                let tester = ScanTool::plug_in(tool.car.0.handle(), node)?;
+                slot.insert(Session { tester, last_used: now, answers: HashMap::new() })
+            }
+        };
+        session.last_used = now;
+        session.carry_out(job).map(Json)
+    })
+    .await
 }
 
 struct Session {
-    tester: Tester,
-    last_used: Instant,
-    /// The outputs under test, each with its value as text.
-    held: BTreeMap<String, String>,
-    answers: HashMap<Screen, (Instant, Result<Value, Refusal>)>,
+    tester: ScanTool<Box<dyn SharedCar>>,
+    last_used: Millis,
+    answers: HashMap<Screen, (Millis, Result<Value, Refusal>)>,
 }
 
 impl Session {
-    fn new(tester: Tester) -> Session {
-        Session { tester, last_used: Instant::now(), held: BTreeMap::new(), answers: HashMap::new() }
-    }
-
-    async fn carry_out(&mut self, job: Job) -> Result<Value, Refusal> {
+    fn carry_out(&mut self, job: Job) -> Result<Value, Refusal> {
         match job {
-            Job::Read { screen } => return self.read_unless_fresh(screen).await,
-            Job::Erase => self.tester.clear_codes().await?,
-            Job::Hold { name, value } => {
-                let (spec, _) = self.tester.hold(&name, &value).await?;
-                self.held.insert(spec.name.to_owned(), value);
-            }
-            Job::Release { name } => {
-                self.held.remove(&name);
-                self.tester.release(&name).await?;
-            }
-            Job::Write { name, value } => self.tester.change_setting(&name, &value).await?,
-            Job::Start { name } => self.tester.start_routine(&name).await?,
+            Job::Read { screen } => return self.read_unless_fresh(screen),
+            Job::Erase => self.tester.clear_codes()?,
+            Job::Hold { name, value } => self.tester.hold(&name, &value).map(drop)?,
+            Job::Release { name } => self.tester.release(&name)?,
+            Job::Write { name, value } => self.tester.change_setting(&name, &value)?,
+            Job::Start { name } => self.tester.start_routine(&name)?,
         }
         self.answers.clear();
         Ok(Value::Null)
     }
 
-    async fn read_unless_fresh(&mut self, screen: Screen) -> Result<Value, Refusal> {
-        if let Some((_, answer)) = self.answers.get(&screen).filter(|(at, _)| at.elapsed() < ANSWER_KEPT) {
+    fn read_unless_fresh(&mut self, screen: Screen) -> Result<Value, Refusal> {
+        let now = self.tester.car().now();
+        if let Some((_, answer)) = self.answers.get(&screen).filter(|(at, _)| now - *at < ANSWER_KEPT) {
             return answer.clone();
         }
-        // Only reading keeps a test alive, so it lapses when the last page leaves.
-        if self.tester.keep_alive().await.is_err() {
-            self.held.clear();
-        }
-        let answer = self.read(screen).await.map_err(Refusal::from);
-        self.answers.insert(screen, (Instant::now(), answer.clone()));
+        // Only reading keeps a test alive, so it lapses when the last page leaves. One that has ended shows so.
+        let _ = self.tester.keep_alive();
+        let answer = self.read(screen).map_err(Refusal::from);
+        self.answers.insert(screen, (self.tester.car().now(), answer.clone()));
         answer
     }
 
-    async fn read(&mut self, screen: Screen) -> Result<Value, Error> {
+    fn read(&mut self, screen: Screen) -> Result<Value, Error> {
         Ok(match screen {
-            Screen::Codes => json!({ "codes": self.codes().await? }),
-            Screen::Data => json!({ "data": readings(&self.tester.monitor().await?) }),
+            Screen::Codes => json!({ "codes": self.codes()? }),
+            Screen::Data => json!({ "data": readings(&self.tester.monitor()?) }),
             Screen::Tests => {
-                let outputs = self.tester.outputs().await?;
-                let tests = outputs
-                    .iter()
-                    .map(|it| json!({ "spec": setup::spec(it), "held": self.held.get(it.name) }));
+                let outputs = self.tester.outputs()?;
+                let held = |output| {
+                    self.tester.held().find(|(it, _)| it == output).map(|(_, value)| value.to_string())
+                };
+                let tests = outputs.iter().map(|it| json!({ "spec": setup::spec(it), "held": held(it) }));
                 json!({ "tests": Value::from_iter(tests) })
             }
             Screen::Setup => {
-                let settings = readings(&self.tester.settings().await?);
+                let settings = readings(&self.tester.settings()?);
                 let routines =
                     self.tester.routines().iter().map(|it| json!({ "name": it.name, "doc": it.doc }));
                 json!({ "settings": settings, "routines": Value::from_iter(routines) })
@@ -144,10 +142,10 @@ impl Session {
         })
     }
 
-    async fn codes(&mut self) -> Result<Vec<Value>, Error> {
+    fn codes(&mut self) -> Result<Vec<Value>, Error> {
         let mut codes = Vec::new();
-        for code in self.tester.codes().await? {
-            let snapshot = readings(&self.tester.snapshot(&code.name).await?);
+        for code in self.tester.codes()? {
+            let snapshot = readings(&self.tester.snapshot(&code.name)?);
             let (failing, status) = (code.is_failing(), code.status);
             codes.push(
                 json!({ "code": code.name, "doc": code.doc, "failing": failing, "status": status, "snapshot": snapshot }),
@@ -160,6 +158,6 @@ impl Session {
 fn readings(values: &Values) -> Value {
     values
         .iter()
-        .map(|(spec, value)| json!({ "spec": setup::spec(spec), "value": state::value(value) }))
+        .map(|(spec, value)| json!({ "spec": setup::spec(spec), "value": spec.to_json(value) }))
         .collect()
 }

@@ -1,9 +1,10 @@
 //! What the page is built from: the things that stay the same for a vehicle.
 
 use acnet_can::{Message, Signal};
-use acnet_client::{Snapshot, explain};
-use acnet_node::{Access, Kind, NodeId, Seat, Value, ValueSpec};
-use acnet_vehicle::{CompressorKind, DoorMotors, RequestPath, TestEntry, Vehicle};
+use acnet_car::{Snapshot, explain};
+use acnet_catalog::{KNOWN, signal_value};
+use acnet_model::{Access, Assignment, Kind, NodeId, SeatSpec, Value, ValueId, ValueSpec, signal_need};
+use acnet_vehicle::{Equipment, TestEntry, Vehicle};
 use serde_json::{Value as Json, json};
 
 use crate::Audience;
@@ -11,14 +12,14 @@ use crate::audience::{is_control, terminals};
 use crate::history::{CHARTS, Chart};
 
 pub(crate) fn of(vehicle: &Vehicle, audience: Audience) -> Json {
-    let seen = acnet_plant::values().iter().filter(|spec| audience.sees(spec.name));
-    let specs: Json = seen.filter_map(|it| Some((it.name, fitted(it, vehicle)?))).collect();
+    let seen = acnet_catalog::values_of(NodeId::Plant).iter().filter(|spec| audience.sees(spec.name));
+    let specs: Json = seen.filter_map(|it| Some((it.name, fitted(*it, vehicle)?))).collect();
     let mut setup = json!({
         "student": audience == Audience::Student,
         "vehicle": { "name": vehicle.name() },
         "titles": Json::from_iter(NodeId::ALL.map(|node| (node.name(), title(node)))),
         "specs": specs,
-        "isAutomatic": vehicle.amp.automatic.is_some(),
+        "isAutomatic": vehicle.has(Equipment::AutoSwitch),
         "selfTests": self_tests(vehicle),
         "pressureMarks": pressure_marks(vehicle),
         "doors": Json::from_iter(vehicle.wiring.doors().map(|door| door.name())),
@@ -59,13 +60,13 @@ pub(crate) fn spec(spec: &ValueSpec) -> Json {
 }
 
 /// The spec as this vehicle has it: `None` for a control that it lacks, and only the names that it takes.
-fn fitted(value: &ValueSpec, vehicle: &Vehicle) -> Option<Json> {
-    let mut json = spec(value);
-    if !is_control(value.name) || value.access == Access::Read {
+fn fitted(id: ValueId, vehicle: &Vehicle) -> Option<Json> {
+    let mut json = spec(&id);
+    if !is_control(id.name) || id.access == Access::Read {
         return Some(json);
     }
-    let takes = |trial: Value| acnet_plant::check(vehicle, value.name, &trial).is_ok();
-    match value.kind {
+    let takes = |value: Value| acnet_catalog::check(vehicle, &Assignment { id, value }).is_ok();
+    match id.kind {
         Kind::Flag => takes(true.into()).then_some(json),
         Kind::Number { min, .. } => takes(min.into()).then_some(json),
         Kind::Name(names) => {
@@ -100,43 +101,29 @@ fn pressure_marks(vehicle: &Vehicle) -> Json {
     marks.iter().map(|(mpa, label)| json!({ "mpa": mpa, "label": label })).collect()
 }
 
-/// A harness message has the same signals on every vehicle, but a vehicle may lack the part behind one.
-fn has_part(vehicle: &Vehicle, name: &str) -> bool {
-    let wiring = &vehicle.wiring;
-    let has_dc_motors = wiring.door_motors == DoorMotors::DcPbr;
-    match name.trim_start_matches("pin.") {
-        "EcvDrive" => vehicle.plant.compressor.kind == CompressorKind::Ecv,
-        "PressureSensor" | "ecm.pressure_mpa" => vehicle.ecm.pressure_cut.is_some(),
-        "InVehicleSensor" => vehicle.amp.automatic.is_some(),
-        "SunSensor" => wiring.sun_sensors >= 1,
-        "PassengerSunSensor" => wiring.sun_sensors >= 2,
-        "BcmAcWire" | "BcmBlowerWire" => wiring.request_path == RequestPath::BcmWires,
-        "MeterAcWire" | "MeterBlowerWire" => wiring.request_path == RequestPath::MeterWires,
-        "AmpAcWire" | "AmpBlowerWire" | "AcWireGround" | "BlowerWireGround" => {
-            wiring.request_path != RequestPath::AmpCan
-        }
-        "IntakeCoils" => !wiring.plain_intake_motor,
-        "ModeMotor" | "AirMixMotor" => has_dc_motors,
-        "PassengerAirMixMotor" | "PassengerAirMixPbr" => has_dc_motors && wiring.zones >= 2,
-        "RearAirMixMotor" | "RearAirMixPbr" => has_dc_motors && wiring.zones >= 3,
-        "DefrosterMotor" | "DefrosterPbr" => has_dc_motors && wiring.defroster_door,
-        _ => true,
+/// What a vehicle must have for a charted value to mean anything.
+fn need(name: &str) -> Option<Equipment> {
+    if name == KNOWN.ecm_pressure_mpa.name {
+        return Some(Equipment::PressureSensor);
     }
+    terminals()
+        .find(|(_, signal)| signal_value(signal).name == name)
+        .and_then(|(_, signal)| signal_need(signal))
 }
 
 /// The names of each ECU's terminals.
 fn pins(vehicle: &Vehicle) -> Json {
     let of = |node| {
-        let Seat { sends, reads } = Seat::of(node, vehicle);
+        let SeatSpec { sends, reads } = SeatSpec::of(node, vehicle);
         let is_own = |(message, _): &(&Message, &Signal)| sends.contains(message) || reads.contains(message);
-        let names = terminals().filter(is_own).map(|(_, signal)| format!("pin.{}", signal.name));
-        names.filter(|name| has_part(vehicle, name)).collect::<Json>()
+        let fitted = terminals().filter(is_own).filter(|(_, signal)| vehicle.meets(signal_need(signal)));
+        fitted.map(|(_, signal)| signal_value(signal).name).collect::<Json>()
     };
     NodeId::ECUS.into_iter().map(|node| (node.name(), of(node))).collect()
 }
 
 fn chart(chart: &Chart, vehicle: &Vehicle, audience: Audience) -> Json {
-    let drawn = chart.series.iter().filter(|(name, _)| audience.sees(name) && has_part(vehicle, name));
+    let drawn = chart.series.iter().filter(|(name, _)| audience.sees(name) && vehicle.meets(need(name)));
     let series: Json = drawn.map(|(name, label)| json!({ "name": name, "label": label })).collect();
     json!({ "title": chart.title, "unit": chart.unit, "decimals": chart.decimals, "series": series })
 }

@@ -1,21 +1,12 @@
 //! What the page shows of one moment.
 
-use acnet_client::{ActiveFault, Dtc, Link, LinkState, Presence, Snapshot, explain};
-use acnet_node::{NodeId, Value};
+use acnet_car::{Link, Presence, Snapshot, StoredCode, explain};
+use acnet_model::NodeId;
+use acnet_model::fault::ActiveFault;
 use acnet_vehicle::Vehicle;
 use serde_json::{Value as Json, json};
 
 use crate::Audience;
-
-pub(crate) fn value(value: &Value) -> Json {
-    match value {
-        Value::Unknown => Json::Null,
-        Value::Flag(flag) => json!(flag),
-        Value::Number(number) => json!(number),
-        Value::Name(name) => json!(name),
-        Value::List(names) => json!(names),
-    }
-}
 
 /// A node that does not answer has no values in it.
 pub(crate) fn of(
@@ -26,7 +17,7 @@ pub(crate) fn of(
 ) -> Json {
     let plant = snapshot.state(NodeId::Plant);
     let values = NodeId::ALL.iter().filter_map(|&node| snapshot.state(node)).flat_map(|state| &state.values);
-    let values = values.filter(|(name, _)| audience.sees(name)).map(|(name, it)| (name, value(it)));
+    let values = values.filter(|(id, _)| audience.sees(id.name)).map(|(id, it)| (id.name, id.to_json(it)));
     let mut state = json!({
         "timeS": plant.map(|plant| plant.time.seconds()),
         "speed": plant.map(|plant| plant.speed),
@@ -37,7 +28,7 @@ pub(crate) fn of(
     if audience == Audience::Instructor {
         state["nodes"] = NodeId::ECUS.iter().map(|&node| ecu(node, snapshot)).collect();
         state["faults"] = snapshot.faults().into_iter().map(fault).collect();
-        state["forced"] = plant.iter().flat_map(|plant| plant.forced.clone()).collect();
+        state["forced"] = plant.iter().flat_map(|plant| &plant.forced).map(|id| id.name).collect();
         state["chain"] = vehicle.map(|vehicle| chain(vehicle, snapshot)).into();
     }
     state
@@ -49,11 +40,11 @@ fn ecu(node: NodeId, snapshot: &Snapshot) -> Json {
     let health = match snapshot.presence(node) {
         Presence::Dead => "dead",
         Presence::EmptySeat => "empty-seat",
-        Presence::Running if snapshot.value(&format!("{node}.powered")) == &Value::Flag(false) => "unpowered",
+        Presence::Running if snapshot.is_unpowered(node) => "unpowered",
         Presence::Running if not_ready.is_some() => "not-ready",
         Presence::Running => "running",
     };
-    let code = |dtc: &Dtc| json!({ "code": dtc.code, "doc": dtc.doc, "failing": dtc.failing });
+    let code = |dtc: &StoredCode| json!({ "code": dtc.name, "doc": dtc.doc, "failing": dtc.is_failing() });
     let dtcs: Json = state.iter().flat_map(|state| &state.dtcs).map(code).collect();
     json!({ "node": node.name(), "health": health, "notReady": not_ready, "dtcs": dtcs })
 }
@@ -70,15 +61,7 @@ fn fault(fault: &ActiveFault) -> Json {
 
 fn chain(vehicle: &Vehicle, snapshot: &Snapshot) -> Json {
     let explanation = explain(vehicle, snapshot);
-    let link = |link: &Link| {
-        let state = match link.state {
-            LinkState::Ok => "ok",
-            LinkState::Blocked => "blocked",
-            LinkState::Idle => "idle",
-            LinkState::Unknown => "unknown",
-        };
-        json!({ "state": state, "detail": link.detail })
-    };
+    let link = |link: &Link| json!({ "state": link.state.name(), "detail": link.detail });
     let links: Json = explanation.links.iter().map(link).collect();
     json!({ "compressorOn": explanation.compressor_on, "summary": explanation.summary, "links": links })
 }

@@ -1,72 +1,37 @@
 //! The bus table: the last frame of each ID, its rate, and which of its bytes have just changed.
 
 use std::collections::{BTreeMap, VecDeque};
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
 
-use acnet_bus::{BusConfig, Connection, Filter, Received};
-use acnet_can::{Bus, Frame, Id, Message, Signal};
-use acnet_node::ValueSpec;
+use acnet_can::{Bus, Flaw, Frame, Id, Message, Signal};
+use acnet_control::Millis;
+use acnet_model::{Sent, ValueSpec};
+use acnet_signals::Sender;
 use serde_json::{Value, json};
-use tokio::task::JoinSet;
 
 /// `cangen` can bring any number of IDs. Past this many that the DBC lacks, the longest silent gives way.
 const MAX_UNKNOWN_IDS: usize = 64;
-const RATE_WINDOW: Duration = Duration::from_secs(2);
+const RATE_WINDOW: Millis = Millis(2000);
 const MAX_RATE_FRAMES: usize = 1000;
-const CHANGE_SHOWN: Duration = Duration::from_secs(1);
+const CHANGE_SHOWN: Millis = Millis(1000);
 /// An ID is silent after this long, or after five of its periods if that is longer.
-const SILENCE: Duration = Duration::from_millis(1500);
-
-/// Listens until it is dropped.
-pub(crate) struct Monitor {
-    table: Arc<Mutex<Table>>,
-    _listeners: JoinSet<()>,
-}
-
-impl Monitor {
-    pub(crate) fn start(config: &BusConfig, buses: &[Bus]) -> Monitor {
-        let table = Arc::<Mutex<Table>>::default();
-        // It sends nothing, so it can do a real bus no harm.
-        let config = BusConfig { allow_hardware: true, ..config.clone() };
-        let _listeners = buses.iter().map(|&bus| listen(config.clone(), bus, table.clone())).collect();
-        Monitor { table, _listeners }
-    }
-
-    pub(crate) fn rows(&self, speed: f64) -> Vec<Value> {
-        self.table.lock().expect("no panic while the lock is held").rows(Instant::now(), speed)
-    }
-}
-
-async fn listen(config: BusConfig, bus: Bus, table: Arc<Mutex<Table>>) {
-    let mut connection = match Connection::join(&config, bus, &[Filter::ALL]).await {
-        Ok(connection) => connection,
-        Err(error) => return tracing::warn!("{error}"),
-    };
-    let mut batch = Vec::new();
-    loop {
-        connection.recv_many(&mut batch).await;
-        let (mut table, now) = (table.lock().expect("no panic while the lock is held"), Instant::now());
-        batch.drain(..).for_each(|received| table.record(now, bus, received));
-    }
-}
+const SILENCE: Millis = Millis(1500);
 
 #[derive(Default)]
-struct Table(BTreeMap<(Bus, Id), Row>);
+pub(crate) struct Table(BTreeMap<(Bus, Id), Row>);
 
 struct Row {
     message: Option<&'static Message>,
     frame: Frame,
-    heard: Instant,
-    changed: [Option<Instant>; 8],
+    heard: Millis,
+    changed: [Option<Millis>; 8],
     /// The bus's own times of the last frames, which a late read does not bunch up.
-    times: VecDeque<Duration>,
+    times: VecDeque<Millis>,
 }
 
 impl Table {
-    fn record(&mut self, now: Instant, bus: Bus, Received { frame, time }: Received) {
+    pub(crate) fn record(&mut self, now: Millis, &Sent { at: time, bus, frame, .. }: &Sent) {
         let (key, message) = ((bus, frame.id()), acnet_signals::message(bus, frame.id()));
-        if message.is_some_and(acnet_signals::is_pacing) {
+        if message.is_some_and(|message| Sender::of(message) == Sender::Pacer) {
             return;
         }
         if message.is_none() && !self.0.contains_key(&key) {
@@ -95,25 +60,26 @@ impl Table {
         }
     }
 
-    fn rows(&self, now: Instant, speed: f64) -> Vec<Value> {
+    pub(crate) fn rows(&self, now: Millis, speed: f64) -> Vec<Value> {
         self.0.iter().map(|(&(bus, _), row)| row.shown(bus, now, speed)).collect()
     }
 }
 
 impl Row {
     fn hz(&self) -> f64 {
-        let span = self.times[self.times.len() - 1].saturating_sub(self.times[0]);
-        if span.is_zero() { 0.0 } else { (self.times.len() - 1) as f64 / span.as_secs_f64() }
+        let span = self.times[self.times.len() - 1] - self.times[0];
+        if span == Millis::ZERO { 0.0 } else { (self.times.len() - 1) as f64 / span.seconds() }
     }
 
-    fn shown(&self, bus: Bus, now: Instant, speed: f64) -> Value {
+    fn shown(&self, bus: Bus, now: Millis, speed: f64) -> Value {
         let (age, period_ms) = (now - self.heard, self.message.and_then(|message| message.period_ms));
-        let is_silent = age > SILENCE && age.as_millis() as f64 * speed > 5.0 * period_ms.unwrap_or(0) as f64;
+        let is_silent = age > SILENCE && age.0 as f64 * speed > 5.0 * period_ms.unwrap_or(0) as f64;
         // A periodic message that has stopped says nothing of now. One that comes on demand still does.
         let data = if is_silent && period_ms.is_some() { &[] } else { self.frame.data() };
         let layout = self.message.filter(|message| !message.signals.is_empty() && !is_silent);
         let flaw = layout.and_then(|message| flaw(message, &self.frame));
-        let signals = layout.filter(|message| message.len == data.len()).into_iter().flat_map(content);
+        let signals =
+            layout.filter(|message| message.len == data.len()).into_iter().flat_map(Message::content);
         let has_changed = |&place: &usize| self.changed[place].is_some_and(|at| now - at < CHANGE_SHOWN);
         json!({
             "bus": bus.name(),
@@ -121,7 +87,7 @@ impl Row {
             "name": self.message.map(|message| message.name),
             "sender": self.message.map(|message| message.sender),
             "hz": if is_silent { 0.0 } else { (self.hz() * 10.0).round() / 10.0 },
-            "silentS": is_silent.then_some(age.as_secs()),
+            "silentS": is_silent.then_some(age.0 / 1000),
             "data": data,
             "changed": Value::from_iter((0..data.len()).filter(has_changed)),
             "flaw": flaw,
@@ -130,46 +96,41 @@ impl Row {
     }
 }
 
-/// Without counter and checksum, which show among the bytes.
-fn content(message: &Message) -> &'static [Signal] {
-    &message.signals[..message.signals.len() - message.protection().map_or(0, |_| 2)]
-}
-
 fn flaw(message: &Message, frame: &Frame) -> Option<String> {
-    if frame.data().len() != message.len {
-        return Some(format!("wrong length: the DBC has {} bytes", message.len));
-    }
-    (message.seal(frame.payload()) != frame.payload()).then(|| "bad checksum".to_owned())
+    Some(match message.flaw(frame)? {
+        Flaw::WrongLength => format!("wrong length: the DBC has {} bytes", message.len),
+        Flaw::BadChecksum => "bad checksum".to_owned(),
+    })
 }
 
 fn reading(signal: &'static Signal, payload: u64) -> String {
-    let unit = ValueSpec::of_signal(signal.name, signal).unit;
-    let number = || format!("{:.*} {unit}", signal.decimals(), signal.decode(payload)).trim_end().to_owned();
-    signal.value_name(payload).map_or_else(number, str::to_owned)
+    format!("{} {}", signal.reading(payload), ValueSpec::of_signal(signal.name, signal).unit)
+        .trim_end()
+        .to_owned()
 }
 
 #[cfg(test)]
 mod tests {
+    use acnet_model::Label;
+
     use super::*;
 
     struct Bench {
         table: Table,
-        start: Instant,
     }
 
     impl Bench {
         fn new() -> Bench {
-            Bench { table: Table::default(), start: Instant::now() }
+            Bench { table: Table::default() }
         }
 
         fn hear(&mut self, ms: u64, id: u32, data: &[u8]) {
-            let (frame, time) =
-                (Frame::new(Id::standard(id).unwrap(), data).unwrap(), Duration::from_millis(ms));
-            self.table.record(self.start + time, Bus::Vehicle, Received { frame, time });
+            let (at, frame) = (Millis(ms), Frame::new(Id::standard(id).unwrap(), data).unwrap());
+            self.table.record(at, &Sent { at, bus: Bus::Vehicle, frame, sender: None, label: Label::Normal });
         }
 
         fn rows(&self, ms: u64, speed: f64) -> Vec<Value> {
-            self.table.rows(self.start + Duration::from_millis(ms), speed)
+            self.table.rows(Millis(ms), speed)
         }
     }
 

@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use acnet_bus::{BusConfig, Connection, Filter, Received};
 use acnet_can::{Bus, Frame, Message};
-use acnet_node::{NodeId, Seat};
+use acnet_model::{NodeId, SeatSpec};
 use acnet_signals::Typed;
 use acnet_signals::pins::{Beat, PlantIdentity, PlantStatus};
 use acnet_vehicle::Vehicle;
@@ -14,7 +14,7 @@ use tracing::{info, warn};
 use crate::alarm::Alarm;
 use crate::grpc::Health;
 use crate::host::{Host, Shared, is_pacing};
-use crate::pace::ECHOES;
+use crate::pace::echoes;
 use crate::role::Conflict;
 
 struct Port {
@@ -26,8 +26,12 @@ struct Port {
 
 /// The messages that a node's process takes from the buses.
 pub(crate) fn heard(node: NodeId, vehicle: &Vehicle) -> impl Iterator<Item = &'static Message> {
-    let pacing = if node == NodeId::Plant { ECHOES.to_vec() } else { vec![Beat::LAYOUT] };
-    Seat::hears(node, vehicle).into_iter().chain([PlantStatus::LAYOUT, PlantIdentity::LAYOUT]).chain(pacing)
+    let pacing =
+        if node == NodeId::Plant { echoes().map(|(_, echo)| echo).collect() } else { vec![Beat::LAYOUT] };
+    SeatSpec::hears(node, vehicle)
+        .into_iter()
+        .chain([PlantStatus::LAYOUT, PlantIdentity::LAYOUT])
+        .chain(pacing)
 }
 
 impl Port {

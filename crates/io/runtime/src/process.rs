@@ -4,12 +4,13 @@ use std::env;
 use std::io::{self, ErrorKind, Write};
 use std::net::{SocketAddr, TcpListener};
 use std::process::ExitCode;
-use std::time::{Instant, SystemTime, UNIX_EPOCH};
+use std::time::Instant;
 
 use acnet_control::Millis;
-use acnet_node::NodeId;
-use acnet_node::ecu::{Ecu, Logic, Tables};
-use acnet_plant::{Options, Start};
+use acnet_ecu::{Ecu, Logic, Tables};
+use acnet_medium::Plugged;
+use acnet_model::{NodeId, OwnNode};
+use acnet_settings::{Flag, Flags, PARENT_PIPE, Settings, end_with_parent, stop_signal};
 use acnet_vehicle::Vehicle;
 use anyhow::{Context, Result, anyhow, bail};
 use clap::{Args, Command, FromArgMatches};
@@ -17,10 +18,7 @@ use tracing::{info, info_span};
 
 use crate::host::{Host, Shared};
 use crate::role::{Conflict, Role};
-use crate::{Flag, Flags, PARENT_PIPE, Settings, bus_loop, end_with_parent, grpc, stop_signal};
-
-/// The real time for which the plant waits for a missing ECU before it turns the key.
-const PATIENCE_S: f64 = 10.0;
+use crate::{bus_loop, grpc};
 
 /// The whole of an ECU's program. Every error that ends it is bad input, with status 2.
 pub fn run_ecu<L: Logic>() -> ExitCode {
@@ -34,9 +32,9 @@ pub fn run_ecu<L: Logic>() -> ExitCode {
         settings.warn_of_unused(&format!("ecu-{}", L::NODE), &[&[Flag::Vehicle], Flag::BUSES, Flag::PORTS]);
         end_with_parent();
         let vehicle = settings.vehicle()?;
-        let ecu = Box::new(Ecu::<L>::new(&vehicle, Millis::ZERO));
+        let ecu = Plugged::new(Ecu::<L>::new(&vehicle, Millis::ZERO), L::NODE, &vehicle, Millis::ZERO);
         let instant = Instant::now();
-        let host = Host::new(instant, Role::ecu(instant, ecu, vehicle.hash()), 1.0);
+        let host = Host::new(instant, Box::new(ecu), Role::ecu(instant, L::NODE, vehicle.hash()), 1.0);
         serve(host, Tables::of::<L>(), &vehicle, &settings)
     };
     let Err(error) = run() else { return ExitCode::SUCCESS };
@@ -45,15 +43,16 @@ pub fn run_ecu<L: Logic>() -> ExitCode {
     ExitCode::from(2)
 }
 
-/// Runs the plant until SIGINT or SIGTERM. It starts a tokio runtime of its own.
-pub fn run_plant(settings: &Settings) -> Result<()> {
-    let (vehicle, speed) = (settings.vehicle()?, settings.speed);
-    let instance = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis() as u32;
-    let expected = NodeId::ECUS.into_iter().filter(|ecu| !settings.without.contains(ecu)).collect();
-    let start = Start::Demo { expected, patience: Millis::from_seconds(PATIENCE_S * speed) };
+/// Runs the plant until SIGINT or SIGTERM. `instance` is the one that it puts on the harness.
+pub fn run_plant(
+    plant: Box<dyn OwnNode>,
+    instance: u32,
+    vehicle: &Vehicle,
+    settings: &Settings,
+) -> Result<()> {
     let instant = Instant::now();
-    let host = Host::new(instant, Role::plant(instant, &vehicle, Options { speed, instance, start }), speed);
-    serve(host, Tables::default(), &vehicle, settings)
+    let host = Host::new(instant, plant, Role::plant(instant, instance, settings.speed), settings.speed);
+    serve(host, Tables::default(), vehicle, settings)
 }
 
 /// Listens on the port that is meant for `whom`, or says who cannot have which port, and the cure.
@@ -68,8 +67,8 @@ pub fn listen(address: SocketAddr, whom: &str) -> Result<TcpListener> {
     }
 }
 
-fn serve(mut host: Host, tables: Tables, vehicle: &Vehicle, settings: &Settings) -> Result<()> {
-    let node = host.node().id();
+fn serve(host: Host, tables: Tables, vehicle: &Vehicle, settings: &Settings) -> Result<()> {
+    let node = host.node.id();
     let listener = listen(settings.node_address(node), node.title())?;
     // There is one thread, so this names the node in every line.
     let _span = info_span!("acnet", %node).entered();
@@ -97,7 +96,7 @@ async fn explain(conflict: Conflict, node: NodeId, own: &Vehicle, settings: &Set
         );
     };
     // A plant whose port is out of reach can still be known by its hash.
-    let asked = settings.network().vehicle().await.into_iter();
+    let asked = grpc::plants_vehicle(node, settings).await.into_iter();
     let builtin = Vehicle::builtin_ids().filter_map(|id| Vehicle::builtin(id).ok());
     let theirs = match asked.chain(builtin).find(|vehicle| vehicle.hash() == hash) {
         Some(theirs) => format!("{}{}", theirs.source(), first_difference(own, &theirs).unwrap_or_default()),

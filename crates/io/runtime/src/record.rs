@@ -1,42 +1,38 @@
 //! What a node notes down for a scenario's runner: every change of the values that it watches.
 
 use acnet_control::Millis;
-use acnet_node::{Node, NodeId, Value};
+use acnet_model::{NodeId, OwnNode, Value, ValueId};
+use acnet_signals::MessageSet;
 
 /// For a runner that has stopped asking.
 const MOST_CHANGES: usize = 50_000;
 
 /// The values that changed at once, by the plant's clock.
-pub(crate) type Change = (Millis, Vec<(&'static str, Value)>);
+pub(crate) type Change = (Millis, Vec<(ValueId, Value)>);
 
 #[derive(Default)]
 pub(crate) struct Record {
-    /// Each value's place, and what was last noted of it.
-    watched: Vec<(usize, Option<Value>)>,
+    /// Each value, with what was last noted of it.
+    watched: Vec<(ValueId, Option<Value>)>,
     /// The scenario is the scan tool.
     pub(crate) is_tester: bool,
     pub(crate) changes: Vec<Change>,
-    /// A bit for each message that has been heard, by its index.
-    pub(crate) heard: u64,
+    pub(crate) heard: MessageSet,
     /// Why the run can no longer be trusted.
     pub(crate) flaw: Option<String>,
 }
 
 impl Record {
-    pub(crate) fn of(places: &[usize], is_tester: bool) -> Record {
-        Record {
-            watched: places.iter().map(|&place| (place, None)).collect(),
-            is_tester,
-            ..Record::default()
-        }
+    pub(crate) fn of(ids: &[ValueId], is_tester: bool) -> Record {
+        Record { watched: ids.iter().map(|&id| (id, None)).collect(), is_tester, ..Record::default() }
     }
 
-    pub(crate) fn note(&mut self, time: Millis, node: &dyn Node) {
+    pub(crate) fn note(&mut self, time: Millis, node: &dyn OwnNode) {
         let mut changed = Vec::new();
-        for (place, noted) in &mut self.watched {
-            let value = node.value(*place);
+        for (id, noted) in &mut self.watched {
+            let value = node.value(*id);
             if noted.as_ref() != Some(&value) {
-                changed.push((node.values()[*place].name, value.clone()));
+                changed.push((*id, value.clone()));
                 *noted = Some(value);
             }
         }

@@ -4,11 +4,9 @@ use std::time::{Duration, Instant};
 
 use acnet_can::Frame;
 use acnet_control::Millis;
-use acnet_node::Node;
-use acnet_plant::{Options, Plant};
+use acnet_model::NodeId;
 use acnet_signals::Typed;
 use acnet_signals::pins::{PlantIdentity, PlantStatus};
-use acnet_vehicle::Vehicle;
 
 use crate::pace::{Follower, Leader, Pace};
 
@@ -30,35 +28,24 @@ pub(crate) enum Conflict {
 }
 
 pub(crate) enum Role {
-    Ecu(Box<dyn Node>, PlantWatch, Follower),
-    Plant(Box<Plant>, RivalWatch, Leader),
+    Ecu(PlantWatch, Follower),
+    Plant(RivalWatch, Leader),
 }
 
 impl Role {
-    pub(crate) fn ecu(instant: Instant, ecu: Box<dyn Node>, vehicle_hash: u32) -> Role {
-        let follower = Follower::new(instant, ecu.id());
-        Role::Ecu(ecu, PlantWatch::new(vehicle_hash), follower)
+    pub(crate) fn ecu(instant: Instant, ecu: NodeId, vehicle_hash: u32) -> Role {
+        Role::Ecu(PlantWatch::new(vehicle_hash), Follower::new(instant, ecu))
     }
 
-    pub(crate) fn plant(instant: Instant, vehicle: &Vehicle, options: Options) -> Role {
-        let (rivals, leader) =
-            (RivalWatch::new(options.instance), Leader::new(instant, options.instance, options.speed));
-        Role::Plant(Box::new(Plant::new(vehicle, options, Millis::ZERO)), rivals, leader)
-    }
-
-    pub(crate) fn parts(&mut self) -> (&mut dyn Node, &mut dyn Pace) {
-        match self {
-            Role::Ecu(ecu, _, follower) => (&mut **ecu, follower),
-            Role::Plant(plant, _, leader) => (&mut **plant, leader),
-        }
-    }
-
-    pub(crate) fn node(&mut self) -> &mut dyn Node {
-        self.parts().0
+    pub(crate) fn plant(instant: Instant, instance: u32, speed: f64) -> Role {
+        Role::Plant(RivalWatch::new(instance), Leader::new(instant, instance, speed))
     }
 
     pub(crate) fn pace(&mut self) -> &mut dyn Pace {
-        self.parts().1
+        match self {
+            Role::Ecu(_, follower) => follower,
+            Role::Plant(_, leader) => leader,
+        }
     }
 }
 

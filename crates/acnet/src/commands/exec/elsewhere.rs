@@ -1,7 +1,7 @@
 //! SocketCAN programs are Linux's alone.
 
 use acnet_bus::Server;
-use acnet_runtime::Settings;
+use acnet_settings::Settings;
 use anyhow::{Result, bail};
 
 use super::Args;

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use acnet_bus::{BusConfig, Server, Transport};
 use acnet_exec::{Broker, Program};
-use acnet_runtime::{LogFormat, Settings};
+use acnet_settings::{LogFormat, Settings};
 use anyhow::{Context, Result};
 use clap::{ArgAction, Parser};
 

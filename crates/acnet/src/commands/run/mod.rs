@@ -1,21 +1,22 @@
 //! `acnet run`
 
-mod live;
 mod reports;
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use acnet_runtime::Settings;
-use acnet_scenario::{Error, Format, Outcome, Recording, Run, Scenario, in_parallel, is_stdout};
+use acnet_live::Stages;
+use acnet_runner::{Format, Recording, in_parallel, is_stdout};
+use acnet_scenario::{Error, Outcome, Run, Scenario};
+use acnet_settings::Settings;
 use anyhow::{Result, ensure};
 use tracing::warn;
 
+use crate::exit::Failed;
 use crate::progress::Progress;
 use crate::scenarios::{BUILT_IN, SharedArgs, vehicles, virtual_empty_seats};
 use crate::{interrupt, output};
-use live::Live;
 use reports::Reports;
 
 #[derive(Debug, clap::Args)]
@@ -115,7 +116,7 @@ fn play(
         args.shared.prepare(reports.outputs(), inputs(), settings)?;
         reports.mark_checked()?;
         let sends = scenarios.iter().any(|scenario| scenario.sends().next().is_some());
-        let network = Live::connect(settings, sends, args.candump.is_some() || args.shared.out.is_some())?;
+        let network = Stages::claim(settings, sends, args.candump.is_some() || args.shared.out.is_some())?;
         runs = Error::gather(runs.iter().map(|choices| network.choose(choices).map(|run| vec![run])))?;
         live = Some(network);
     }
@@ -133,14 +134,18 @@ fn play(
     };
     match &mut live {
         Some(live) => jobs.iter().try_for_each(|(run, recording)| take(play_live(live, run, recording)))?,
-        None => in_parallel(&jobs, |(run, recording)| Ok(run.play(&mut run.sim(), recording)?), take)?,
+        None => in_parallel(&jobs, |(run, recording)| Ok(recording.play(run, &mut run.sim())?), take)?,
     }
     Ok(progress)
 }
 
 /// A live bus gives no labels, and those of an earlier run would not fit the new log.
-fn play_live(live: &mut Live, run: &Run, recording: &Recording) -> Result<Outcome> {
-    let outcome = live.play(run, &Recording { labels: None, ..recording.clone() })?;
+fn play_live(live: &mut Stages, run: &Run, recording: &Recording) -> Result<Outcome> {
+    let played = Recording { labels: None, ..recording.clone() }.play(run, &mut live.begin(run));
+    let outcome = played.map_err(|error| match error {
+        Error::Target(cause) => anyhow::Error::new(Failed(cause)),
+        other => other.into(),
+    })?;
     if let (Some(labels), None) = (&recording.labels, outcome.error()) {
         Format::Labels.remove_at(labels)?;
     }

@@ -4,7 +4,8 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
-use acnet_scenario::{Format, Outcome, Results, is_stream, write_html, write_junit};
+use acnet_runner::{Format, is_stream, write_html, write_junit};
+use acnet_scenario::{Outcome, Results};
 use anyhow::Result;
 
 use super::Args;

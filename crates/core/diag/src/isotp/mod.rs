@@ -29,7 +29,7 @@ pub enum Abort {
 }
 
 /// One end of a connection. It pads what it sends, and takes padded and unpadded frames.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct Link {
     sends_on: Id,
     reception: Option<Reception>,

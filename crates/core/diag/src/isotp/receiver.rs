@@ -6,7 +6,7 @@ use acnet_control::Millis;
 
 use super::{Abort, Pdu, TIMEOUT};
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Reception {
     len: usize,
     message: Vec<u8>,

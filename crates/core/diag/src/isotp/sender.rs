@@ -9,7 +9,7 @@ const LONGEST_ST_MIN: Millis = Millis(127);
 /// Two readings of the clock can be a step apart with next to no time between, so each gap gets one more.
 const CLOCK_STEP: Millis = Millis(1);
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Transmission {
     /// What follows the first frame.
     rest: Vec<u8>,

@@ -57,7 +57,7 @@ const BAD_LENGTH: Nrc = Nrc::IncorrectMessageLengthOrInvalidFormat;
 /// The data of a positive response, after its service identifier and any sub-function.
 type Answer = Result<Vec<u8>, Nrc>;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub(crate) struct Dispatcher {
     is_extended: bool,
     /// The routines that have results to ask for.

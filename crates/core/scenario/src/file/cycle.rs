@@ -1,12 +1,13 @@
 //! Drive cycles: CSV files with a `time_s` column, and one column for each value.
 
 use acnet_control::Millis;
-use acnet_node::{Access, Value};
+use acnet_model::ValueId;
+use acnet_model::{Access, Value};
 use csv::{ReaderBuilder, StringRecord, Trim};
 
-use crate::error::Mistake;
 use crate::scenario::{Column, MAX_DURATION};
-use crate::values::{spec, with_access, writable};
+use crate::values::{with_access, writable};
+use acnet_text::Mistake;
 
 const TIME: &str = "time_s";
 const DECIMAL_COMMA: &str = "write decimals with a point, as in 12.5, and no thousands separator";
@@ -14,7 +15,7 @@ const DECIMAL_COMMA: &str = "write decimals with a point, as in 12.5, and no tho
 enum Heading {
     Time,
     Value {
-        id: usize,
+        id: ValueId,
         points: Vec<(Millis, Value)>,
     },
     /// Spreadsheets save the empty columns around a table.
@@ -34,7 +35,7 @@ pub(super) fn parse(text: &str) -> Result<Vec<Column>, Mistake> {
     }
     let columns = headings.into_iter().filter_map(|heading| match heading {
         Heading::Value { id, points } if points.is_empty() => {
-            Some(Err(Mistake::at(header_line, format!("no row has a value for {}", spec(id).name))))
+            Some(Err(Mistake::at(header_line, format!("no row has a value for {}", id.name))))
         }
         Heading::Value { id, points } => Some(Ok(Column { id, points: points.into() })),
         _ => None,
@@ -44,7 +45,7 @@ pub(super) fn parse(text: &str) -> Result<Vec<Column>, Mistake> {
 
 /// Whether a text has the header of a drive cycle, even one with a mistake: the time, and a group of values
 /// that can be set, such as `driver.`. A run's own CSV has one too.
-pub(crate) fn has_header(text: &str) -> bool {
+pub fn is_drive_cycle(text: &str) -> bool {
     let header = text.lines().map(str::to_ascii_lowercase).find(|line| line.contains(TIME));
     let mut groups = with_access(Access::Set).filter_map(|spec| spec.name.split_inclusive('.').next());
     header.is_some_and(|header| groups.any(|group| header.contains(group)))
@@ -129,7 +130,7 @@ fn read_row(
     }
     for (cell, heading) in cells.iter().zip(headings).filter(|(cell, _)| !cell.is_empty()) {
         if let Heading::Value { id, points } = heading {
-            points.push((time, spec(*id).parse(cell).map_err(|cause| with_comma_hint(cause, cell))?));
+            points.push((time, id.parse(cell).map_err(|cause| with_comma_hint(cause.to_string(), cell))?));
         }
     }
     Ok(())

@@ -1,61 +1,37 @@
-//! Where a scenario lives, and so where the files that it names are read from.
+//! The folder of a scenario, from which the files that it names are taken.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use acnet_files::FileError;
 use acnet_vehicle::Vehicle;
 
-use super::{Shelf, cycle};
+use super::{Files, cycle};
 use crate::Error;
 use crate::scenario::Column;
 
-pub(crate) const MAX_SCENARIO_BYTES: u64 = 1 << 20;
-const MAX_CYCLE_BYTES: u64 = 8 << 20;
-
-pub(super) struct Home {
-    /// `None` for the disk.
-    shelf: Option<Shelf>,
-    folder: PathBuf,
+pub(super) struct Home<'a> {
+    pub(super) files: &'a mut dyn Files,
+    folder: &'a Path,
+    /// Each is read once, however many steps drive it.
     cycles: HashMap<PathBuf, Vec<Column>>,
-    /// The files that were read from the disk.
-    pub(super) inputs: Vec<PathBuf>,
 }
 
-impl Home {
-    pub(super) fn of(scenario: &Path, shelf: Option<Shelf>) -> Home {
-        let folder = scenario.parent().unwrap_or(scenario).to_owned();
-        Home { shelf, folder, cycles: HashMap::new(), inputs: Vec::new() }
-    }
-
-    pub(super) fn scenario_text(&mut self, path: &Path) -> Result<String, Error> {
-        self.read(path, || acnet_files::read_toml(path, MAX_SCENARIO_BYTES))
-    }
-
-    fn read(
-        &mut self,
-        path: &Path,
-        from_disk: impl FnOnce() -> Result<String, FileError>,
-    ) -> Result<String, Error> {
-        if let Some(shelf) = self.shelf {
-            return shelf.read(path).map(str::to_owned);
-        }
-        self.inputs.push(path.to_owned());
-        Ok(from_disk()?)
+impl<'a> Home<'a> {
+    pub(super) fn of(scenario: &'a Path, files: &'a mut dyn Files) -> Home<'a> {
+        Home { files, folder: scenario.parent().unwrap_or(scenario), cycles: HashMap::new() }
     }
 
     pub(super) fn cycle(&mut self, name: &str) -> Result<Vec<Column>, Error> {
         let path = self.folder.join(name);
         if !self.cycles.contains_key(&path) {
-            let text = self.read(&path, || acnet_files::read_text(&path, MAX_CYCLE_BYTES))?;
-            let columns = cycle::parse(&text).map_err(|it| it.in_file(&path.to_string_lossy()))?;
-            self.cycles.insert(path.clone(), columns);
+            let columns = cycle::parse(&self.files.cycle(&path)?);
+            self.cycles
+                .insert(path.clone(), columns.map_err(|it| Error::in_file(&path.to_string_lossy(), it))?);
         }
         Ok(self.cycles[&path].clone())
     }
 
     pub(super) fn vehicle(&mut self, name: &str) -> Result<Vehicle, Error> {
-        self.inputs.extend(acnet_files::vehicle_path(name, &self.folder));
-        Ok(acnet_files::load_vehicle(name, &self.folder)?)
+        self.files.vehicle(name, self.folder)
     }
 }

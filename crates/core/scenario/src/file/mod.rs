@@ -1,11 +1,25 @@
-//! Finding and reading scenario files.
+//! Reading scenario files.
 
-pub(crate) mod cycle;
-mod document;
-mod find;
+mod cycle;
 mod home;
 pub(crate) mod parse;
 mod step;
 
-pub use find::Shelf;
-pub(crate) use home::MAX_SCENARIO_BYTES;
+use std::path::{Path, PathBuf};
+
+use acnet_vehicle::Vehicle;
+
+use crate::Error;
+pub use cycle::is_drive_cycle;
+
+/// Where the files that a scenario names come from.
+pub trait Files {
+    /// The text of a drive cycle.
+    fn cycle(&mut self, path: &Path) -> Result<String, Error>;
+
+    /// A built-in vehicle by its id, or a vehicle file by its path from `folder`.
+    fn vehicle(&mut self, id_or_path: &str, folder: &Path) -> Result<Vehicle, Error>;
+
+    /// Those on a disk that have been read so far, which no output may overwrite.
+    fn inputs(&self) -> Vec<PathBuf>;
+}

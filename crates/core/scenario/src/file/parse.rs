@@ -5,26 +5,29 @@ use std::path::Path;
 use acnet_control::Millis;
 use acnet_vehicle::Vehicle;
 
-use super::document::{Document, Item};
 use super::home::Home;
-use super::step;
-use crate::error::Mistake;
+use super::{Files, step};
 use crate::scenario::MAX_DURATION;
 use crate::{Error, Scenario};
+use acnet_text::{Document, Item, Mistake};
 
 /// The version of the file format, which a file may state.
 pub(crate) const FORMAT: u8 = 1;
 
 const KEYS: &[&str] = &["name", "description", "rules", "vehicles", "duration", "step", "format"];
 
-pub(super) fn scenario(source: &str, text: &str, mut home: Home) -> Result<Scenario, Error> {
-    let in_file = |mistake: Mistake| mistake.in_file(source);
-    let document = Document::parse(text).map_err(in_file)?;
-    let (scenario, steps) = head(source, document.root(), &mut home).map_err(in_file)?;
-    let parse = |(serial, item)| step::parse(serial, item, scenario.duration, &mut home).map_err(in_file);
-    let mut steps = Error::gather(steps.iter().enumerate().map(parse))?;
-    steps.sort_by_key(|step| step.at);
-    Ok(Scenario { steps, inputs: home.inputs, ..scenario })
+impl Scenario {
+    /// Reads a scenario from text. `source` names it in messages, and the files that it names lie beside that.
+    pub fn parse(source: &str, text: &str, files: &mut dyn Files) -> Result<Scenario, Error> {
+        let (mut home, in_file) =
+            (Home::of(Path::new(source), files), |mistake| Error::in_file(source, mistake));
+        let document = Document::parse(text).map_err(in_file)?;
+        let (scenario, steps) = head(source, document.root(), &mut home).map_err(in_file)?;
+        let parse = |(serial, item)| step::parse(serial, item, scenario.duration, &mut home).map_err(in_file);
+        let mut steps = Error::gather(steps.iter().enumerate().map(parse))?;
+        steps.sort_by_key(|step| step.at);
+        Ok(Scenario { steps, inputs: home.files.inputs(), ..scenario })
+    }
 }
 
 /// The scenario without its steps, and those steps as written.

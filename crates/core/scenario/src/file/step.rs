@@ -1,15 +1,14 @@
 //! One `[[step]]` of a scenario file.
 
 use acnet_can::Bus;
-use acnet_control::{Millis, did_you_mean};
-use acnet_node::fault::{COMMON_PARAMS, FaultSpec};
-use acnet_node::{Access, Kind, NodeId};
+use acnet_control::Millis;
+use acnet_model::fault::{COMMON_PARAMS, FaultFilter, FaultSpec};
+use acnet_model::{Access, Kind, NodeId};
+use acnet_text::{Item, Mistake, Table};
 
-use super::document::{Item, Table};
 use super::home::Home;
-use crate::error::Mistake;
-use crate::scenario::{Action, Assignment, Expectation, Injection, Step};
-use crate::values::{spec, writable};
+use crate::scenario::{Action, Expectation, Goal, Injection, Step};
+use crate::values::writable;
 
 const ACTIONS: &[&str] = &["set", "force", "release", "drive", "inject", "clear", "send", "expect"];
 
@@ -72,21 +71,20 @@ fn write(item: Item, over: Millis) -> Result<Action, Mistake> {
         true => (Access::Force, "{ plant.engine_rpm = 1600 }"),
         false => (Access::Set, "{ driver.speed_kph = 100 }"),
     };
-    let mut values: Vec<Assignment> = Vec::new();
+    let mut values: Vec<Goal> = Vec::new();
     for (name, leaf) in item.leaves(example)? {
         let id = writable(&name, access).map_err(|cause| leaf.mistake(cause))?;
-        let spec = spec(id);
         if values.iter().any(|known| known.id == id) {
-            return Err(leaf.mistake(format!("{} stands twice in this step", spec.name)));
+            return Err(leaf.mistake(format!("{} stands twice in this step", id.name)));
         }
-        if over > Millis::ZERO && !matches!(spec.kind, Kind::Number { .. }) {
+        if over > Millis::ZERO && !matches!(id.kind, Kind::Number { .. }) {
             return Err(
-                leaf.mistake(format!("only a number can ramp `over` a time, and {} is none", spec.name))
+                leaf.mistake(format!("only a number can ramp `over` a time, and {} is none", id.name))
             );
         }
-        let text = if let Kind::List(_) = spec.kind { leaf.texts()?.join(" ") } else { leaf.text()? };
-        let value = spec.parse(&text).map_err(|cause| leaf.mistake(cause))?;
-        values.push(Assignment { line: leaf.line(), id, value });
+        let text = if let Kind::List(_) = id.kind { leaf.texts()?.join(" ") } else { leaf.text()? };
+        let value = id.parse(&text).map_err(|cause| leaf.mistake(cause))?;
+        values.push(Goal { line: leaf.line(), id, value });
     }
     Ok(Action::Write { forced, values, over })
 }
@@ -121,15 +119,8 @@ fn inject(item: Item) -> Result<Action, Mistake> {
 fn clear(item: Item) -> Result<Action, Mistake> {
     let table = item.table(FAULT_EXAMPLE)?.only(&["node", "fault"])?;
     let node = table.get("node").map(|node| node.read(str::parse)).transpose()?;
-    let find = |name: &str| match node {
-        Some(node) => FaultSpec::find(node, name).map(|fault| fault.name).map_err(|cause| cause.to_string()),
-        None => {
-            let names = || NodeId::ALL.into_iter().flat_map(FaultSpec::of).map(|fault| fault.name);
-            let found = names().find(|known| known.eq_ignore_ascii_case(name));
-            found.ok_or_else(|| format!("there is no fault `{name}`{}", did_you_mean(name, names())))
-        }
-    };
-    Ok(Action::Clear { node, fault: table.get("fault").map(|fault| fault.read(find)).transpose()? })
+    let named = table.get("fault").map(|fault| fault.read(|name| FaultFilter::new(node, Some(name))));
+    Ok(Action::Clear(named.transpose()?.unwrap_or(FaultFilter { node, name: None })))
 }
 
 fn send(item: Item) -> Result<Action, Mistake> {

@@ -1,19 +1,16 @@
 //! Watches the open expectations, and gives each its verdict.
 
+use acnet_model::ValueId;
 use std::fmt;
 
+use acnet_catalog::{CutReason, KNOWN, signal_value};
 use acnet_control::Millis;
-use acnet_node::Value;
-use acnet_sim::catalog;
+use acnet_model::Value;
+use acnet_signals::can::{EngineRequests, PowerStatus};
 
-use crate::error::printable;
 use crate::scenario::{Expectation, Step};
-use crate::values::{known, spec};
 use crate::{Occupant, Scenario, Target};
-
-/// The values that the ECM's cut reason bears on even when it is `none`.
-const COMPRESSOR_CHAIN: [&str; 5] =
-    ["ecm.compressor_request", "can.CompressorRequest", "ipdm.ac_relay", "can.AcRelay", "plant.clutch"];
+use acnet_text::printable;
 
 /// How an expectation came out. Its `Display` is the whole story, starting with `file:line:`.
 #[derive(Debug, Clone, PartialEq)]
@@ -32,7 +29,7 @@ pub struct Verdict {
     passed: bool,
     /// The values that it reads, when it was decided.
     seen: String,
-    cut_reason: Option<Value>,
+    cut_reason: Option<CutReason>,
 }
 
 impl Verdict {
@@ -75,7 +72,7 @@ impl Verdict {
             _ => format!("at {decided}s saw {seen}"),
         };
         if let Some(reason) = &self.cut_reason {
-            finding += &format!(" (ecm.cut_reason = {reason})");
+            finding += &format!(" ({} = {})", KNOWN.cut_reason.name, reason.name());
         }
         finding
     }
@@ -102,7 +99,7 @@ impl Open<'_> {
 
     /// The verdict, if that is now certain.
     fn look(&mut self, now: Millis, source: &str, target: &dyn Target) -> Option<Verdict> {
-        let passed = if self.expectation.condition.holds(|id| target.get(id)) {
+        let passed = if self.expectation.condition.holds(|id| target.value(id)) {
             self.first_held.get_or_insert(now);
             (now >= self.deadline()).then_some(true)
         } else {
@@ -131,8 +128,8 @@ impl Open<'_> {
     }
 }
 
-fn describe(id: usize, target: &dyn Target) -> String {
-    let (name, unit, owner, value) = (spec(id).name, spec(id).unit, catalog()[id].owner, target.get(id));
+fn describe(id: ValueId, target: &dyn Target) -> String {
+    let (name, unit, owner, value) = (id.name, id.unit, id.owner, target.value(id));
     match &value {
         Value::Number(number) if !unit.is_empty() => format!("{name} = {number} {unit}"),
         Value::List(items) if items.is_empty() => format!("{name} = none"),
@@ -147,11 +144,15 @@ fn describe(id: usize, target: &dyn Target) -> String {
 }
 
 /// The ECM's cut reason, if it may explain the failure and is not already in it.
-fn cut_reason(expectation: &Expectation, target: &dyn Target) -> Option<Value> {
-    let reads = |name| expectation.condition.reads().any(|id| spec(id).name == name);
-    let reason = target.get(known("ecm.cut_reason"));
-    let matters = reason != Value::from("none") || COMPRESSOR_CHAIN.into_iter().any(reads);
-    (matters && reason != Value::Unknown && !reads("ecm.cut_reason")).then_some(reason)
+fn cut_reason(expectation: &Expectation, target: &dyn Target) -> Option<CutReason> {
+    let reads = |wanted| expectation.condition.reads().any(|id| id == wanted);
+    let reason = CutReason::named(target.value(KNOWN.cut_reason).name()?)?;
+    // It bears on these even when there is none.
+    let [request_on_can, relay_on_can] =
+        [EngineRequests::COMPRESSOR_REQUEST, PowerStatus::AC_RELAY].map(signal_value);
+    let compressor_chain = [KNOWN.ecm_request, request_on_can, KNOWN.ac_relay, relay_on_can, KNOWN.clutch];
+    let matters = reason != CutReason::None || compressor_chain.into_iter().any(reads);
+    (matters && !reads(KNOWN.cut_reason)).then_some(reason)
 }
 
 pub(super) struct Judge<'a> {

@@ -7,13 +7,15 @@ mod judge;
 mod track;
 
 use acnet_can::{Bus, Frame};
+use acnet_car::Hearing;
 use acnet_control::{Millis, Periodic};
-use acnet_node::Value;
-use acnet_sim::Sent;
+use acnet_model::Sent;
+use acnet_model::ValueId;
+use acnet_model::{Assignment, Command, Value};
 
-use crate::error::printable;
 use crate::scenario::{Action, Step};
-use crate::{Error, Halt, Run, Target};
+use crate::{Error, Run, Target};
+use acnet_text::printable;
 use judge::Judge;
 pub use judge::Verdict;
 use track::Track;
@@ -115,6 +117,9 @@ impl<'a> Player<'a> {
 
     fn play_steps(&mut self, ending: Ending) -> Result<(), Error> {
         let scenario = &*self.run.scenario;
+        if self.frames.is_some() {
+            self.target.listen(&[Hearing::all(Bus::Vehicle)]).map_err(|cause| self.halt(cause))?;
+        }
         self.run_until(Millis::ZERO)?;
         loop {
             let mut acted = self.continue_steps()?;
@@ -173,13 +178,11 @@ impl<'a> Player<'a> {
     }
 
     fn run_until(&mut self, end: Millis) -> Result<(), Error> {
-        self.target.run_until(end, self.frames.as_mut()).map_err(|halt| {
-            let place = format!("{}: after {}s", self.run.scenario.source, self.now.seconds());
-            match halt {
-                Halt::Broken(cause) => Error::Target(format!("{place}: {cause}")),
-                Halt::Untrusted(cause) => Error::Untrusted(printable(&format!("{place}: {cause}"))),
-            }
-        })?;
+        let mut passed = self.target.advance(end);
+        if let Some(frames) = &mut self.frames {
+            passed = passed.and_then(|()| self.target.receive(end, frames));
+        }
+        passed.map_err(|cause| self.halt(cause))?;
         self.now = end;
         if let Some(frames) = self.frames.as_mut().filter(|frames| !frames.is_empty()) {
             self.recorders.iter_mut().try_for_each(|(_, recorder)| recorder.frames(frames, self.target))?;
@@ -188,7 +191,16 @@ impl<'a> Player<'a> {
         Ok(())
     }
 
-    fn refusal(&self, line: usize, cause: &str) -> Error {
+    /// For a target whose time cannot go on.
+    fn halt(&self, cause: acnet_car::Error) -> Error {
+        let text = format!("{}: after {}s: {cause}", self.run.scenario.source, self.now.seconds());
+        match cause {
+            acnet_car::Error::Untrusted(_) => Error::Untrusted(printable(&text)),
+            _ => Error::Target(text),
+        }
+    }
+
+    fn refusal(&self, line: usize, cause: &acnet_car::Error) -> Error {
         Error::Target(format!("{}:{line}: at {}s: {cause}", self.run.scenario.source, self.now.seconds()))
     }
 
@@ -198,7 +210,7 @@ impl<'a> Player<'a> {
         for place in 0..self.tracks.len() {
             if let Some(value) = self.tracks[place].poll(now) {
                 let Track { id, forced, line, .. } = self.tracks[place];
-                self.write(id, &value, forced).map_err(|cause| self.refusal(line, &cause))?;
+                self.write(id, value, forced).map_err(|cause| self.refusal(line, &cause))?;
                 acted = true;
             }
         }
@@ -214,32 +226,35 @@ impl<'a> Player<'a> {
         Ok(acted)
     }
 
-    fn write(&mut self, id: usize, value: &Value, forced: bool) -> Result<(), String> {
-        if forced { self.target.force(id, value) } else { self.target.set(id, value) }
+    fn write(&mut self, id: ValueId, value: Value, forced: bool) -> Result<(), acnet_car::Error> {
+        let assignments = vec![Assignment { id, value }];
+        self.apply(if forced { Command::Force(assignments) } else { Command::Set(assignments) })
+    }
+
+    fn apply(&mut self, command: Command) -> Result<(), acnet_car::Error> {
+        self.target.apply(&command).map(drop)
     }
 
     /// A later step takes a value over from the ramp or drive cycle that was moving it.
-    fn take_over(&mut self, id: usize) {
+    fn take_over(&mut self, id: ValueId) {
         self.tracks.retain(|track| track.id != id);
     }
 
-    fn start(&mut self, step: &'a Step) -> Result<(), String> {
+    fn start(&mut self, step: &'a Step) -> Result<(), acnet_car::Error> {
         match &step.action {
             Action::Write { forced, values, over } => {
                 for goal in values {
                     self.take_over(goal.id);
                     if *over == Millis::ZERO {
-                        self.write(goal.id, &goal.value, *forced)?;
+                        self.write(goal.id, goal.value.clone(), *forced)?;
                     } else {
-                        self.tracks.push(Track::ramp(step, self.target.get(goal.id), goal, *over, *forced));
+                        self.tracks.push(Track::ramp(step, self.target.value(goal.id), goal, *over, *forced));
                     }
                 }
             }
             Action::Release(ids) => {
-                for &id in ids {
-                    self.take_over(id);
-                    self.target.release(id)?;
-                }
+                ids.iter().for_each(|&id| self.take_over(id));
+                self.apply(Command::Release(ids.clone()))?;
             }
             Action::Drive { columns, .. } => {
                 for column in columns {
@@ -248,9 +263,10 @@ impl<'a> Player<'a> {
                 }
             }
             Action::Inject(_) => {
-                self.run.faults[self.next_step].iter().try_for_each(|fault| self.target.inject(fault))?;
+                let fault = self.run.faults[self.next_step].clone();
+                fault.into_iter().try_for_each(|fault| self.apply(Command::Inject(fault)))?;
             }
-            Action::Clear { node, fault } => self.target.clear(*node, *fault)?,
+            Action::Clear(filter) => self.apply(Command::ClearFaults(*filter))?,
             &Action::Send { bus, frame, every, duration } => {
                 let times = Periodic::starting(step.at, every);
                 self.repeats.push(Repeat { line: step.line, bus, frame, times, end: step.at + duration });

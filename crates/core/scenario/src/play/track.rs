@@ -1,18 +1,18 @@
 //! A value that follows a course: a ramp, or a column of a drive cycle.
 
+use acnet_model::ValueId;
 use std::sync::Arc;
 
 use acnet_control::Millis;
-use acnet_node::{Kind, Value};
+use acnet_model::{Kind, Value};
 
-use crate::scenario::{Assignment, Column, Step};
-use crate::values::spec;
+use crate::scenario::{Column, Goal, Step};
 
 /// A number on a slope moves this often, which is the period of the harness.
 const TICK: Millis = Millis(100);
 
 pub(super) struct Track {
-    pub(super) id: usize,
+    pub(super) id: ValueId,
     pub(super) forced: bool,
     pub(super) line: usize,
     start: Millis,
@@ -36,8 +36,8 @@ impl Track {
         }
     }
 
-    pub(super) fn ramp(step: &Step, present: Value, goal: &Assignment, over: Millis, forced: bool) -> Track {
-        let from = match (present, spec(goal.id).kind) {
+    pub(super) fn ramp(step: &Step, present: Value, goal: &Goal, over: Millis, forced: bool) -> Track {
+        let from = match (present, goal.id.kind) {
             (Value::Number(present), Kind::Number { min, max, .. }) => Value::Number(present.clamp(min, max)),
             _ => goal.value.clone(),
         };
@@ -66,7 +66,7 @@ impl Track {
             self.next = self.next.min(Millis((time.0 / TICK.0 + 1) * TICK.0));
             let share = (time - *since).0 as f64 / (*until - *since).0 as f64;
             if share > 0.0 {
-                value = spec(self.id).shown(Value::Number(from + (to - from) * share));
+                value = self.id.shown(Value::Number(from + (to - from) * share));
             }
         }
         (value != self.written).then(|| {

@@ -1,17 +1,15 @@
 //! `--junit`: a suite for each scenario, and a case for each of its runs.
 
-use std::io;
+use std::io::{self, Write};
 use std::path::Path;
 
 use quick_junit::{NonSuccessKind, Property, Report, TestCase, TestCaseStatus, TestSuite};
 
 use super::{Outcome, Results};
-use crate::Error;
-use crate::error::printable;
 use crate::lineup::mode;
-use crate::output::Output;
+use acnet_text::printable;
 
-pub fn write_junit(path: &Path, Results { outcomes, is_live, unfinished }: Results) -> Result<(), Error> {
+pub fn junit(out: &mut impl Write, Results { outcomes, is_live, unfinished }: Results) -> io::Result<()> {
     let mut report = Report::new("acnet");
     for runs in outcomes.chunk_by(|one, next| one.run.scenario.source == next.run.scenario.source) {
         let mut suite = TestSuite::new(printable(&runs[0].run.scenario.source));
@@ -26,9 +24,7 @@ pub fn write_junit(path: &Path, Results { outcomes, is_live, unfinished }: Resul
         report.add_test_suite(suite);
     }
     report.set_time(outcomes.iter().map(|outcome| outcome.took).sum());
-    let mut output = Output::create(path)?;
-    output.write(|file| report.serialize(file).map_err(io::Error::other))?;
-    output.commit()
+    report.serialize(out).map_err(io::Error::other)
 }
 
 fn error(kind: &str, cause: &str) -> TestCaseStatus {

@@ -5,51 +5,30 @@ mod html;
 mod junit;
 pub(crate) mod table;
 
-use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::io::Write;
+use std::time::Duration;
 
 use acnet_control::Millis;
 
-use crate::error::printable;
 use crate::play::{Ending, Played, Player, Recorder};
-use crate::{Error, Format, Lineup, Run, Target, Verdict};
+use crate::{Error, Lineup, Run, Target, Verdict};
+use acnet_text::printable;
 use frames::{Candump, Labels};
 use html::Plots;
-pub use html::write_html;
-pub use junit::write_junit;
+pub use html::html;
+pub use junit::junit;
 use table::Table;
 
-/// What to keep of one run.
-#[derive(Debug, Clone, Default)]
-pub struct Recording {
-    pub csv: Option<PathBuf>,
+/// What to keep of one run, and where each goes.
+#[derive(Debug)]
+pub struct Sinks<W> {
+    pub csv: Option<W>,
     /// The time between the CSV's rows.
     pub sample: Millis,
-    pub candump: Option<PathBuf>,
-    pub labels: Option<PathBuf>,
-    /// For [`write_html`]: how many points across its plots keep, however long the run.
+    pub candump: Option<W>,
+    pub labels: Option<W>,
+    /// For [`html`]: how many points across its plots keep, however long the run.
     pub plot_points: Option<u64>,
-}
-
-impl Recording {
-    /// All three files, in `folder`. Whatever of `stem` does not suit a file's name is replaced.
-    pub fn in_folder(folder: &Path, stem: &str, sample: Millis) -> Recording {
-        let stem = stem.replace(|letter: char| !letter.is_alphanumeric() && !"-_.".contains(letter), "-");
-        let file = |extension| Some(folder.join(format!("{stem}.{extension}")));
-        Recording {
-            csv: file("csv"),
-            candump: file("log"),
-            labels: file("labels.csv"),
-            sample,
-            plot_points: None,
-        }
-    }
-
-    pub fn outputs(&self) -> impl Iterator<Item = (&Path, Format)> {
-        let all =
-            [(&self.csv, Format::Values), (&self.candump, Format::Candump), (&self.labels, Format::Labels)];
-        all.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format)))
-    }
 }
 
 /// How a run came out.
@@ -79,7 +58,8 @@ pub struct Outcome {
     verdicts: Vec<Verdict>,
     error: Option<String>,
     plots: Option<Plots>,
-    took: Duration,
+    /// In real time, for whoever has a clock to fill in.
+    pub took: Duration,
 }
 
 impl Outcome {
@@ -125,38 +105,30 @@ impl Outcome {
 
 impl Run {
     /// Plays to the scenario's duration, whatever fails. `target` is in the state of [`Run::sim`].
-    pub fn play(&self, target: &mut dyn Target, recording: &Recording) -> Result<Outcome, Error> {
-        self.play_with(target, recording, None)
+    pub fn play(&self, target: &mut dyn Target, sinks: Sinks<impl Write>) -> Result<Outcome, Error> {
+        self.play_with(target, sinks, None)
     }
 
     pub(crate) fn play_with(
         &self,
         target: &mut dyn Target,
-        recording: &Recording,
+        sinks: Sinks<impl Write>,
         extra: Option<&mut dyn Recorder>,
     ) -> Result<Outcome, Error> {
         fn erased(recorder: &mut Option<impl Recorder>) -> Option<&mut dyn Recorder> {
             recorder.as_mut().map(|recorder| recorder as _)
         }
-        let started = Instant::now();
-        let mut table =
-            recording.csv.as_deref().map(|path| Table::create(path, recording.sample)).transpose()?;
-        let mut candump = recording.candump.as_deref().map(Candump::create).transpose()?;
-        let mut labels = recording.labels.as_deref().map(Labels::create).transpose()?;
+        let mut table = sinks.csv.map(|out| Table::begin(out, sinks.sample)).transpose()?;
+        let mut candump = sinks.candump.map(Candump);
+        let mut labels = sinks.labels.map(Labels::begin).transpose()?;
         let is_live = target.lineup().is_live;
-        let mut plots = recording.plot_points.map(|points| Plots::new(&self.scenario, points, is_live));
+        let mut plots = sinks.plot_points.map(|points| Plots::new(&self.scenario, points, is_live));
         let extra = extra.map(|recorder| recorder as _);
         let recorders =
             [erased(&mut table), erased(&mut candump), erased(&mut labels), erased(&mut plots), extra];
         let Played { verdicts, error } =
             Player::new(self, target, recorders.into_iter().flatten().collect()).play(Ending::AtDuration)?;
-        if error.is_none() {
-            // A full disk must show before the first is renamed, so that the three belong to one run.
-            let mut outputs = [table.map(|it| it.output), candump.map(|it| it.0), labels.map(|it| it.0)];
-            outputs.iter_mut().flatten().try_for_each(|output| output.flush())?;
-            outputs.iter_mut().flatten().try_for_each(|output| output.commit())?;
-        }
         let (lineup, plots) = (target.lineup(), plots.filter(|_| error.is_none()));
-        Ok(Outcome { run: self.clone(), lineup, verdicts, error, plots, took: started.elapsed() })
+        Ok(Outcome { run: self.clone(), lineup, verdicts, error, plots, took: Duration::ZERO })
     }
 }

@@ -2,18 +2,15 @@
 
 use std::fmt::Write as _;
 use std::io::Write;
-use std::path::Path;
 
 use acnet_control::Millis;
-use acnet_node::Value;
-use acnet_sim::catalog;
+use acnet_model::Value;
 
-use crate::output::Output;
 use crate::play::Recorder;
 use crate::{Error, Target};
 
-pub(super) struct Table {
-    pub(super) output: Output,
+pub(super) struct Table<W> {
+    out: W,
     period: Millis,
     /// Each value as last written, with its comma and text: most stay the same from row to row.
     cells: Vec<(Value, String)>,
@@ -28,33 +25,30 @@ pub(crate) fn push_cell(text: &mut String, value: &Value) {
     }
 }
 
-impl Table {
-    pub(super) fn create(path: &Path, period: Millis) -> Result<Table, Error> {
-        let mut output = Output::create(path)?;
-        let names: Vec<_> = catalog().iter().map(|entry| entry.spec.name).collect();
-        output.write(|file| writeln!(file, "time_s,{}", names.join(",")))?;
-        Ok(Table { output, period, cells: vec![(Value::Unknown, ",".to_owned()); names.len()] })
+impl<W: Write> Table<W> {
+    pub(super) fn begin(mut out: W, period: Millis) -> Result<Table<W>, Error> {
+        let names: Vec<_> = acnet_catalog::values().iter().map(|id| id.name).collect();
+        writeln!(out, "time_s,{}", names.join(","))?;
+        Ok(Table { out, period, cells: vec![(Value::Unknown, ",".to_owned()); names.len()] })
     }
 }
 
-impl Recorder for Table {
+impl<W: Write> Recorder for Table<W> {
     fn period(&self) -> Option<Millis> {
         Some(self.period)
     }
 
     fn sample(&mut self, now: Millis, target: &dyn Target) -> Result<(), Error> {
-        self.output.write(|file| {
-            write!(file, "{:.3}", now.seconds())?;
-            for (id, (last, text)) in self.cells.iter_mut().enumerate() {
-                let value = target.get(id);
-                if value != *last {
-                    text.truncate(1);
-                    push_cell(text, &value);
-                    *last = value;
-                }
-                file.write_all(text.as_bytes())?;
+        write!(self.out, "{:.3}", now.seconds())?;
+        for (&id, (last, text)) in acnet_catalog::values().iter().zip(&mut self.cells) {
+            let value = target.value(id);
+            if value != *last {
+                text.truncate(1);
+                push_cell(text, &value);
+                *last = value;
             }
-            file.write_all(b"\n")
-        })
+            self.out.write_all(text.as_bytes())?;
+        }
+        Ok(self.out.write_all(b"\n")?)
     }
 }

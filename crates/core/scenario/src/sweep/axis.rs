@@ -1,15 +1,19 @@
 //! One `--vary NAME=A,B,C`, and where in the scenario it applies.
 
+use acnet_model::ValueId;
 use std::path::Path;
 
-use acnet_control::{Millis, did_you_mean};
-use acnet_node::fault::COMMON_PARAMS;
-use acnet_node::{Access, Value};
+use acnet_control::Millis;
+use acnet_model::{Access, Value};
+use acnet_text::did_you_mean;
 use acnet_vehicle::Vehicle;
 
-use crate::Scenario;
-use crate::scenario::{Action, Assignment, Injection, Step};
-use crate::values::{spec, with_access, writable};
+use crate::scenario::{Action, Goal, Injection, Step};
+use crate::values::{with_access, writable};
+use crate::{Files, Scenario};
+
+/// Why a `--vary` is refused. It is only ever shown.
+type Cause = Box<dyn std::error::Error>;
 
 pub(super) struct Axis {
     /// As typed; it heads the column.
@@ -24,7 +28,7 @@ pub(super) enum Aim {
     /// A value that the step of that serial number writes.
     Value {
         step: usize,
-        id: usize,
+        id: ValueId,
         values: Vec<Value>,
     },
     Parameter {
@@ -35,11 +39,11 @@ pub(super) enum Aim {
 
 impl Axis {
     /// A value that the scenario does not write yet gets a step of its own.
-    pub(super) fn parse(typed: &str, scenario: &mut Scenario) -> Result<Axis, String> {
+    pub(super) fn parse(typed: &str, scenario: &mut Scenario, files: &mut dyn Files) -> Result<Axis, Cause> {
         let (name, list) = typed.split_once('=').ok_or("it must be like env.ambient_c=25,30,35")?;
         let texts: Vec<_> = list.split(',').map(|text| text.trim().to_owned()).collect();
         if texts.iter().any(String::is_empty) {
-            return Err("one of its values is empty".to_owned());
+            return Err("one of its values is empty".into());
         }
         let (subject, at) = match name.split_once('@') {
             Some((subject, at)) => (subject, Some(at.parse()?)),
@@ -54,12 +58,10 @@ impl Axis {
                 Aim::Seed(texts.iter().map(seed).collect::<Result<_, _>>()?)
             }
             ("vehicle", None) => {
-                let here = Path::new("");
-                scenario.inputs.extend(texts.iter().filter_map(|text| acnet_files::vehicle_path(text, here)));
-                let vehicles = texts.iter().map(|text| acnet_files::load_vehicle(text, here));
-                Aim::Vehicle(vehicles.collect::<Result<_, _>>().map_err(|cause| cause.to_string())?)
+                let vehicles = texts.iter().map(|text| files.vehicle(text, Path::new("")));
+                Aim::Vehicle(vehicles.collect::<Result<_, _>>()?)
             }
-            _ if acnet_sim::find(&subject).is_ok() => value(&subject, at, &texts, scenario)?,
+            _ if acnet_catalog::named(&subject).is_some() => value(&subject, at, &texts, scenario)?,
             _ => parameter(&subject, at, scenario)?,
         };
         Ok(Axis { name: name.trim().to_owned(), texts, aim })
@@ -70,7 +72,7 @@ impl Axis {
         let key = |axis: &Axis| match axis.aim {
             Aim::Seed(_) => (None, "seed"),
             Aim::Vehicle(_) => (None, "vehicle"),
-            Aim::Value { step, id, .. } => (Some(step), spec(id).name),
+            Aim::Value { step, id, .. } => (Some(step), id.name),
             Aim::Parameter { step, name } => (Some(step), name),
         };
         key(self) == key(other)
@@ -97,9 +99,9 @@ impl Axis {
     }
 }
 
-fn value(name: &str, at: Option<Millis>, texts: &[String], scenario: &mut Scenario) -> Result<Aim, String> {
+fn value(name: &str, at: Option<Millis>, texts: &[String], scenario: &mut Scenario) -> Result<Aim, Cause> {
     let id = writable(name, Access::Set)?;
-    let values: Vec<_> = texts.iter().map(|text| spec(id).parse(text)).collect::<Result<_, _>>()?;
+    let values: Vec<_> = texts.iter().map(|text| id.parse(text)).collect::<Result<_, _>>()?;
     let writes = |step: &&Step| match &step.action {
         Action::Write { values, .. } => values.iter().any(|it| it.id == id),
         Action::Drive { columns, .. } => columns.iter().any(|it| it.id == id),
@@ -108,15 +110,15 @@ fn value(name: &str, at: Option<Millis>, texts: &[String], scenario: &mut Scenar
     let writers: Vec<_> = steps_at(scenario, at).filter(writes).collect();
     let step = match writers[..] {
         [Step { action: Action::Drive { file, .. }, .. }] => {
-            return Err(format!("the drive cycle {file} sets it"));
+            return Err(format!("the drive cycle {file} sets it").into());
         }
         [step] => step.serial,
         [] => {
             let at = at.unwrap_or_default();
             if at > scenario.duration {
-                return Err(format!("{at} is after the scenario's duration of {}", scenario.duration));
+                return Err(format!("{at} is after the scenario's duration of {}", scenario.duration).into());
             }
-            let values = vec![Assignment { line: 0, id, value: values[0].clone() }];
+            let values = vec![Goal { line: 0, id, value: values[0].clone() }];
             let action = Action::Write { forced: false, values, over: Millis::ZERO };
             // After the scenario's own settings, so that none undoes it, and before its expectations.
             let is_later =
@@ -126,7 +128,7 @@ fn value(name: &str, at: Option<Millis>, texts: &[String], scenario: &mut Scenar
             scenario.steps.insert(place, Step { serial, at, line: 0, action });
             serial
         }
-        _ => return Err(ambiguous(name, &writers)),
+        _ => return Err(ambiguous(name, &writers).into()),
     };
     Ok(Aim::Value { step, id, values })
 }
@@ -134,12 +136,12 @@ fn value(name: &str, at: Option<Millis>, texts: &[String], scenario: &mut Scenar
 /// Each parameter of an injected fault, under each of its three spellings.
 fn spellings(step: &Step) -> Vec<(String, &'static str)> {
     let Action::Inject(Injection { node, fault, .. }) = &step.action else { return Vec::new() };
-    let names = fault.params.iter().chain(COMMON_PARAMS).map(|param| param.name);
+    let names = fault.all_params().map(|param| param.name);
     let prefixes = [String::new(), format!("{}.", fault.name), format!("{node}.{}.", fault.name)];
     names.flat_map(|name| prefixes.clone().map(|prefix| (prefix + name, name))).collect()
 }
 
-fn parameter(typed: &str, at: Option<Millis>, scenario: &Scenario) -> Result<Aim, String> {
+fn parameter(typed: &str, at: Option<Millis>, scenario: &Scenario) -> Result<Aim, Cause> {
     let taken = |step| Some((step, spellings(step).into_iter().find(|(spelling, _)| spelling == typed)?.1));
     let (steps, names): (Vec<_>, Vec<_>) = steps_at(scenario, at).filter_map(taken).unzip();
     match steps[..] {
@@ -153,9 +155,10 @@ fn parameter(typed: &str, at: Option<Millis>, scenario: &Scenario) -> Result<Aim
             let when = at.map(|at| format!(" at {at}")).unwrap_or_default();
             Err(format!(
                 "`{typed}` is no value, and no parameter of a fault that the scenario injects{when}{hint}"
-            ))
+            )
+            .into())
         }
-        _ => Err(ambiguous(typed, &steps) + &format!(", or name the fault, as in FAULT.{}", names[0])),
+        _ => Err(format!("{}, or name the fault, as in FAULT.{}", ambiguous(typed, &steps), names[0]).into()),
     }
 }
 

@@ -3,19 +3,17 @@
 mod axis;
 mod table;
 
-use std::collections::BTreeSet;
-use std::fs;
-use std::path::{Path, PathBuf};
+use std::fmt::Display;
+use std::io::Write;
+use std::path::PathBuf;
 use std::str::FromStr;
 
-use acnet_control::Millis;
-use acnet_node::NodeId;
+use acnet_model::NodeId;
 use acnet_vehicle::Vehicle;
 
-use crate::{Error, Format, Outcome, Recording, Run, Scenario};
+use crate::{Error, Files, Outcome, Run, Scenario, Sinks};
 use axis::{Aim, Axis};
 use table::Extremes;
-pub use table::SweepTable;
 
 const MAX_POINTS: usize = 100_000;
 
@@ -27,15 +25,17 @@ pub struct Shard {
 }
 
 impl FromStr for Shard {
-    type Err = String;
+    type Err = Error;
 
-    fn from_str(text: &str) -> Result<Shard, String> {
+    fn from_str(text: &str) -> Result<Shard, Error> {
         let numbers = || {
             let (first, stride) = text.split_once('/')?;
             Some(Shard { first: first.trim().parse().ok()?, stride: stride.trim().parse().ok()? })
         };
         let shard = numbers().filter(|shard| (1..=shard.stride).contains(&shard.first));
-        shard.ok_or_else(|| format!("a shard is K/N with K from 1 to N, such as 2/4, not `{text}`"))
+        shard.ok_or_else(|| {
+            Error::Input(format!("a shard is K/N with K from 1 to N, such as 2/4, not `{text}`"))
+        })
     }
 }
 
@@ -61,18 +61,24 @@ pub struct Sweep {
 
 impl Sweep {
     /// Each of `vary` is `NAME=A,B,C`. The fixed vehicles and seed count unless they are varied.
-    pub fn new(mut scenario: Scenario, vary: &[String], fixed: Fixed) -> Result<Sweep, Error> {
+    pub fn new(
+        mut scenario: Scenario,
+        vary: &[String],
+        fixed: Fixed,
+        files: &mut dyn Files,
+    ) -> Result<Sweep, Error> {
         let Fixed { vehicles, seed, empty_seats, shard } = fixed;
         let mut axes: Vec<Axis> = Vec::new();
         for typed in vary {
             let name = typed.split('=').next().unwrap_or_default();
-            let mistake = |cause| Error::Input(format!("--vary {name}: {cause}"));
-            let axis = Axis::parse(typed, &mut scenario).map_err(mistake)?;
+            let mistake = |cause: &dyn Display| Error::Input(format!("--vary {name}: {cause}"));
+            let axis = Axis::parse(typed, &mut scenario, files).map_err(|cause| mistake(&cause))?;
             if let Some(other) = axes.iter().find(|other| other.clashes_with(&axis)) {
-                return Err(mistake(format!("{} is varied already", other.name)));
+                return Err(mistake(&format!("{} is varied already", other.name)));
             }
             axes.push(axis);
         }
+        scenario.inputs.extend(files.inputs());
         let sources = vehicles.iter().map(|vehicle| vehicle.source().to_owned()).collect();
         for fixed in [
             Axis { name: "vehicle".to_owned(), texts: sources, aim: Aim::Vehicle(vehicles.to_vec()) },
@@ -107,29 +113,14 @@ impl Sweep {
         self.axes[..self.varied].iter().any(|axis| matches!(axis.aim, Aim::Vehicle(_)))
     }
 
-    /// A point's files, in a folder.
-    pub fn recording(folder: &Path, point: usize, sample: Millis) -> Recording {
-        Recording::in_folder(folder, &format!("point-{point:06}"), sample)
+    /// Those of the whole grid.
+    pub fn point_count(&self) -> usize {
+        self.points
     }
 
-    /// Removes what a larger sweep left in the folder. The points of this grid's other shards stay.
-    pub fn remove_strays(&self, folder: &Path) -> Result<(), Error> {
-        let point = |name: &str| name.strip_prefix("point-")?.split('.').next()?.parse::<usize>().ok();
-        let entries = fs::read_dir(folder).map_err(|cause| Error::writing(folder, cause))?;
-        let points: BTreeSet<_> =
-            entries.flatten().filter_map(|it| point(it.file_name().to_str()?)).collect();
-        for &point in points.range(self.points + 1..) {
-            let files = Sweep::recording(folder, point, Millis::NEVER);
-            // An empty file shows nothing of who wrote it, so its siblings must.
-            let is_proof = |(path, format): (&Path, Format)| {
-                format.is_at(path) && path.metadata().is_ok_and(|file| file.len() > 0)
-            };
-            if files.outputs().any(is_proof) {
-                let mut plain = files.outputs().filter(|(path, _)| !path.is_symlink());
-                plain.try_for_each(|(path, format)| format.remove_at(path))?;
-            }
-        }
-        Ok(())
+    /// The first line of the sweep's CSV.
+    pub fn header(&self) -> Vec<u8> {
+        table::header(self.axes.iter().map(|axis| &*axis.name))
     }
 
     /// The files on disk that it was read from.
@@ -166,11 +157,11 @@ impl Sweep {
         run.map_err(|error| Error::Input(format!("{}: {}", self.describe(point), cause(error))))
     }
 
-    /// Plays one point in virtual time, and gives its row for [`SweepTable::add`].
-    /// The least and greatest values are those seen at every [`Recording::sample`], and at the end.
-    pub fn play(&self, point: usize, recording: &Recording) -> Result<(Outcome, Vec<String>), Error> {
-        let (run, mut extremes) = (self.run(point)?, Extremes::new(recording.sample));
-        let outcome = run.play_with(&mut run.sim(), recording, Some(&mut extremes))?;
+    /// Plays one point in virtual time, and gives its line of the sweep's CSV.
+    /// The least and greatest values are those seen at every [`Sinks::sample`], and at the end.
+    pub fn play(&self, point: usize, sinks: Sinks<impl Write>) -> Result<(Outcome, Vec<u8>), Error> {
+        let (run, mut extremes) = (self.run(point)?, Extremes::new(sinks.sample));
+        let outcome = run.play_with(&mut run.sim(), sinks, Some(&mut extremes))?;
         let settings = self.places(point).map(|(axis, place)| &*axis.texts[place]);
         let row = table::row(point, settings, &outcome, &extremes);
         Ok((outcome, row))

@@ -46,12 +46,17 @@ section! {
 impl Wiring {
     /// The doors that have a motor.
     pub fn doors(&self) -> impl Iterator<Item = Door> {
-        Door::ALL.iter().copied().filter(|door| match door {
+        Door::ALL.iter().copied().filter(|&door| self.has_door(door))
+    }
+
+    #[inline]
+    pub(crate) fn has_door(&self, door: Door) -> bool {
+        match door {
             Door::Mode | Door::AirMix | Door::Intake => true,
             Door::PassengerAirMix => self.zones >= 2,
             Door::RearAirMix => self.zones >= 3,
             Door::Defroster => self.defroster_door,
-        })
+        }
     }
 }
 

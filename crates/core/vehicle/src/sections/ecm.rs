@@ -17,6 +17,14 @@ section! {
     }
 }
 
+impl Ecm {
+    /// The high-pressure limit at an engine speed.
+    pub fn high_limit_mpa(&self, band: &PressureBand, engine_rpm: f64) -> f64 {
+        let at_speed = self.pressure_cut_at_speed.as_ref().filter(|it| engine_rpm >= it.from_rpm);
+        at_speed.map_or(band.high_mpa, |it| it.high_mpa)
+    }
+}
+
 section! {
     /// The high-side gauge pressures between which the compressor may run.
     PressureBand {
@@ -37,13 +45,21 @@ impl PressureBand {
     /// Updates whether `mpa` is too high, against `limit_mpa`.
     pub fn latch_high(&self, cut: &mut bool, mpa: f64, limit_mpa: f64) -> bool {
         let outside = mpa > limit_mpa || (self.cuts_at_limit && mpa == limit_mpa);
-        latch(cut, outside, limit_mpa - mpa >= self.high_hysteresis_mpa - ROUNDING_MPA)
+        latch(cut, outside, mpa <= self.high_cut_ends_mpa(limit_mpa) + ROUNDING_MPA)
     }
 
     /// Updates whether `mpa` is too low.
     pub fn latch_low(&self, cut: &mut bool, mpa: f64) -> bool {
         let outside = mpa < self.low_mpa || (self.cuts_at_limit && mpa == self.low_mpa);
-        latch(cut, outside, mpa - self.low_mpa >= self.low_hysteresis_mpa - ROUNDING_MPA)
+        latch(cut, outside, mpa >= self.low_cut_ends_mpa() - ROUNDING_MPA)
+    }
+
+    pub fn high_cut_ends_mpa(&self, limit_mpa: f64) -> f64 {
+        limit_mpa - self.high_hysteresis_mpa
+    }
+
+    pub fn low_cut_ends_mpa(&self) -> f64 {
+        self.low_mpa + self.low_hysteresis_mpa
     }
 }
 

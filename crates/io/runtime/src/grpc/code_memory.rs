@@ -5,9 +5,10 @@ use std::convert::Infallible;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
-use acnet_node::ecu::Tables;
-use acnet_node::{Dtc, KeptCodes, NodeId};
+use acnet_ecu::Tables;
+use acnet_model::{Dtc, KeptCodes, NodeId, ValueId};
 use acnet_proto::internal::{self, code_memory_server::CodeMemory};
+use acnet_proto::values::{decode_all, encode_all};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tonic::{Request, Status};
@@ -62,8 +63,8 @@ pub(super) struct CodeKeeper {
     sent: watch::Sender<Option<KeptCodes>>,
 }
 
-fn kept(host: &mut Host) -> KeptCodes {
-    host.node().kept_codes().cloned().unwrap_or_default()
+fn kept(host: &Host) -> KeptCodes {
+    host.node.kept_codes().cloned().unwrap_or_default()
 }
 
 impl CodeKeeper {
@@ -74,11 +75,11 @@ impl CodeKeeper {
     pub(super) async fn run(&self, tables: &Tables) -> Infallible {
         self.restore(tables).await;
         loop {
-            let codes = kept(&mut self.shared.lock());
+            let codes = kept(&self.shared.lock());
             // A plant that is away has lost its copy anyway, and gets a new one when it is back.
             let _ = self.plant.write_codes(encoded(&codes)).await;
             self.sent.send_replace(Some(codes.clone()));
-            let has_changed = self.shared.until(|host| host.node().kept_codes() != Some(&codes));
+            let has_changed = self.shared.until(|host| host.node.kept_codes() != Some(&codes));
             let _ = timeout(REFRESH, has_changed).await;
         }
     }
@@ -89,7 +90,8 @@ impl CodeKeeper {
             let copy = self.plant.read_codes().await;
             let is_first_try = self.shared.visit(|host| {
                 if let Ok(copy) = &copy {
-                    host.node().restore_codes(decoded(copy.clone(), tables));
+                    let kept = decoded(copy.clone(), tables, host.node.values());
+                    host.node.restore_codes(kept);
                 }
                 std::mem::take(&mut host.awaits_codes)
             });
@@ -109,8 +111,8 @@ impl CodeKeeper {
     pub(super) async fn flush(&self) {
         let mut sent = self.sent.subscribe();
         let is_current = |sent: &Option<KeptCodes>| {
-            let mut host = self.shared.lock();
-            sent.is_none() || !host.hears_plant() || sent.as_ref() == host.node().kept_codes()
+            let host = self.shared.lock();
+            sent.is_none() || !host.hears_plant() || sent.as_ref() == host.node.kept_codes()
         };
         let _ = timeout(FLUSH_PATIENCE, sent.wait_for(is_current)).await;
     }
@@ -123,16 +125,14 @@ fn encoded(kept: &KeptCodes) -> internal::KeptCodes {
         passed_this_trip: dtc.passed_this_trip,
         good_trips: dtc.good_trips.into(),
         is_cleared: dtc.is_cleared,
-        snapshot: encode::values(dtc.snapshot.clone()),
+        snapshot: encode_all(dtc.snapshot.clone()),
     };
     let codes = kept.dtcs.iter().map(code).collect();
     internal::KeptCodes { node: String::new(), codes, is_on_a_trip: kept.is_on_a_trip }
 }
 
-fn decoded(copy: internal::KeptCodes, tables: &Tables) -> KeptCodes {
+fn decoded(copy: internal::KeptCodes, tables: &Tables, values: &[ValueId]) -> KeptCodes {
     let dtc = |kept: internal::KeptCode| {
-        let mut snapshot = acnet_client::decode_values(kept.snapshot);
-        let names = tables.readings.iter().map(|reading| reading.spec.name);
         Some(Dtc {
             code: tables.codes.iter().find(|code| code.name == kept.code)?,
             failing: false,
@@ -140,7 +140,7 @@ fn decoded(copy: internal::KeptCodes, tables: &Tables) -> KeptCodes {
             passed_this_trip: kept.passed_this_trip,
             good_trips: kept.good_trips.try_into().ok()?,
             is_cleared: kept.is_cleared,
-            snapshot: names.filter_map(|name| Some((name, snapshot.remove(name)?))).collect(),
+            snapshot: decode_all(kept.snapshot, values).collect(),
         })
     };
     KeptCodes { dtcs: copy.codes.into_iter().filter_map(dtc).collect(), is_on_a_trip: copy.is_on_a_trip }

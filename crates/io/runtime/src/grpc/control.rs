@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use acnet_node::{NodeId, ValueSpec};
+use acnet_model::{Command, NodeId, Soak, ValueId};
 use acnet_proto::v1;
 use acnet_proto::v1::control_server::Control;
 use acnet_vehicle::Vehicle;
@@ -15,19 +15,16 @@ use super::connections::InUse;
 use super::encode;
 use super::plant_port::PlantPort;
 use super::stage::note_change;
-use super::state::{MAX_WATCHERS, States};
-use crate::Settings;
+use super::state::{Asked, MAX_WATCHERS, States};
 use crate::host::Shared;
-use crate::role::Role;
-
-const DEFAULT_HUMIDITY_PCT: f64 = 50.0;
+use acnet_settings::Settings;
 
 pub(super) type Reply<T> = Result<Response<T>, Status>;
 
 #[derive(Clone)]
 pub(super) struct ControlService {
     pub(super) node: NodeId,
-    pub(super) specs: &'static [ValueSpec],
+    pub(super) values: &'static [ValueId],
     pub(super) shared: Shared,
     pub(super) vehicle: Vehicle,
     /// An ECU's only.
@@ -45,7 +42,7 @@ impl ControlService {
         vehicle: &Vehicle,
         settings: &Settings,
     ) -> anyhow::Result<ControlService> {
-        let (node, specs) = shared.visit(|host| (host.node().id(), host.node().values()));
+        let (node, values) = shared.visit(|host| (host.node.id(), host.node.values()));
         let (plant, empty_seats) = match node {
             NodeId::Plant => (None, settings.without.clone()),
             ecu => (Some(PlantPort::new(ecu, settings)?), Vec::new()),
@@ -53,7 +50,7 @@ impl ControlService {
         let watchers = Arc::new(Semaphore::new(MAX_WATCHERS));
         Ok(ControlService {
             node,
-            specs,
+            values,
             shared: shared.clone(),
             vehicle: vehicle.clone(),
             code_keeper: plant.as_ref().map(|plant| CodeKeeper::new(shared, plant)),
@@ -69,19 +66,6 @@ impl ControlService {
         if let Some(keeper) = &self.code_keeper {
             keeper.flush().await;
         }
-    }
-
-    /// The ambient temperature and the humidity, held to the ranges of their values.
-    fn weather(&self, parked: v1::Parked) -> Result<[f64; 2], Status> {
-        if self.node != NodeId::Plant {
-            return Err(encode::invalid("only the plant can be parked"));
-        }
-        let weather = [parked.ambient_c, parked.humidity_pct.unwrap_or(DEFAULT_HUMIDITY_PCT)];
-        for (name, number) in ["env.ambient_c", "env.humidity_pct"].into_iter().zip(weather) {
-            let spec = self.specs[encode::place_of(self.node, self.specs, name)?];
-            spec.parse(&number.to_string()).map_err(encode::invalid)?;
-        }
-        Ok(weather)
     }
 }
 
@@ -102,8 +86,9 @@ impl Control for ControlService {
     }
 
     async fn get_state(&self, request: Request<v1::GetStateRequest>) -> Reply<v1::State> {
-        let request = request.into_inner();
-        Ok(self.state(&self.places(&request.names)?, request.values_only).await.into())
+        let v1::GetStateRequest { names, values_only, no_values, kept_only } = request.into_inner();
+        let ids = if no_values { Vec::new() } else { self.ids(&names)? };
+        Ok(self.state(&Asked { ids, values_only, kept_only }).await.into())
     }
 
     type WatchStateStream = States;
@@ -113,31 +98,32 @@ impl Control for ControlService {
     }
 
     async fn read_dtcs(&self, _: Request<v1::ReadDtcsRequest>) -> Reply<v1::ReadDtcsResponse> {
-        let dtcs = encode::dtcs(self.shared.visit(|host| host.node().dtcs()));
+        let dtcs = encode::dtcs(self.shared.visit(|host| host.node.dtcs()));
         self.flush_codes().await;
         Ok(v1::ReadDtcsResponse { dtcs }.into())
     }
 
     async fn clear_dtcs(&self, request: Request<v1::ClearDtcsRequest>) -> Reply<v1::ClearDtcsResponse> {
         note_change(&self.shared, &request, "had its codes cleared");
-        self.shared.visit(|host| host.node().clear_dtcs());
+        self.shared.apply(&Command::ClearCodes(self.node)).map_err(encode::refusal)?;
         self.flush_codes().await;
         Ok(v1::ClearDtcsResponse {}.into())
     }
 
     async fn reset(&self, request: Request<v1::ResetRequest>) -> Reply<v1::ResetResponse> {
         note_change(&self.shared, &request, "was reset");
-        let weather = request.into_inner().parked.map(|parked| self.weather(parked)).transpose()?;
-        self.clear_in_plant("").await?;
-        let now = self.shared.visit(|host| {
-            match (&mut host.role, weather) {
-                (Role::Plant(plant, ..), Some([ambient_c, humidity_pct])) => {
-                    plant.park(host.now, ambient_c, humidity_pct)
-                }
-                (role, _) => role.node().reset(host.now),
+        let command = match request.into_inner().parked {
+            None => Command::Reset(self.node),
+            Some(_) if self.node != NodeId::Plant => {
+                return Err(encode::invalid("only the plant can be parked"));
             }
-            host.now
-        });
+            Some(v1::Parked { ambient_c, humidity_pct }) => {
+                let usual = Soak::at(ambient_c);
+                Command::Park(Soak { humidity_pct: humidity_pct.unwrap_or(usual.humidity_pct), ..usual })
+            }
+        };
+        self.clear_in_plant("").await?;
+        let (_, now) = self.shared.apply(&command).map_err(encode::refusal)?;
         self.code_copies.erase();
         self.flush_codes().await;
         info!("reset");

@@ -1,25 +1,12 @@
 //! Between the nodes' types and protobuf's.
 
-use acnet_control::did_you_mean;
-use acnet_node::fault::{ActiveFault, FaultError};
-use acnet_node::{Dtc, NodeId, Value, ValueSpec};
+use acnet_model::fault::ActiveFault;
+use acnet_model::{Dtc, NodeId, Refusal, ValueId};
 use acnet_proto::v1;
-use prost_types::Struct;
+use acnet_proto::values::encode_all;
+use acnet_text::did_you_mean;
 use prost_types::value::Kind;
 use tonic::Status;
-
-pub(super) fn values(values: impl IntoIterator<Item = (&'static str, Value)>) -> Option<Struct> {
-    let encode = |value| match value {
-        Value::Unknown => Kind::NullValue(0).into(),
-        Value::Flag(flag) => flag.into(),
-        Value::Number(number) => number.into(),
-        Value::Name(name) => (*name).into(),
-        Value::List(names) => names.iter().map(|name| (**name).into()).collect::<Vec<_>>().into(),
-    };
-    Some(Struct {
-        fields: values.into_iter().map(|(name, value)| (name.to_owned(), encode(value))).collect(),
-    })
-}
 
 /// A value as a user would type it, so that one parser checks what comes by any road.
 pub(super) fn text(value: &prost_types::Value) -> String {
@@ -33,13 +20,14 @@ pub(super) fn text(value: &prost_types::Value) -> String {
     }
 }
 
-/// The place of a name among a node's values.
-pub(super) fn place_of(node: NodeId, specs: &[ValueSpec], name: &str) -> Result<usize, Status> {
-    specs.iter().position(|spec| spec.name.eq_ignore_ascii_case(name.trim())).ok_or_else(|| {
+/// The one of that name among a node's values.
+pub(super) fn find(own: &[ValueId], name: &str) -> Result<ValueId, Status> {
+    ValueId::among(own, name).ok_or_else(|| {
+        let node = own[0].owner;
         let group = name.split('.').next().and_then(|group| group.parse::<NodeId>().ok());
         let hint = match group.filter(|&owner| owner != node) {
             Some(owner) => format!("; the {}'s values are read at its own port", owner.title()),
-            None => did_you_mean(name, specs.iter().map(|spec| spec.name)),
+            None => did_you_mean(name, own.iter().map(|id| id.name)),
         };
         Status::not_found(format!("the {} has no value `{}`{hint}", node.title(), clipped(name)))
     })
@@ -56,24 +44,24 @@ pub(super) fn invalid(message: impl AsRef<str>) -> Status {
 
 pub(super) fn node(name: &str) -> Result<Option<NodeId>, Status> {
     let named = Some(name).filter(|name| !name.is_empty()).map(str::parse::<NodeId>);
-    named.transpose().map_err(|unknown| Status::not_found(clipped(&unknown.to_string())))
+    named.transpose().map_err(|unknown| refusal(unknown.into()))
 }
 
-pub(super) fn refusal(error: FaultError) -> Status {
+pub(super) fn refusal(error: Refusal) -> Status {
     match error {
-        FaultError::Unknown(text) => Status::not_found(clipped(&text)),
-        FaultError::BadParameter(text) => invalid(text),
-        FaultError::DoesNotApply(text) => Status::failed_precondition(text),
+        Refusal::Unknown(text) => Status::not_found(clipped(&text)),
+        Refusal::Invalid(text) => invalid(text),
+        Refusal::NotFitted(text) => Status::failed_precondition(text),
     }
 }
 
-pub(super) fn fault(ActiveFault { fault, remaining, on }: ActiveFault) -> v1::ActiveFault {
+pub(super) fn fault(fault: ActiveFault) -> v1::ActiveFault {
     v1::ActiveFault {
-        node: fault.node().to_string(),
-        name: fault.name().to_owned(),
-        params: fault.params().iter().map(|(key, text)| ((*key).to_owned(), text.clone())).collect(),
-        remaining_s: remaining.map(|left| left.seconds()),
-        resting: !on,
+        node: fault.node.to_string(),
+        name: fault.name.to_owned(),
+        params: fault.params.into_iter().collect(),
+        remaining_s: fault.remaining.map(|left| left.seconds()),
+        resting: !fault.on,
     }
 }
 
@@ -83,7 +71,7 @@ pub(super) fn dtcs(dtcs: Vec<Dtc>) -> Vec<v1::Dtc> {
         description: dtc.code.doc.to_owned(),
         failing: dtc.failing,
         status: dtc.status().into(),
-        snapshot: values(dtc.snapshot),
+        snapshot: encode_all(dtc.snapshot),
     };
     dtcs.into_iter().map(encode).collect()
 }

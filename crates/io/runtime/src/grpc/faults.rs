@@ -1,7 +1,7 @@
-//! Listing, injecting and clearing faults, wherever they are kept.
+//! Listing, injecting and clearing faults. For outside clients, an ECU's port passes on those that the plant keeps.
 
-use acnet_node::NodeId;
-use acnet_node::fault::{ActiveFault, COMMON_PARAMS, Fault, FaultSpec, Param, ParamKind};
+use acnet_model::fault::{Fault, FaultFilter, FaultSpec, Param};
+use acnet_model::{Command, NodeId};
 use acnet_proto::v1;
 use tonic::Status;
 use tracing::info;
@@ -11,33 +11,26 @@ use super::encode;
 
 impl ControlService {
     pub(super) fn catalogue(&self, node: NodeId) -> v1::ListFaultsResponse {
-        let parameter = |param: &Param| {
-            let (min, max) = match param.kind {
-                ParamKind::Number { min, max, .. } => (Some(min), Some(max)),
-                _ => (None, None),
-            };
-            v1::Parameter {
-                name: param.name.to_owned(),
-                description: param.doc.to_owned(),
-                default_value: param.default.map(str::to_owned),
-                choices: param.choices(node, &self.vehicle).into_iter().map(str::to_owned).collect(),
-                min,
-                max,
-            }
+        let parameter = |param: &Param| v1::Parameter {
+            name: param.name.to_owned(),
+            description: param.doc.to_owned(),
+            default_value: param.default.map(str::to_owned),
+            choices: param.choices(node, &self.vehicle).into_iter().map(str::to_owned).collect(),
+            min: param.range().map(|[min, _]| min),
+            max: param.range().map(|[_, max]| max),
         };
-        let mut list = v1::ListFaultsResponse::default();
-        for spec in FaultSpec::of(node) {
-            let name = spec.name.to_owned();
-            match Fault::plain(&self.vehicle, node, spec.name) {
-                Ok(_) => list.faults.push(v1::FaultInfo {
-                    name,
-                    description: spec.doc.to_owned(),
-                    params: spec.params.iter().chain(COMMON_PARAMS).map(parameter).collect(),
-                }),
-                Err(why) => list.not_applicable.push(v1::NotApplicable { name, reason: why.to_string() }),
-            }
+        let info = |spec: &FaultSpec| v1::FaultInfo {
+            name: spec.name.to_owned(),
+            description: spec.doc.to_owned(),
+            params: spec.all_params().map(parameter).collect(),
+        };
+        let (fitting, others) = FaultSpec::on(&self.vehicle, node);
+        let others =
+            others.into_iter().map(|(name, reason)| v1::NotApplicable { name: name.to_owned(), reason });
+        v1::ListFaultsResponse {
+            faults: fitting.into_iter().map(info).collect(),
+            not_applicable: others.collect(),
         }
-        list
     }
 
     /// The node that a request names. Only the plant's port speaks for others.
@@ -65,23 +58,15 @@ impl ControlService {
         let duration = (!request.duration.is_empty()).then(|| ("duration", request.duration.clone()));
         let params = given.map(|(key, value)| (key.as_str(), encode::text(value))).chain(duration);
         let fault = Fault::new(&self.vehicle, node, &request.name, params).map_err(encode::refusal)?;
-        if fault.site() != self.node {
-            let Some(plant) = &self.plant else {
-                return Err(Status::failed_precondition(format!(
-                    "{} happens inside the {}, so only a running ecu-{node} can take it",
-                    fault.name(),
-                    node.title()
-                )));
+        if fault.keeper() != self.node {
+            return match &self.plant {
+                Some(plant) => plant.inject(request).await,
+                None => Err(Status::failed_precondition(fault.needs_its_process())),
             };
-            return plant.inject(request).await;
         }
         info!("injected {node} {}", fault.name());
-        let active =
-            encode::fault(ActiveFault { remaining: fault.duration(), on: true, fault: fault.clone() });
-        self.shared.visit(|host| {
-            let now = host.now;
-            host.node().inject(now, fault);
-        });
+        let active = encode::fault(fault.active());
+        self.shared.apply(&Command::Inject(fault)).map_err(encode::refusal)?;
         Ok(v1::InjectFaultResponse { fault: Some(active) })
     }
 
@@ -90,18 +75,16 @@ impl ControlService {
         request: &v1::ClearFaultsRequest,
     ) -> Result<Vec<v1::ActiveFault>, Status> {
         let node = self.named(&request.node)?;
-        let name = Some(request.name.as_str()).filter(|name| !name.is_empty());
-        if let Some(name) = name {
-            let others = if self.node == NodeId::Plant { &NodeId::ECUS[..] } else { &[] };
-            FaultSpec::find(node.unwrap_or_else(|| self.owner_among(others, name)), name)
-                .map_err(encode::refusal)?;
+        let others = if self.node == NodeId::Plant { &NodeId::ECUS[..] } else { &[] };
+        let find = |name| FaultSpec::find(node.unwrap_or_else(|| self.owner_among(others, name)), name);
+        let spec = Some(&*request.name).filter(|name| !name.is_empty()).map(find).transpose();
+        let filter = FaultFilter { node, name: spec.map_err(encode::refusal)?.map(|spec| spec.name) };
+        let (ended, _) = self.shared.apply(&Command::ClearFaults(filter)).map_err(encode::refusal)?;
+        ended.iter().for_each(|fault| info!("cleared {} {}", fault.node, fault.name));
+        let mut cleared: Vec<_> = ended.into_iter().map(encode::fault).collect();
+        if !request.kept_only {
+            cleared.extend(self.clear_in_plant(&request.name).await?);
         }
-        let mut cleared = Vec::new();
-        for fault in self.shared.visit(|host| host.node().clear_faults(node, name)) {
-            info!("cleared {} {}", fault.node(), fault.name());
-            cleared.push(encode::fault(ActiveFault { fault, remaining: None, on: true }));
-        }
-        cleared.extend(self.clear_in_plant(&request.name).await?);
         Ok(cleared)
     }
 

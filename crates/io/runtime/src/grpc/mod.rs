@@ -12,9 +12,10 @@ mod vehicle;
 
 use std::time::Duration;
 
-use acnet_node::NodeId;
-use acnet_node::ecu::Tables;
+use acnet_ecu::Tables;
+use acnet_model::NodeId;
 use acnet_proto::internal::code_memory_server::CodeMemoryServer;
+use acnet_proto::internal::own_vehicle_server::OwnVehicleServer;
 use acnet_proto::internal::stage_server::StageServer;
 use acnet_proto::v1::control_server::{self, ControlServer};
 use acnet_proto::v1::vehicle_server::{self, VehicleServer};
@@ -27,10 +28,11 @@ use tonic_health::server::{HealthReporter, HealthService};
 use tracing::Instrument;
 
 use self::control::ControlService;
+pub(crate) use self::plant_port::plants_vehicle;
 use self::stage::StageService;
 use self::vehicle::VehicleService;
-use crate::Settings;
 use crate::host::Shared;
+use acnet_settings::Settings;
 
 const MAX_REQUEST_BYTES: usize = 64 * 1024;
 const MAX_CALLS_PER_CONNECTION: u32 = 64;
@@ -71,10 +73,10 @@ pub(crate) async fn serve(
     settings: &Settings,
 ) -> Result<()> {
     let control = ControlService::new(shared, vehicle, settings)?;
-    let car = (control.node == NodeId::Plant).then(|| {
-        let service = VehicleService { shared: shared.clone(), vehicle: vehicle.clone() };
-        VehicleServer::new(service).max_decoding_message_size(MAX_REQUEST_BYTES)
-    });
+    let car = VehicleService { shared: shared.clone(), vehicle: vehicle.clone(), values: control.values };
+    let own_vehicle = OwnVehicleServer::new(car.clone()).max_decoding_message_size(MAX_REQUEST_BYTES);
+    let car = (control.node == NodeId::Plant)
+        .then(|| VehicleServer::new(car).max_decoding_message_size(MAX_REQUEST_BYTES));
     let code_memory = (control.node == NodeId::Plant).then(|| {
         CodeMemoryServer::new(control.code_copies.clone()).max_decoding_message_size(MAX_REQUEST_BYTES)
     });
@@ -94,8 +96,11 @@ pub(crate) async fn serve(
         .http2_keepalive_timeout(Some(KEEP_ALIVE))
         .add_service(ControlServer::new(control).max_decoding_message_size(MAX_REQUEST_BYTES))
         .add_optional_service(car)
+        .add_service(own_vehicle)
         .add_optional_service(code_memory)
-        .add_service(StageServer::new(StageService::new(shared)).max_decoding_message_size(MAX_REQUEST_BYTES))
+        .add_service(
+            StageServer::new(StageService::new(shared, vehicle)).max_decoding_message_size(MAX_REQUEST_BYTES),
+        )
         .add_service(HealthServer::new(HealthService::from_health_reporter(health.reporter.clone())))
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?)

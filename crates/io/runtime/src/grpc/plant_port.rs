@@ -3,15 +3,17 @@
 use std::error::Error;
 use std::time::Duration;
 
-use acnet_node::NodeId;
+use acnet_model::NodeId;
 use acnet_proto::internal::code_memory_client::CodeMemoryClient;
 use acnet_proto::v1::control_client::ControlClient;
+use acnet_proto::v1::vehicle_client::VehicleClient;
 use acnet_proto::{internal, v1};
+use acnet_vehicle::Vehicle;
 use tokio::time::timeout;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Response, Status};
 
-use crate::Settings;
+use acnet_settings::Settings;
 
 /// Less than `acnet` gives the ECU, so that the user learns which of the two is silent.
 const PATIENCE: Duration = Duration::from_secs(2);
@@ -20,8 +22,7 @@ const PATIENCE: Duration = Duration::from_secs(2);
 pub(super) struct PlantPort {
     ecu: NodeId,
     pub(super) address: String,
-    client: ControlClient<Channel>,
-    memory: CodeMemoryClient<Channel>,
+    channel: Channel,
 }
 
 impl PlantPort {
@@ -31,12 +32,7 @@ impl PlantPort {
             .user_agent(internal::INSIDER)?
             .connect_timeout(PATIENCE)
             .connect_lazy();
-        Ok(PlantPort {
-            ecu,
-            address,
-            client: ControlClient::new(channel.clone()),
-            memory: CodeMemoryClient::new(channel),
-        })
+        Ok(PlantPort { ecu, address, channel })
     }
 
     /// The plant's own refusals pass through. They have no source, as they came over the wire.
@@ -57,28 +53,42 @@ impl PlantPort {
         request: v1::InjectFaultRequest,
     ) -> Result<v1::InjectFaultResponse, Status> {
         let request = v1::InjectFaultRequest { node: self.ecu.to_string(), ..request };
-        self.call(self.client.clone().inject_fault(request)).await
+        self.call(ControlClient::new(self.channel.clone()).inject_fault(request)).await
     }
 
     pub(super) async fn clear(&self, name: &str) -> Result<Vec<v1::ActiveFault>, Status> {
-        let request = v1::ClearFaultsRequest { name: name.to_owned(), node: self.ecu.to_string() };
-        Ok(self.call(self.client.clone().clear_faults(request)).await?.cleared)
+        let request =
+            v1::ClearFaultsRequest { name: name.to_owned(), node: self.ecu.to_string(), kept_only: false };
+        Ok(self.call(ControlClient::new(self.channel.clone()).clear_faults(request)).await?.cleared)
     }
 
     pub(super) async fn faults(&self) -> Result<Vec<v1::ActiveFault>, Status> {
-        // No names would mean all of its hundreds of values.
-        let request = v1::GetStateRequest { names: vec!["driver.ignition".to_owned()], values_only: false };
-        let mut faults = self.call(self.client.clone().get_state(request)).await?.faults;
+        let request = v1::GetStateRequest { no_values: true, ..Default::default() };
+        let mut faults = self.call(ControlClient::new(self.channel.clone()).get_state(request)).await?.faults;
         faults.retain(|fault| fault.node == self.ecu.name());
         Ok(faults)
     }
 
     pub(super) async fn read_codes(&self) -> Result<internal::KeptCodes, Status> {
-        self.call(self.memory.clone().read(internal::ReadRequest { node: self.ecu.to_string() })).await
+        self.call(
+            CodeMemoryClient::new(self.channel.clone())
+                .read(internal::ReadRequest { node: self.ecu.to_string() }),
+        )
+        .await
     }
 
     pub(super) async fn write_codes(&self, codes: internal::KeptCodes) -> Result<(), Status> {
         let codes = internal::KeptCodes { node: self.ecu.to_string(), ..codes };
-        self.call(self.memory.clone().write(codes)).await.map(drop)
+        self.call(CodeMemoryClient::new(self.channel.clone()).write(codes)).await.map(drop)
     }
+}
+
+/// The vehicle that the plant runs, if its port answers.
+pub(crate) async fn plants_vehicle(ecu: NodeId, settings: &Settings) -> Option<Vehicle> {
+    let plant = PlantPort::new(ecu, settings).ok()?;
+    let file = plant
+        .call(VehicleClient::new(plant.channel.clone()).get_vehicle(v1::GetVehicleRequest {}))
+        .await
+        .ok()?;
+    Vehicle::parse(&file.source, &file.toml).ok()
 }

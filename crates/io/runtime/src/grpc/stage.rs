@@ -6,7 +6,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use acnet_control::Millis;
+use acnet_model::Command;
+use acnet_model::fault::Fault;
 use acnet_proto::internal::{self, Cue, stage_server::Stage};
+use acnet_proto::values::encode_all;
+use acnet_vehicle::Vehicle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout;
 use tokio_stream::{Stream, StreamExt};
@@ -29,12 +33,13 @@ type Records = Pin<Box<dyn Stream<Item = Result<internal::Record, Status>> + Sen
 
 pub(super) struct StageService {
     shared: Shared,
+    vehicle: Vehicle,
     claim: Arc<Semaphore>,
 }
 
 impl StageService {
-    pub(super) fn new(shared: &Shared) -> StageService {
-        StageService { shared: shared.clone(), claim: Arc::new(Semaphore::new(1)) }
+    pub(super) fn new(shared: &Shared, vehicle: &Vehicle) -> StageService {
+        StageService { shared: shared.clone(), vehicle: vehicle.clone(), claim: Arc::new(Semaphore::new(1)) }
     }
 }
 
@@ -49,7 +54,11 @@ impl Stage for StageService {
                  each other; wait for it, or start a second network with --port-offset",
             ));
         };
-        let runner = Arc::new(Runner { shared: self.shared.clone(), _held: (claim, InUse::by(&request)) });
+        let runner = Arc::new(Runner {
+            shared: self.shared.clone(),
+            vehicle: self.vehicle.clone(),
+            _held: (claim, InUse::by(&request)),
+        });
         Ok(Response::new(Box::pin(request.into_inner().then(move |cue| {
             let runner = runner.clone();
             async move { runner.answer(cue?).await }
@@ -64,7 +73,7 @@ pub(super) fn note_change<T>(shared: &Shared, request: &Request<T>, what: &str) 
         return;
     }
     let mut host = shared.lock();
-    let node = host.node().id().title();
+    let node = host.node.id().title();
     if let Some(record) = &mut host.record {
         record.flaw.get_or_insert_with(|| format!("the {node} {what} from outside"));
     }
@@ -72,12 +81,13 @@ pub(super) fn note_change<T>(shared: &Shared, request: &Request<T>, what: &str) 
 
 struct Runner {
     shared: Shared,
+    vehicle: Vehicle,
     _held: (OwnedSemaphorePermit, InUse),
 }
 
 impl Runner {
     async fn answer(&self, cue: Cue) -> Result<internal::Record, Status> {
-        self.shared.visit(|host| take_cue(host, &cue))?;
+        self.shared.visit(|host| take_cue(host, &self.vehicle, &cue))?;
         // The record says how far the node came.
         let _ = timeout(LONGEST_WAIT, self.shared.until(|host| host.network_time().0 >= cue.until_ms)).await;
         Ok(self.shared.visit(take_record))
@@ -88,20 +98,24 @@ impl Drop for Runner {
     fn drop(&mut self) {
         self.shared.visit(|host| {
             host.record = None;
-            if let Role::Plant(.., leader) = &mut host.role {
+            if let Role::Plant(_, leader) = &mut host.role {
                 leader.let_go();
             }
         });
     }
 }
 
-fn take_cue(host: &mut Host, cue: &Cue) -> Result<(), Status> {
+fn take_cue(host: &mut Host, vehicle: &Vehicle, cue: &Cue) -> Result<(), Status> {
     if let Some(watch) = &cue.watch {
-        let (node, specs) = (host.node().id(), host.node().values());
-        let places = watch.names.iter().map(|name| encode::place_of(node, specs, name));
-        host.record = Some(Record::of(&places.collect::<Result<Vec<_>, _>>()?, watch.is_tester));
+        let ids = watch.names.iter().map(|name| encode::find(host.node.values(), name));
+        host.record = Some(Record::of(&ids.collect::<Result<Vec<_>, _>>()?, watch.is_tester));
     }
-    if let Role::Plant(.., leader) = &mut host.role {
+    if cue.cuts_power {
+        // It ends by itself, in case the runner does not live to reset the ECU.
+        let cut = Fault::new(vehicle, host.node.id(), "power-loss", [("duration", "1s")]);
+        cut.and_then(|cut| host.node.apply(host.now, &Command::Inject(cut))).map_err(encode::refusal)?;
+    }
+    if let Role::Plant(_, leader) = &mut host.role {
         match cue.hold_ms {
             Some(at_ms) => leader.hold(Millis(at_ms), Instant::now() + HOLD_LASTS),
             None => leader.let_go(),
@@ -113,15 +127,13 @@ fn take_cue(host: &mut Host, cue: &Cue) -> Result<(), Status> {
 fn take_record(host: &mut Host) -> internal::Record {
     let mut answer = internal::Record { time_ms: host.network_time().0, ..Default::default() };
     if let Some(record) = &mut host.record {
-        let change = |(time, values): (Millis, _)| internal::Change {
-            time_ms: time.0,
-            values: encode::values(values),
-        };
+        let change =
+            |(time, values): (Millis, _)| internal::Change { time_ms: time.0, values: encode_all(values) };
         answer.changes = record.changes.drain(..).map(change).collect();
-        answer.heard = record.heard;
+        answer.heard = record.heard.0;
         answer.flaw = record.flaw.clone().unwrap_or_default();
     }
-    if let Role::Plant(.., leader) = &mut host.role {
+    if let Role::Plant(_, leader) = &mut host.role {
         answer.horizon_ms = leader.horizon.0;
         answer.has_run_free = take(&mut leader.has_run_free);
         (answer.lag_ms, answer.peak_lag_ms) = (leader.lag.0, take(&mut leader.peak_lag).0);

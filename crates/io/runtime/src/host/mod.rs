@@ -8,9 +8,9 @@ use std::time::{Duration, Instant};
 
 use acnet_can::{Bus, Frame};
 use acnet_control::Millis;
-use acnet_node::{Label, Node, Outgoing};
-use acnet_signals::Typed;
+use acnet_model::{Arrival, Outgoing, OwnNode};
 use acnet_signals::pins::PlantStatus;
+use acnet_signals::{Sender, Typed};
 use tracing::warn;
 
 use crate::clock::Speedometer;
@@ -27,6 +27,7 @@ pub const KEEPING_UP: f64 = 0.95;
 const COMPLAINT_GAP: Duration = Duration::from_secs(30);
 
 pub(crate) struct Host {
+    pub(crate) node: Box<dyn OwnNode>,
     pub(crate) role: Role,
     pub(crate) now: Millis,
     /// The speed that the plant asks for.
@@ -45,13 +46,14 @@ pub(crate) struct Host {
 }
 
 pub(crate) fn is_pacing(bus: Bus, frame: &Frame) -> bool {
-    acnet_signals::message(bus, frame.id()).is_some_and(acnet_signals::is_pacing)
+    acnet_signals::message(bus, frame.id()).is_some_and(|message| Sender::of(message) == Sender::Pacer)
 }
 
 impl Host {
-    pub(crate) fn new(instant: Instant, role: Role, speed: f64) -> Host {
+    pub(crate) fn new(instant: Instant, node: Box<dyn OwnNode>, role: Role, speed: f64) -> Host {
         Host {
             awaits_codes: matches!(role, Role::Ecu(..)),
+            node,
             role,
             now: Millis::ZERO,
             speed,
@@ -65,30 +67,26 @@ impl Host {
         }
     }
 
-    pub(crate) fn node(&mut self) -> &mut dyn Node {
-        self.role.node()
-    }
-
     pub(crate) fn network_time(&mut self) -> Millis {
         self.role.pace().network_time(self.now)
     }
 
     pub(crate) fn set_connected(&mut self, instant: Instant, is_connected: bool) {
         self.is_connected = is_connected;
-        if let (Role::Plant(_, rivals, _), true) = (&mut self.role, is_connected) {
+        if let (Role::Plant(rivals, _), true) = (&mut self.role, is_connected) {
             rivals.join(instant);
         }
     }
 
     fn listens_until(&self, instant: Instant) -> Option<Instant> {
         match &self.role {
-            Role::Plant(_, rivals, _) => rivals.listens_until(instant),
+            Role::Plant(rivals, _) => rivals.listens_until(instant),
             Role::Ecu(..) => None,
         }
     }
 
-    fn due(&mut self) -> Millis {
-        self.node().deadline().clamp(self.now + Millis(1), self.now + LONGEST_REST)
+    fn due(&self) -> Millis {
+        self.node.deadline().clamp(self.now + Millis(1), self.now + LONGEST_REST)
     }
 
     pub(crate) fn next_turn(&mut self, instant: Instant) -> Instant {
@@ -119,7 +117,7 @@ impl Host {
 
     /// Takes the frames that have come. The clock moves first, so that none arrives before it was sent.
     pub(crate) fn exchange(&mut self, instant: Instant, frames: &[(Bus, Frame)]) -> Result<(), Conflict> {
-        if let (Role::Plant(.., leader), [_, ..]) = (&mut self.role, frames) {
+        if let (Role::Plant(_, leader), [_, ..]) = (&mut self.role, frames) {
             leader.hear_the_bus(instant);
         }
         for (_, frame) in frames.iter().filter(|(bus, frame)| is_pacing(*bus, frame)) {
@@ -146,7 +144,7 @@ impl Host {
         if let Some(frame) = self.role.pace().report(instant, self.now) {
             // A beat goes before the frames of its time, and an echo after them.
             let place = if matches!(self.role, Role::Plant(..)) { first_sent } else { self.outgoing.len() };
-            self.outgoing.insert(place, Outgoing { bus: Bus::Harness, frame, label: Label::Normal });
+            self.outgoing.insert(place, Outgoing::normal(Bus::Harness, frame));
         }
         if let (Some(node), Some(record)) = (self.role.pace().take_lapse(), &mut self.record) {
             record.note_lapse(node);
@@ -157,12 +155,12 @@ impl Host {
 
     /// Through each of the node's deadlines, so that no frame is left out.
     fn run_until(&mut self, end: Millis) {
-        let mut next = self.node().deadline().max(self.now);
+        let mut next = self.node.deadline().max(self.now);
         while next <= end {
             self.now = next;
-            self.role.node().poll(next, &mut self.outgoing);
+            self.node.poll(next, &mut self.outgoing).expect("acnet's own nodes never break down");
             self.note_changes();
-            next = self.node().deadline().max(next + Millis(1));
+            next = self.node.deadline().max(next + Millis(1));
         }
         self.now = end;
     }
@@ -170,13 +168,13 @@ impl Host {
     fn receive(&mut self, instant: Instant, bus: Bus, frame: &Frame) -> Result<(), Conflict> {
         match &mut self.role {
             _ if bus == Bus::Vehicle => {}
-            Role::Ecu(_, plant, _) => plant.receive(self.now, frame)?,
-            Role::Plant(_, rivals, _) => rivals.receive(instant, frame)?,
+            Role::Ecu(plant, _) => plant.receive(self.now, frame)?,
+            Role::Plant(rivals, _) => rivals.receive(instant, frame)?,
         }
-        let frame = &self.for_the_node(bus, frame);
-        self.role.node().receive(self.now, bus, frame);
-        if let (Some(record), Some(message)) = (&mut self.record, acnet_signals::message(bus, frame.id())) {
-            record.heard |= 1 << message.index;
+        let arrival = Arrival::new(bus, self.for_the_node(bus, frame));
+        self.node.receive(self.now, &arrival);
+        if let (Some(record), Some(message)) = (&mut self.record, arrival.message) {
+            record.heard.put(message, true);
         }
         self.note_changes();
         Ok(())
@@ -194,13 +192,12 @@ impl Host {
 
     pub(crate) fn note_changes(&mut self) {
         if let Some(record) = &mut self.record {
-            let (node, pace) = self.role.parts();
-            record.note(pace.network_time(self.now), node);
+            record.note(self.role.pace().network_time(self.now), &*self.node);
         }
     }
 
     fn follow_plant(&mut self, instant: Instant) {
-        let Role::Ecu(_, plant, follower) = &mut self.role else { return };
+        let Role::Ecu(plant, follower) = &mut self.role else { return };
         follower.set_speed(instant, plant.speed);
         if plant.speed != self.speed {
             self.speed = plant.speed;
@@ -223,7 +220,7 @@ impl Host {
 
     /// False in the plant itself.
     pub(crate) fn hears_plant(&self) -> bool {
-        matches!(&self.role, Role::Ecu(_, plant, _) if plant.hears_plant(self.now))
+        matches!(&self.role, Role::Ecu(plant, _) if plant.hears_plant(self.now))
     }
 
     pub(crate) fn not_ready(&self) -> Option<&'static str> {
@@ -231,8 +228,7 @@ impl Host {
             _ if !self.is_connected => Some("it has no bus"),
             Role::Ecu(..) if !self.hears_plant() => Some("it does not hear the plant"),
             Role::Ecu(..) if self.awaits_codes => Some("it asks the plant for its stored codes"),
-            Role::Plant(plant, ..) if !plant.has_started() => Some("it waits for the ECUs, to turn the key"),
-            _ => None,
+            _ => self.node.not_ready(),
         }
     }
 }

@@ -3,6 +3,9 @@
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
+use acnet_control::Millis;
+use acnet_model::fault::ActiveFault;
+use acnet_model::{Command, Refusal};
 use tokio::sync::Notify;
 
 use super::Host;
@@ -44,6 +47,11 @@ impl Shared {
             host.note_changes();
             result
         })
+    }
+
+    /// Carries a command out, now. Returns the faults that it ended, and the time.
+    pub(crate) fn apply(&self, command: &Command) -> Result<(Vec<ActiveFault>, Millis), Refusal> {
+        self.visit(|host| Ok((host.node.apply(host.now, command)?, host.now)))
     }
 
     pub(crate) async fn visited(&self) {

@@ -1,11 +1,12 @@
-//! The six hosts and their hub on a made-up machine, whose scheduler holds any of them up at will.
+//! The hosts and their hub on a made-up machine, whose scheduler holds any of them up at will.
 
 use std::collections::HashSet;
 
 use acnet_can::Id;
-use acnet_node::NodeId;
-use acnet_node::ecu::Ecu;
-use acnet_plant::{Options, Start};
+use acnet_catalog::OwnEcu;
+use acnet_medium::Plugged;
+use acnet_model::NodeId;
+use acnet_plant::{Options, Plant, Start};
 use acnet_signals::can::MeterSpeed;
 use acnet_vehicle::Vehicle;
 use proptest::prelude::RngExt;
@@ -43,19 +44,15 @@ impl Machine {
     fn new(vehicle: &str, speed: f64, longest_hiccup: Duration, seed: u8) -> Machine {
         let (vehicle, instant) = (Vehicle::builtin(vehicle).unwrap(), Instant::now());
         let start = Start::Demo { expected: NodeId::ECUS.into(), patience: Millis::NEVER };
-        let ecus: [Box<dyn Node>; _] = [
-            Box::new(Ecu::<ecu_acamp::Acamp>::new(&vehicle, Millis::ZERO)),
-            Box::new(Ecu::<ecu_ecm::Ecm>::new(&vehicle, Millis::ZERO)),
-            Box::new(Ecu::<ecu_bcm::Bcm>::new(&vehicle, Millis::ZERO)),
-            Box::new(Ecu::<ecu_ipdm::Ipdm>::new(&vehicle, Millis::ZERO)),
-            Box::new(Ecu::<ecu_meter::Meter>::new(&vehicle, Millis::ZERO)),
-        ];
-        let plant =
-            Host::new(instant, Role::plant(instant, &vehicle, Options { speed, instance: 7, start }), speed);
-        let ecus = ecus.map(|ecu| Host::new(instant, Role::ecu(instant, ecu, vehicle.hash()), 1.0));
-        let process = |mut host: Host| {
-            let hears =
-                crate::bus_loop::heard(host.node().id(), &vehicle).map(|it| (it.bus, it.id)).collect();
+        let plant = Box::new(Plant::new(&vehicle, Options { speed, instance: 7, start }, Millis::ZERO));
+        let plant = Host::new(instant, plant, Role::plant(instant, 7, speed), speed);
+        let ecus = NodeId::ECUS.map(|id| {
+            let ecu =
+                Plugged::new(OwnEcu::new(id, &vehicle, Millis::ZERO).unwrap(), id, &vehicle, Millis::ZERO);
+            Host::new(instant, Box::new(ecu), Role::ecu(instant, id, vehicle.hash()), 1.0)
+        });
+        let process = |host: Host| {
+            let hears = crate::bus_loop::heard(host.node.id(), &vehicle).map(|it| (it.bus, it.id)).collect();
             Process { host, hears, input: Vec::new(), next_turn: instant, held_until: instant }
         };
         Machine {
@@ -128,16 +125,16 @@ impl Machine {
 
     fn hold(&mut self, at: Millis) {
         let expires = self.instant + Duration::from_secs(3600);
-        let Role::Plant(.., leader) = &mut self.host(NodeId::Plant).role else { unreachable!() };
+        let Role::Plant(_, leader) = &mut self.host(NodeId::Plant).role else { unreachable!() };
         leader.hold(at, expires);
     }
 
     fn codes(&mut self) -> Vec<(NodeId, &'static str)> {
-        let of = |ecu| self.host(ecu).node().dtcs().into_iter().map(move |dtc| (ecu, dtc.code.name));
+        let of = |ecu| self.host(ecu).node.dtcs().into_iter().map(move |dtc| (ecu, dtc.code.name));
         NodeId::ECUS.into_iter().flat_map(of).collect()
     }
 
-    fn times(&mut self) -> [Millis; 6] {
+    fn times(&mut self) -> [Millis; NodeId::ALL.len()] {
         NodeId::ALL.map(|node| self.host(node).network_time())
     }
 
@@ -183,7 +180,7 @@ fn a_stopped_ecu_is_missed_at_any_speed_and_comes_back_with_no_code_of_its_own()
         machine.stop(NodeId::Ipdm, ms(if speed == 1.0 { 6000 } else { 1000 }));
         machine.run_until(Millis(40_000));
         assert_eq!(machine.codes(), [(NodeId::Ecm, "U1000")]);
-        assert!(!machine.host(NodeId::Ecm).node().dtcs()[0].failing);
+        assert!(!machine.host(NodeId::Ecm).node.dtcs()[0].failing);
     }
 }
 
@@ -224,10 +221,10 @@ fn in_lockstep_nobody_is_over_10_ms_apart_and_all_wait_at_the_hold() {
         machine.run_until(Millis(1000));
         machine.hold(Millis(2000));
         machine.run_for(ms(5000));
-        assert_eq!(machine.times(), [Millis(2000); 6]);
+        assert_eq!(machine.times(), [Millis(2000); _]);
         machine.processes.iter_mut().for_each(|it| it.host.record = Some(Record::default()));
         machine.hold(Millis(4003));
-        while machine.times() != [Millis(4003); 6] {
+        while machine.times() != [Millis(4003); _] {
             machine.tick();
             let times = machine.times().map(|time| time.0);
             assert!(times.iter().all(|time| *time <= 4003 && times.iter().all(|other| *time <= other + 10)));

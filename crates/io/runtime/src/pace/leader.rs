@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use acnet_can::Frame;
 use acnet_control::Millis;
-use acnet_node::NodeId;
+use acnet_model::NodeId;
 
 use super::{Beat, Echo, KEEP_ALIVE, Pace, slack, window};
 use crate::clock::Clock;

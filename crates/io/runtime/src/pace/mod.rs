@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 
 use acnet_can::{Frame, Message};
 use acnet_control::Millis;
-use acnet_node::NodeId;
+use acnet_model::NodeId;
 use acnet_signals::{Typed, pins};
 
 pub(crate) use follower::Follower;
@@ -89,14 +89,10 @@ impl Beat {
     }
 }
 
-/// In the order of [`NodeId::ECUS`]. They all have the amp's layout.
-pub(crate) const ECHOES: [&Message; 5] = [
-    pins::AmpEcho::LAYOUT,
-    pins::EcmEcho::LAYOUT,
-    pins::BcmEcho::LAYOUT,
-    pins::IpdmEcho::LAYOUT,
-    pins::MeterEcho::LAYOUT,
-];
+/// Each ECU, with its echo. They all have the amp's layout.
+pub(crate) fn echoes() -> impl Iterator<Item = (NodeId, &'static Message)> {
+    NodeId::ALL.into_iter().filter_map(|node| Some((node, node.ecu()?.echo)))
+}
 
 #[derive(Debug, Clone, Copy)]
 struct Echo {
@@ -108,18 +104,13 @@ struct Echo {
 
 impl Echo {
     fn read(frame: &Frame) -> Option<Echo> {
-        let place = ECHOES.iter().position(|it| it.id == frame.id() && it.len == frame.data().len())?;
+        let (ecu, _) = echoes().find(|(_, it)| it.id == frame.id() && it.len == frame.data().len())?;
         let echo = pins::AmpEcho::decode(frame.payload());
-        Some(Echo {
-            ecu: NodeId::ECUS[place],
-            reached: Millis(echo.amp_echo_time as u64),
-            tag: echo.amp_echo_tag,
-        })
+        Some(Echo { ecu, reached: Millis(echo.amp_echo_time as u64), tag: echo.amp_echo_tag })
     }
 
     fn frame(self) -> Frame {
         let echo = pins::AmpEcho { amp_echo_time: self.reached.0 as f64, amp_echo_tag: self.tag };
-        let place = NodeId::ECUS.iter().position(|ecu| *ecu == self.ecu).expect("only an ECU follows");
-        ECHOES[place].frame(echo.encode())
+        self.ecu.ecu().expect("only an ECU follows").echo.frame(echo.encode())
     }
 }

@@ -6,14 +6,11 @@ mod timeline;
 
 use std::fmt::{self, Display};
 use std::io::{Result, Write};
-use std::path::Path;
 
 use acnet_control::Millis;
 
 use super::{Outcome, Results, Standing};
-use crate::Error;
 use crate::lineup::mode;
-use crate::output::Output;
 pub(super) use plots::Plots;
 use timeline::Timeline;
 
@@ -44,14 +41,8 @@ fn mark_of_run(outcome: &Outcome) -> (&'static str, &'static str) {
 
 const ERROR_MARK: (&str, &str) = ("error", "!");
 
-/// Runs get plots if they were played with [`Recording::plot_points`](crate::Recording::plot_points).
-pub fn write_html(path: &Path, results: Results) -> std::result::Result<(), Error> {
-    let mut output = Output::create(path)?;
-    output.write(|out| page(out, results))?;
-    output.commit()
-}
-
-fn page(out: &mut impl Write, Results { outcomes, is_live, unfinished }: Results) -> Result<()> {
+/// Runs get plots if they were played with [`Sinks::plot_points`](crate::Sinks::plot_points).
+pub fn html(out: &mut impl Write, Results { outcomes, is_live, unfinished }: Results) -> Result<()> {
     let count = |standing| outcomes.iter().filter(|outcome| outcome.standing() == standing).count();
     let (failed, errors) = (count(Standing::Failed), count(Standing::Error));
     let headline = match (outcomes.len(), failed, errors) {

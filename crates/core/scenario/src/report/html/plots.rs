@@ -1,11 +1,11 @@
 //! The values that a report draws, thinned as they come so that a long run takes no more memory.
 
 use acnet_control::Millis;
-use acnet_node::{Kind, Value};
+use acnet_model::ValueId;
+use acnet_model::{Kind, NodeId, Value};
 
 use crate::play::Recorder;
 use crate::scenario::Action;
-use crate::values::{known, spec};
 use crate::{Error, Scenario, Target};
 
 /// Drawn for every run, with whatever its steps write or expect.
@@ -29,9 +29,6 @@ const ALWAYS: [&str; 17] = [
     "acamp.air_mix_pct",
 ];
 
-/// Drawn only if a code is set.
-const CODES: [&str; 5] = ["acamp.dtcs", "ecm.dtcs", "bcm.dtcs", "ipdm.dtcs", "meter.dtcs"];
-
 #[derive(Debug)]
 pub(crate) struct Plots {
     period: Millis,
@@ -44,7 +41,7 @@ pub(crate) struct Plots {
 /// A number: its least and its greatest in each slice, so that no peak is thinned away.
 #[derive(Debug)]
 pub(super) struct Curve {
-    pub(super) id: usize,
+    pub(super) id: ValueId,
     /// `None` where it was unknown for a whole slice.
     pub(super) points: Vec<(Millis, Option<f64>)>,
     slice_start: Millis,
@@ -54,7 +51,7 @@ pub(super) struct Curve {
 /// A flag, a name or a list: each change, but no more than two in a slice.
 #[derive(Debug)]
 pub(super) struct Lane {
-    pub(super) id: usize,
+    pub(super) id: ValueId,
     pub(super) changes: Vec<(Millis, Value)>,
     only_if_set: bool,
 }
@@ -69,14 +66,17 @@ impl Plots {
             Action::Drive { columns, .. } => columns.iter().map(|it| it.id).collect(),
             _ => Vec::new(),
         });
-        let wanted = ALWAYS.into_iter().map(known).chain(written).chain(scenario.reads().map(|(_, id)| id));
+        let always = ALWAYS.map(|name| acnet_catalog::named(name).expect(name)).into_iter();
+        // Drawn only if a code is set.
+        let codes = NodeId::ECUS.into_iter().filter_map(acnet_catalog::shell).map(|it| (it.dtcs, true));
+        let wanted = always.chain(written).chain(scenario.reads().map(|(_, id)| id));
         let (mut curves, mut lanes, mut ids) = (Vec::new(), Vec::new(), Vec::new());
-        for (id, only_if_set) in wanted.map(|id| (id, false)).chain(CODES.map(|name| (known(name), true))) {
+        for (id, only_if_set) in wanted.map(|id| (id, false)).chain(codes) {
             if ids.contains(&id) {
                 continue;
             }
             ids.push(id);
-            match spec(id).kind {
+            match id.kind {
                 Kind::Number { .. } => {
                     curves.push(Curve { id, points: Vec::new(), slice_start: Millis::ZERO, extremes: None });
                 }
@@ -150,15 +150,15 @@ impl Recorder for Plots {
     }
 
     fn sample(&mut self, now: Millis, target: &dyn Target) -> Result<(), Error> {
-        self.curves.iter_mut().for_each(|curve| curve.add(now, target.get(curve.id).number(), self.slice));
-        self.lanes.iter_mut().for_each(|lane| lane.add(now, target.get(lane.id), self.slice));
+        self.curves.iter_mut().for_each(|curve| curve.add(now, target.value(curve.id).number(), self.slice));
+        self.lanes.iter_mut().for_each(|lane| lane.add(now, target.value(lane.id), self.slice));
         Ok(())
     }
 
     fn finish(&mut self, end: Millis, target: &dyn Target) {
         for curve in &mut self.curves {
             curve.close_slice(end);
-            curve.push((end, target.get(curve.id).number()));
+            curve.push((end, target.value(curve.id).number()));
         }
         self.curves.retain(|curve| curve.numbers().next().is_some());
         self.lanes.retain(Lane::is_worth_drawing);

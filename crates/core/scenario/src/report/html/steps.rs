@@ -3,11 +3,11 @@
 use std::io::{Result, Write};
 
 use acnet_control::Millis;
+use acnet_model::fault::FaultFilter;
 
 use super::{Text, mark};
 use crate::Outcome;
 use crate::scenario::{Action, Injection};
-use crate::values::spec;
 
 pub(super) fn table(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
     write!(out, "<table class=steps><thead><tr><th>Time<th>Line<th colspan=2>Step<th>Result<tbody>")?;
@@ -39,23 +39,19 @@ pub(super) fn table(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
 fn describe(action: &Action) -> (&'static str, String) {
     match action {
         Action::Write { forced, values, over } => {
-            let values: Vec<_> =
-                values.iter().map(|it| format!("{} = {}", spec(it.id).name, it.value)).collect();
+            let values: Vec<_> = values.iter().map(|it| format!("{} = {}", it.id.name, it.value)).collect();
             let ramp = if *over == Millis::ZERO { String::new() } else { format!(" over {over}") };
             (if *forced { "force" } else { "set" }, values.join(", ") + &ramp)
         }
-        Action::Release(ids) => {
-            ("release", ids.iter().map(|&id| spec(id).name).collect::<Vec<_>>().join(", "))
-        }
+        Action::Release(ids) => ("release", ids.iter().map(|&id| id.name).collect::<Vec<_>>().join(", ")),
         Action::Drive { file, .. } => ("drive", file.clone()),
         Action::Inject(Injection { node, fault, params }) => {
             let params: String = params.iter().map(|(key, text)| format!(" {key}={text}")).collect();
             ("inject", format!("{node} {}{params}", fault.name))
         }
-        Action::Clear { node, fault } => (
-            "clear",
-            format!("{} {}", node.map_or("every node's", |it| it.name()), fault.unwrap_or("faults")),
-        ),
+        Action::Clear(FaultFilter { node, name }) => {
+            ("clear", format!("{} {}", node.map_or("every node's", |it| it.name()), name.unwrap_or("faults")))
+        }
         Action::Send { bus, frame, every, duration } => {
             let times =
                 [("every", every), ("for", duration)].into_iter().filter(|(_, time)| **time < Millis::NEVER);

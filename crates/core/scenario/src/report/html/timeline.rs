@@ -5,14 +5,13 @@
 use std::io::{Result, Write};
 
 use acnet_control::{Millis, rounded};
-use acnet_node::Value;
-use acnet_node::fault::Fault;
+use acnet_model::Value;
+use acnet_model::fault::Fault;
 
 use super::plots::{Curve, Lane, Plots};
 use super::{Text, mark};
 use crate::Outcome;
 use crate::scenario::Action;
-use crate::values::spec;
 
 /// As many as the style sheet has colours.
 const CURVES_IN_A_CHART: usize = 6;
@@ -40,13 +39,10 @@ impl<'a> Timeline<'a> {
             if let Some(fault) = fault {
                 let until = scenario.duration.min(step.at + fault.duration().unwrap_or(Millis::NEVER));
                 spans.push(Span { fault, from: step.at, until });
-            } else if let Action::Clear { node, fault } = step.action {
-                let is_meant = |it: &Fault| {
-                    node.is_none_or(|node| node == it.node()) && fault.is_none_or(|name| name == it.name())
-                };
+            } else if let Action::Clear(filter) = step.action {
                 spans
                     .iter_mut()
-                    .filter(|span| is_meant(span.fault))
+                    .filter(|span| filter.matches(span.fault.node(), span.fault.name()))
                     .for_each(|it| it.until = it.until.min(step.at));
             }
         }
@@ -70,7 +66,7 @@ impl<'a> Timeline<'a> {
         self.expectations(out)?;
         plots.lanes.iter().try_for_each(|lane| self.lane(out, lane))?;
         let mut curves: Vec<_> = plots.curves.iter().collect();
-        let unit_of = |curve: &Curve| spec(curve.id).unit;
+        let unit_of = |curve: &Curve| curve.id.unit;
         curves.sort_by_key(|curve| plots.curves.iter().position(|first| unit_of(first) == unit_of(curve)));
         for alike in curves.chunk_by(|one, next| unit_of(one) == unit_of(next)) {
             alike.chunks(CURVES_IN_A_CHART).try_for_each(|curves| self.chart(out, curves))?;
@@ -141,7 +137,7 @@ impl<'a> Timeline<'a> {
     }
 
     fn lane(&self, out: &mut impl Write, lane: &Lane) -> Result<()> {
-        let (name, doc) = (spec(lane.id).name, Text(spec(lane.id).doc));
+        let (name, doc) = (lane.id.name, Text(lane.id.doc));
         write!(
             out,
             "<div class='row lane'><div class=name title='{doc}'><span>{name}</span><output></output></div>"
@@ -161,10 +157,10 @@ impl<'a> Timeline<'a> {
     }
 
     fn chart(&self, out: &mut impl Write, curves: &[&Curve]) -> Result<()> {
-        let unit = Text(spec(curves[0].id).unit);
+        let unit = Text(curves[0].id.unit);
         write!(out, "<div class='row chart'><ul class=legend>")?;
         for (colour, curve) in curves.iter().enumerate() {
-            let (spec, last) = (spec(curve.id), Value::from(curve.points.last().and_then(|point| point.1)));
+            let (spec, last) = (curve.id, Value::from(curve.points.last().and_then(|point| point.1)));
             let (name, doc) = (spec.name, Text(spec.doc));
             write!(
                 out,

@@ -1,0 +1,47 @@
+//! acnet's own nodes: which there are, and their values and tables, without a running car.
+
+mod ecus;
+mod known;
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+pub use acnet_ecu::{ShellValues, Tables};
+use acnet_model::{NodeId, Refusal, ValueId};
+pub use acnet_plant::{Key, check, signal_value};
+use acnet_text::did_you_mean;
+pub use ecu_acamp::OffReason;
+pub use ecu_ecm::CutReason;
+pub use ecus::{OwnEcu, tables, values_of};
+pub use known::{KNOWN, Known};
+
+/// Every value, the same on every vehicle: the driver's, the ECUs', the car's, and last the bus signals.
+pub fn values() -> &'static [ValueId] {
+    static ALL: LazyLock<Vec<ValueId>> = LazyLock::new(|| {
+        let mut all = NodeId::ALL.map(values_of).concat();
+        let late = ["plant.", "workshop.", "can.", "pin."];
+        all.sort_by_key(|id| late.iter().position(|group| id.name.starts_with(group)));
+        all
+    });
+    &ALL
+}
+
+/// The value of that name, in any letter case.
+pub fn named(name: &str) -> Option<ValueId> {
+    static BY_NAME: LazyLock<HashMap<String, ValueId>> =
+        LazyLock::new(|| values().iter().map(|&id| (id.name.to_ascii_lowercase(), id)).collect());
+    BY_NAME.get(&name.trim().to_ascii_lowercase()).copied()
+}
+
+/// The same for what a user typed: the refusal offers the nearest name.
+pub fn find(name: &str) -> Result<ValueId, Refusal> {
+    named(name).ok_or_else(|| {
+        let hint = did_you_mean(name, values().iter().map(|id| id.name));
+        Refusal::Unknown(format!("there is no value `{name}`{hint}"))
+    })
+}
+
+/// The values that every ECU has. `None` for the plant.
+pub fn shell(node: NodeId) -> Option<ShellValues> {
+    node.ecu().map(|_| ShellValues::among(values_of(node)))
+}

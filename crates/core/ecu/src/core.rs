@@ -1,0 +1,104 @@
+//! An ECU's logic with its inputs, supervision and codes: what a scan tool can reach.
+
+use acnet_can::{Bus, Message};
+use acnet_control::Millis;
+use acnet_model::{Inbox, Outbox, SeatSpec, Value, ValueId};
+use acnet_signals::Ignition;
+use acnet_vehicle::Vehicle;
+
+use super::codes::{CodeMemory, LOST_MESSAGE};
+use super::{Cycle, Logic, values};
+
+#[derive(Clone)]
+pub(super) struct Core<L> {
+    pub(super) vehicle: Vehicle,
+    pub(super) logic: L,
+    pub(super) inbox: Inbox,
+    pub(super) outbox: Outbox,
+    pub(super) codes: CodeMemory,
+    /// The outputs that a scan tool holds, by identifier.
+    pub(super) tests: Vec<(u16, f64)>,
+    pub(super) ignition: Ignition,
+    /// REQ-6: it goes on sending on the vehicle bus for a while after ignition off, until then.
+    pub(super) sleeps_at: Millis,
+    supervised: Vec<&'static Message>,
+    supervises_from: Millis,
+    stepped_at: Millis,
+}
+
+impl<L: Logic> Core<L> {
+    /// The state at power-on. Only the codes outlast a loss of power.
+    pub(super) fn boot(vehicle: &Vehicle, mut codes: CodeMemory, now: Millis) -> Core<L> {
+        let seat = SeatSpec::of(L::NODE, vehicle);
+        codes.rest();
+        Core {
+            vehicle: vehicle.clone(),
+            logic: L::new(vehicle),
+            inbox: Inbox::new(&seat.reads, Millis::from_seconds(vehicle.network.timeout_s)),
+            outbox: Outbox::default(),
+            codes,
+            tests: Vec::new(),
+            ignition: Ignition::Off,
+            sleeps_at: Millis::ZERO,
+            supervised: seat.reads_on(Bus::Vehicle).collect(),
+            supervises_from: Millis::NEVER,
+            stepped_at: now,
+        }
+    }
+
+    pub(super) fn step(&mut self, now: Millis) {
+        let key_on = self.follow_ignition(now);
+        let supervising = now >= self.supervises_from;
+        if supervising {
+            let is_lost = self.supervised.iter().any(|message| !self.inbox.has(now, message));
+            self.codes.confirm(&LOST_MESSAGE, is_lost);
+        }
+        self.logic.step(&mut Cycle {
+            now,
+            dt_s: (now - self.stepped_at).seconds(),
+            ignition: self.ignition,
+            key_on,
+            inbox: &mut self.inbox,
+            outbox: &mut self.outbox,
+            codes: &mut self.codes,
+            tests: &self.tests,
+            supervising,
+        });
+        self.stepped_at = now;
+        self.codes.complete(|| data_monitor(&self.logic));
+    }
+
+    /// Returns whether the ignition has just come on.
+    fn follow_ignition(&mut self, now: Millis) -> bool {
+        let network = &self.vehicle.network;
+        let before = self.ignition;
+        let (message, signal) = const { L::NODE.ecu().expect("the plant has no logic").ignition };
+        let pin = self.inbox.payload(now, message).map(|payload| Ignition::from_raw(signal.raw(payload)));
+        // A missing harness says nothing of the key, so it ends no trip.
+        if let Some(pin) = pin {
+            self.codes.follow_key(pin.is_on());
+        }
+        self.ignition = pin.unwrap_or_default();
+        if self.ignition == before {
+            return false;
+        }
+        let key_on = self.ignition.is_on() && !before.is_on();
+        if key_on {
+            self.supervises_from = now + Millis::from_seconds(network.grace_s + network.timeout_s);
+        } else if !self.ignition.is_on() {
+            self.codes.rest();
+            self.tests.clear();
+            self.supervises_from = Millis::NEVER;
+        }
+        self.sleeps_at = match self.ignition {
+            Ignition::Off => now + Millis::from_seconds(network.sleep_after_s),
+            _ => Millis::NEVER,
+        };
+        key_on
+    }
+}
+
+fn data_monitor<L: Logic>(logic: &L) -> Vec<(ValueId, Value)> {
+    let monitored = L::READINGS.iter().zip(values::<L>()).filter(|(reading, _)| reading.did.is_some());
+    monitored.map(|(reading, &id)| (id, reading.read(logic))).collect()
+}

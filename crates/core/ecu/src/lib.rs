@@ -1,0 +1,171 @@
+//! What the ECUs share: an [`Ecu`] makes a node of a [`Logic`].
+
+mod codes;
+mod core;
+mod diagnostics;
+mod logic;
+mod values;
+
+use acnet_can::Bus;
+use acnet_control::{Millis, Periodic};
+use acnet_model::fault::ActiveFault;
+use acnet_model::{
+    Arrival, Breakdown, Command, Dtc, KeptCodes, Node, NodeId, Outbox, Outgoing, OwnNode, PinSchedule,
+    Refusal, SeatSpec, Value, ValueId,
+};
+use acnet_signals::{Typed, pins};
+use acnet_vehicle::Vehicle;
+
+use self::core::Core;
+pub use acnet_model::Code;
+use codes::CodeMemory;
+pub use codes::LOST_MESSAGE;
+use diagnostics::Diagnostics;
+pub use diagnostics::{Address, Encoding, Identifier, RoutineSpec, Tables};
+pub use logic::{ActiveTest, Cycle, Logic, ObdReadings, Reading, Routine, Setting};
+pub use values::{ShellValues, codes, values};
+
+#[derive(Clone)]
+pub struct Ecu<L> {
+    core: Core<L>,
+    cycle: Periodic,
+    /// When an input changed that the logic has not seen yet.
+    news_at: Millis,
+    pins: PinSchedule,
+    diagnostics: Diagnostics,
+    /// The earliest of those four, which is asked for far more often than it changes.
+    deadline: Millis,
+    is_powered: bool,
+    is_awake: bool,
+}
+
+impl<L: Logic> Ecu<L> {
+    /// An ECU that is powered on at `now`.
+    pub fn new(vehicle: &Vehicle, now: Millis) -> Ecu<L> {
+        let codes = CodeMemory::new(Millis::from_seconds(vehicle.network.code_after_s));
+        Ecu {
+            core: Core::boot(vehicle, codes, now),
+            cycle: Periodic::starting(now, L::CYCLE),
+            news_at: Millis::NEVER,
+            pins: PinSchedule::new(&SeatSpec::of(L::NODE, vehicle), now),
+            diagnostics: Diagnostics::new(L::NODE, now),
+            deadline: now,
+            is_powered: true,
+            is_awake: false,
+        }
+    }
+
+    fn restart(&mut self, now: Millis) {
+        self.core = Core::boot(&self.core.vehicle, self.core.codes.clone(), now);
+        self.diagnostics = Diagnostics::new(L::NODE, now);
+        self.is_awake = false;
+    }
+
+    #[cold]
+    fn serve_scan_tool(&mut self, now: Millis, out: &mut Vec<Outgoing>) {
+        let mut frames = Vec::new();
+        let must_restart = self.diagnostics.poll(now, &mut self.core, &mut frames);
+        out.extend(frames.into_iter().map(|frame| Outgoing::normal(Bus::Vehicle, frame)));
+        if must_restart {
+            self.restart(now);
+        }
+        self.news_at = now;
+    }
+
+    #[inline]
+    fn plan(&mut self) {
+        let logic = self.cycle.deadline().min(self.news_at);
+        self.deadline = logic.min(self.pins.deadline(&self.core.outbox)).min(self.diagnostics.deadline());
+    }
+}
+
+impl<L: Logic> Node for Ecu<L> {
+    #[inline]
+    fn receive(&mut self, now: Millis, arrival: &Arrival) {
+        let Some(message) = arrival.message else { return };
+        if message.signals.is_empty() {
+            self.diagnostics.receive(now, &arrival.frame);
+            self.plan();
+        } else if self.core.inbox.receive(now, message, &arrival.frame) {
+            // The logic answers a changed input at once, but for two kinds that can wait for its next cycle: the
+            // plant's clock, which differs in every frame, and a door motor's reply.
+            if message != pins::PlantStatus::LAYOUT && message.period_ms.is_some() {
+                self.news_at = self.news_at.min(now);
+                self.deadline = self.deadline.min(now);
+            }
+        }
+    }
+
+    fn poll(&mut self, now: Millis, out: &mut Vec<Outgoing>) -> Result<(), Breakdown> {
+        if now >= self.diagnostics.deadline() {
+            self.serve_scan_tool(now, out);
+        }
+        if self.cycle.fire(now) || now >= self.news_at {
+            self.news_at = Millis::NEVER;
+            self.core.step(now);
+            self.is_awake = now < self.core.sleeps_at;
+        }
+        self.pins.poll(now, &mut self.core.outbox, |_, outgoing| out.push(outgoing));
+        self.plan();
+        Ok(())
+    }
+
+    #[inline]
+    fn deadline(&self) -> Millis {
+        self.deadline
+    }
+
+    fn set_power(&mut self, now: Millis, is_on: bool) {
+        self.is_powered = is_on;
+        self.restart(now);
+        self.plan();
+    }
+
+    #[inline]
+    fn mailboxes(&self) -> Option<&Outbox> {
+        self.is_awake.then_some(&self.core.outbox)
+    }
+}
+
+impl<L: Logic> OwnNode for Ecu<L> {
+    fn id(&self) -> NodeId {
+        L::NODE
+    }
+
+    fn values(&self) -> &'static [ValueId] {
+        values::<L>()
+    }
+
+    fn value(&self, id: ValueId) -> Value {
+        if let Some(reading) = L::READINGS.get(id.place) {
+            return reading.read(&self.core.logic);
+        }
+        let shell = ShellValues::among(values::<L>());
+        if id == shell.powered {
+            return Value::Flag(self.is_powered);
+        }
+        let listed = self.core.codes.by_name().into_iter().filter(|dtc| dtc.failing || id == shell.dtcs);
+        Value::list(listed.map(|dtc| dtc.code.name))
+    }
+
+    fn apply(&mut self, now: Millis, command: &Command) -> Result<Vec<ActiveFault>, Refusal> {
+        match command {
+            Command::ClearCodes(_) => self.core.codes.clear(|_| true),
+            Command::Reset(_) => *self = Ecu::new(&self.core.vehicle, now),
+            _ => {}
+        }
+        Ok(Vec::new())
+    }
+
+    fn dtcs(&self) -> Vec<Dtc> {
+        self.core.codes.by_name().into_iter().cloned().collect()
+    }
+
+    fn kept_codes(&self) -> Option<&KeptCodes> {
+        Some(&self.core.codes.kept)
+    }
+
+    fn restore_codes(&mut self, kept: KeptCodes) {
+        self.core.codes.restore(kept);
+    }
+}

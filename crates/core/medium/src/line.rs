@@ -1,0 +1,236 @@
+//! One cyclic message on its way from a node to the vehicle bus, and what the network faults do to it.
+//!
+//! Its content comes from a mailbox, and the line makes the frames; or the node sends the frames itself, and they
+//! pass through. A fault changes only what it is about, so it never mends a node's own wrong counter or checksum.
+
+use std::collections::VecDeque;
+
+use acnet_can::{Bus, Frame, Message, Signal};
+use acnet_control::{Millis, Periodic};
+use acnet_model::fault::NetworkEffect;
+use acnet_model::{Label, Outbox, Outgoing};
+
+/// A node that has missed this many periods has stopped sending, and a fault no longer repeats its last frame.
+const PERIODS_TO_SILENCE: u64 = 2;
+
+/// What the node means to send.
+#[derive(Debug, Clone, Copy)]
+struct Content {
+    payload: u64,
+    len: usize,
+    /// How far its counter is past the one before.
+    count: u64,
+    /// The bits of its checksum that are wrong.
+    checksum_error: u64,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Line {
+    pub(crate) message: &'static Message,
+    period: Millis,
+    schedule: Periodic,
+    counter: u64,
+    /// The last frame that the node sent itself, and when.
+    passed: Option<(Millis, Frame)>,
+    faults: Vec<NetworkEffect>,
+    babble: Option<Periodic>,
+    /// The raw value of each stuck signal.
+    stuck: Vec<(&'static Signal, u64)>,
+    /// Frames that a delay holds back, each with the time that it was due.
+    delayed: VecDeque<(Millis, Outgoing)>,
+    delay: Millis,
+}
+
+fn own_period(message: &Message) -> Millis {
+    message.period_ms.map_or(Millis::NEVER, Millis)
+}
+
+impl Line {
+    pub(crate) fn new(message: &'static Message, now: Millis) -> Line {
+        let period = own_period(message);
+        Line {
+            message,
+            period,
+            schedule: Periodic::starting(now, period),
+            counter: 0,
+            passed: None,
+            faults: Vec::new(),
+            babble: None,
+            stuck: Vec::new(),
+            delayed: VecDeque::new(),
+            delay: Millis::ZERO,
+        }
+    }
+
+    /// Starts the period anew, after a sleep. What a delay still held is lost.
+    pub(crate) fn wake(&mut self, now: Millis) {
+        self.schedule = Periodic::starting(now, self.period);
+        self.forget();
+    }
+
+    pub(crate) fn forget(&mut self) {
+        self.delayed.clear();
+        self.passed = None;
+    }
+
+    /// Replaces the faults that are on.
+    pub(crate) fn suffer(&mut self, now: Millis, faults: Vec<NetworkEffect>) {
+        if faults == self.faults {
+            return;
+        }
+        let mut period = own_period(self.message);
+        (self.delay, self.babble) = (Millis::ZERO, None);
+        for fault in &faults {
+            match *fault {
+                NetworkEffect::Delay(delay) => self.delay = delay,
+                NetworkEffect::Babble(every) => self.babble = Some(Periodic::starting(now, every)),
+                NetworkEffect::Period(factor) => {
+                    period = Millis::from_seconds(own_period(self.message).seconds() * factor);
+                }
+                _ => {}
+            }
+        }
+        if period != self.period {
+            self.period = period;
+            self.schedule = Periodic::starting(self.schedule.deadline().min(now + period), period);
+        }
+        self.stuck.retain(|&(signal, _)| faults.contains(&NetworkEffect::Stuck(signal, None)));
+        self.faults = faults;
+    }
+
+    #[inline]
+    fn is_sound(&self) -> bool {
+        self.faults.is_empty() && self.delayed.is_empty()
+    }
+
+    fn is_retimed(&self) -> bool {
+        self.period != own_period(self.message)
+    }
+
+    /// Sends what is due of a mailbox, and returns when to poll next.
+    #[inline]
+    pub(crate) fn poll_mailbox(
+        &mut self,
+        now: Millis,
+        mailboxes: &Outbox,
+        out: &mut Vec<Outgoing>,
+    ) -> Millis {
+        let is_due = self.schedule.fire(now);
+        if !self.is_sound() {
+            let (payload, len) = (mailboxes.payload(self.message), self.message.len);
+            let content = Content { payload, len, count: 1, checksum_error: 0 };
+            return self.poll_with_faults(now, content, is_due, out).min(self.schedule.deadline());
+        }
+        if is_due {
+            let payload = self.protected(mailboxes.payload(self.message), 1, 0);
+            out.push(Outgoing::normal(Bus::Vehicle, self.message.frame(payload)));
+        }
+        self.schedule.deadline()
+    }
+
+    /// Takes a frame that the node has sent itself. Under `message-period` it only waits for the line's own time.
+    pub(crate) fn pass(&mut self, now: Millis, frame: Frame, out: &mut Vec<Outgoing>) {
+        let before = self.passed.replace((now, frame)).map_or(self.counter, |(_, it)| self.counter_of(&it));
+        if self.is_retimed() {
+            return;
+        }
+        self.schedule = Periodic::starting(now + self.period, self.period);
+        if self.is_sound() {
+            self.counter = self.counter_of(&frame);
+            out.push(Outgoing::normal(Bus::Vehicle, frame));
+        } else {
+            let count = self.counter_of(&frame).wrapping_sub(before);
+            self.poll_with_faults(now, Content { count, ..self.content_of(&frame) }, true, out);
+        }
+    }
+
+    /// Sends what the faults add to the node's own frames or have held back, and returns when to poll next.
+    pub(crate) fn poll_passed(&mut self, now: Millis, out: &mut Vec<Outgoing>) -> Millis {
+        let Some((at, frame)) = self.passed.filter(|_| !self.is_sound()) else { return Millis::NEVER };
+        if now > at + Millis(own_period(self.message).0.saturating_mul(PERIODS_TO_SILENCE)) {
+            return self.release(now, out);
+        }
+        let is_due = self.is_retimed() && self.schedule.fire(now);
+        let next = self.poll_with_faults(now, self.content_of(&frame), is_due, out);
+        if self.is_retimed() { next.min(self.schedule.deadline()) } else { next }
+    }
+
+    fn counter_of(&self, frame: &Frame) -> u64 {
+        self.message.protection().map_or(0, |(counter, _)| counter.raw(frame.payload()))
+    }
+
+    fn content_of(&self, frame: &Frame) -> Content {
+        let payload = frame.payload();
+        Content {
+            payload,
+            len: frame.data().len(),
+            count: 1,
+            checksum_error: payload ^ self.message.seal(payload),
+        }
+    }
+
+    /// `payload` with its counter moved on by `count`, and a checksum that is off by `checksum_error`.
+    #[inline]
+    fn protected(&mut self, payload: u64, count: u64, checksum_error: u64) -> u64 {
+        let Some((counter, _)) = self.message.protection() else { return payload };
+        self.counter = self.counter.wrapping_add(count);
+        self.message.seal(counter.with_raw(payload, self.counter)) ^ checksum_error
+    }
+
+    /// Returns when the faults next need a poll.
+    #[cold]
+    fn poll_with_faults(
+        &mut self,
+        now: Millis,
+        content: Content,
+        is_due: bool,
+        out: &mut Vec<Outgoing>,
+    ) -> Millis {
+        let is_extra = self.babble.as_mut().is_some_and(|babble| babble.fire(now));
+        if is_due || is_extra {
+            let (frame, is_changed) = self.damaged(content);
+            let label = match (is_due, is_changed || self.delay > Millis::ZERO || self.is_retimed()) {
+                (false, _) => Label::Injected,
+                (true, true) => Label::Altered,
+                (true, false) => Label::Normal,
+            };
+            self.delayed.push_back((now, Outgoing { bus: Bus::Vehicle, frame, label }));
+        }
+        self.release(now, out).min(self.babble.map_or(Millis::NEVER, |babble| babble.deadline()))
+    }
+
+    /// Lets out the frames whose delay is over, and returns when the next one's is.
+    fn release(&mut self, now: Millis, out: &mut Vec<Outgoing>) -> Millis {
+        let is_lost = self.faults.iter().any(|it| matches!(it, NetworkEffect::Drop | NetworkEffect::BusOff));
+        while let Some((_, outgoing)) = self.delayed.pop_front_if(|(due, _)| *due + self.delay <= now) {
+            out.extend((!is_lost).then_some(outgoing));
+        }
+        self.delayed.front().map_or(Millis::NEVER, |(due, _)| *due + self.delay)
+    }
+
+    /// The frame that the faults make of the content, and whether they changed it.
+    fn damaged(&mut self, sound: Content) -> (Frame, bool) {
+        let Content { mut payload, mut len, mut count, mut checksum_error } = sound;
+        let mut is_spoilt = false;
+        for fault in &self.faults {
+            match (*fault, self.message.protection()) {
+                (NetworkEffect::Length(bytes), _) => len = bytes.unwrap_or(self.message.len - 1),
+                (NetworkEffect::Stuck(signal, Some(raw)), _) => payload = signal.with_raw(payload, raw),
+                (NetworkEffect::Stuck(signal, None), _) if self.stuck.iter().all(|(it, _)| *it != signal) => {
+                    self.stuck.push((signal, signal.raw(sound.payload)));
+                }
+                (NetworkEffect::BadCounter, Some(_)) => (count, is_spoilt) = (0, true),
+                (NetworkEffect::BadChecksum, Some((_, checksum))) => {
+                    (checksum_error, is_spoilt) = (checksum.with_raw(0, u64::MAX), true);
+                }
+                _ => {}
+            }
+        }
+        payload = self.stuck.iter().fold(payload, |payload, (signal, raw)| signal.with_raw(payload, *raw));
+        let is_changed = is_spoilt || payload != sound.payload || len != sound.len;
+        (
+            Frame::from_payload(self.message.id, len, self.protected(payload, count, checksum_error)),
+            is_changed,
+        )
+    }
+}

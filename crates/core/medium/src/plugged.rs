@@ -1,0 +1,143 @@
+//! A node with its supply and its port. It is a node itself, so both drivers run it like any other.
+
+use acnet_can::{Bus, Message};
+use acnet_control::Millis;
+use acnet_model::fault::{ActiveFault, Effect, FaultSet};
+use acnet_model::{
+    Arrival, Breakdown, Command, Dtc, KeptCodes, Node, NodeId, Outgoing, OwnNode, Refusal, SeatSpec, Value,
+    ValueId,
+};
+use acnet_vehicle::Vehicle;
+
+use crate::port::Port;
+
+#[derive(Debug, Clone)]
+pub struct Plugged<N> {
+    pub node: N,
+    faults: FaultSet,
+    port: Port,
+    is_powered: bool,
+    /// The seat's pins that drop with its supply.
+    outputs: Vec<&'static Message>,
+}
+
+impl<N: Node> Plugged<N> {
+    pub fn new(node: N, seat: NodeId, vehicle: &Vehicle, now: Millis) -> Plugged<N> {
+        let spec = SeatSpec::of(seat, vehicle);
+        Plugged {
+            node,
+            faults: FaultSet::default(),
+            port: Port::new(spec.sends_on(Bus::Vehicle), now),
+            is_powered: true,
+            outputs: spec.sends_on(Bus::Harness).filter(|message| message.period_ms.is_some()).collect(),
+        }
+    }
+
+    /// The seat's part of a command, which leaves the node alone. Returns the faults that this ended.
+    pub fn apply_at_seat(&mut self, now: Millis, command: &Command) -> Vec<ActiveFault> {
+        match command {
+            Command::Inject(fault) => self.faults.inject(now, fault.clone()),
+            Command::ClearFaults(filter) => return self.faults.clear(*filter),
+            Command::Reset(_) => {
+                self.port.reset(now);
+                (self.faults, self.is_powered) = (FaultSet::default(), true);
+            }
+            _ => {}
+        }
+        Vec::new()
+    }
+
+    pub fn faults_at_seat(&self, now: Millis) -> Vec<ActiveFault> {
+        self.faults.active(now)
+    }
+
+    #[cold]
+    fn suffer(&mut self, now: Millis, effects: &[Effect], out: &mut Vec<Outgoing>) {
+        self.port.suffer(now, effects);
+        let is_powered = !effects.contains(&Effect::PowerLoss);
+        if is_powered == self.is_powered {
+            return;
+        }
+        self.set_power(now, is_powered);
+        if !is_powered {
+            // Real outputs drop with the supply, and do not wait for the plant's timeout.
+            out.extend(self.outputs.iter().map(|pins| Outgoing::normal(pins.bus, pins.frame(0))));
+        }
+    }
+}
+
+impl<N: Node> Node for Plugged<N> {
+    #[inline]
+    fn receive(&mut self, now: Millis, arrival: &Arrival) {
+        if self.is_powered && self.port.hears(arrival.bus) {
+            self.node.receive(now, arrival);
+        }
+    }
+
+    #[inline]
+    fn poll(&mut self, now: Millis, out: &mut Vec<Outgoing>) -> Result<(), Breakdown> {
+        if let Some(effects) = self.faults.poll(now) {
+            self.suffer(now, &effects, out);
+        }
+        if !self.is_powered {
+            return Ok(());
+        }
+        if now >= self.node.deadline() {
+            let earlier = out.len();
+            self.node.poll(now, out)?;
+            if out[earlier..].iter().any(|outgoing| outgoing.bus == Bus::Vehicle) {
+                out.split_off(earlier).into_iter().for_each(|outgoing| self.port.pass(now, outgoing, out));
+            }
+        }
+        self.port.poll(now, self.node.mailboxes(), out);
+        Ok(())
+    }
+
+    #[inline]
+    fn deadline(&self) -> Millis {
+        let running =
+            if self.is_powered { self.node.deadline().min(self.port.deadline()) } else { Millis::NEVER };
+        running.min(self.faults.deadline())
+    }
+
+    fn set_power(&mut self, now: Millis, is_on: bool) {
+        self.is_powered = is_on;
+        self.port.forget();
+        self.node.set_power(now, is_on);
+    }
+}
+
+impl<N: OwnNode> OwnNode for Plugged<N> {
+    fn id(&self) -> NodeId {
+        self.node.id()
+    }
+
+    fn values(&self) -> &'static [ValueId] {
+        self.node.values()
+    }
+
+    fn value(&self, id: ValueId) -> Value {
+        self.node.value(id)
+    }
+
+    fn apply(&mut self, now: Millis, command: &Command) -> Result<Vec<ActiveFault>, Refusal> {
+        self.node.apply(now, command)?;
+        Ok(self.apply_at_seat(now, command))
+    }
+
+    fn faults(&self, now: Millis) -> Vec<ActiveFault> {
+        self.faults_at_seat(now)
+    }
+
+    fn dtcs(&self) -> Vec<Dtc> {
+        self.node.dtcs()
+    }
+
+    fn kept_codes(&self) -> Option<&KeptCodes> {
+        self.node.kept_codes()
+    }
+
+    fn restore_codes(&mut self, kept: KeptCodes) {
+        self.node.restore_codes(kept);
+    }
+}

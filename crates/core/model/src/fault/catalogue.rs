@@ -1,0 +1,212 @@
+//! The faults of each node's own sensors, wires and parts.
+
+use acnet_signals::Door;
+use acnet_vehicle::{DoorMotors, Equipment, RequestPath};
+
+use super::Failure::{Offset, Open, Reads, Short};
+use super::Sensor::{Ambient, Coolant, InVehicle, Intake, Pedal, Pressure, Speed, Sun};
+use super::params::Given;
+use super::{Effect, Failure, FaultSpec, Param, ParamKind, Part, Physical, Sensor};
+use crate::{NodeId, Refusal};
+
+const CELSIUS: Param = Param::number("celsius", [-60.0, 60.0], "10", "The °C added to the reading.");
+const WM2: Param = Param::number("wm2", [-1400.0, 1400.0], "500", "The W/m² added to the reading.");
+const KPH: Param = Param::number("kph", [-250.0, 250.0], "20", "The km/h added to the reading.");
+const HIGH_MPA: Param = Param::number("mpa", [-0.1, 4.3], "3.3", "The gauge pressure that it reports.");
+const LOW_MPA: Param = Param { default: Some("0.1"), ..HIGH_MPA };
+const SEVERITY: Param = Param::number("severity", [0.0, 1.0], "1", "From 0, sound, to 1, the textbook case.");
+const SIDE: Param =
+    Param { name: "side", doc: "Which sun sensor.", kind: ParamKind::Side, default: Some("driver") };
+const DOOR: Param =
+    Param { name: "door", doc: "Which door.", kind: ParamKind::Door, default: Some("air-mix") };
+
+/// Rows of `name [parameters] "doc" => |given| effect;`
+macro_rules! faults {
+    ($($name:literal $params:tt $doc:literal => $build:expr;)*) => {
+        &[$(FaultSpec { name: $name, doc: $doc, params: &$params, build: $build }),*]
+    };
+}
+
+/// Without those that every ECU has.
+pub(super) fn of(node: NodeId) -> &'static [&'static [FaultSpec]] {
+    const BY_NODE: &[(NodeId, &[&[FaultSpec]])] = &[
+        (NodeId::Plant, &[PLANT]),
+        (NodeId::Acamp, &[ACAMP]),
+        (NodeId::Ecm, &[ECM, REQUEST_WIRES]),
+        (NodeId::Bcm, &[REQUEST_WIRES, BCM]),
+        (NodeId::Ipdm, &[IPDM]),
+        (NodeId::Meter, &[METER, REQUEST_WIRES]),
+    ];
+    BY_NODE.iter().find(|(listed, _)| *listed == node).map_or(&[], |(_, faults)| faults)
+}
+
+pub(super) const IGNITION_WIRE: &[FaultSpec] = faults! {
+    "ignition-wire-open" [] "The wire from the ignition switch is broken, so the ECU sees the key off."
+        => |it| Ok(Effect::IgnitionWireOpen(it.node));
+};
+
+/// They apply to the ECU that the vehicle's request wires go to.
+const REQUEST_WIRES: &[FaultSpec] = faults! {
+    "ac-wire-open" [] "The A/C ON wire from the amp is broken." => |it| request_wire(it, Part::AcWireOpen);
+    "ac-wire-grounded" [] "The A/C ON wire is shorted to ground." => |it| request_wire(it, Part::AcWireGrounded);
+    "ac-input-failed" [] "The ECU's input holds the A/C ON wire at 0 V, and reads it as idle."
+        => |it| request_wire(it, Part::AcInputFailed);
+    "blower-wire-open" [] "The blower ON wire from the amp is broken."
+        => |it| request_wire(it, Part::BlowerWireOpen);
+    "blower-wire-grounded" [] "The blower ON wire is shorted to ground."
+        => |it| request_wire(it, Part::BlowerWireGrounded);
+};
+
+const ACAMP: &[FaultSpec] = faults! {
+    "ambient-sensor-open" [] "The ambient sensor's circuit is open." => |it| sensor(it, Ambient, Open);
+    "ambient-sensor-short" [] "The ambient sensor is shorted to ground." => |it| sensor(it, Ambient, Short);
+    "ambient-sensor-offset" [CELSIUS] "The ambient sensor reads wrong, but in range."
+        => |it| sensor(it, Ambient, Offset(it.number(&CELSIUS)?));
+    "in-vehicle-sensor-open" [] "The in-vehicle sensor's circuit is open." => |it| sensor(it, InVehicle, Open);
+    "in-vehicle-sensor-short" [] "The in-vehicle sensor is shorted to ground."
+        => |it| sensor(it, InVehicle, Short);
+    "in-vehicle-sensor-offset" [CELSIUS] "The in-vehicle sensor reads wrong, but in range."
+        => |it| sensor(it, InVehicle, Offset(it.number(&CELSIUS)?));
+    "intake-sensor-open" [] "The circuit of the sensor on the evaporator is open."
+        => |it| sensor(it, Intake, Open);
+    "intake-sensor-short" [] "The sensor on the evaporator is shorted to ground."
+        => |it| sensor(it, Intake, Short);
+    "intake-sensor-offset" [CELSIUS] "The sensor on the evaporator reads wrong, but in range."
+        => |it| sensor(it, Intake, Offset(it.number(&CELSIUS)?));
+    "sunload-sensor-open" [SIDE] "A sun sensor's circuit is open." => |it| sensor(it, Sun, Open);
+    "sunload-sensor-short" [SIDE] "A sun sensor is shorted to ground." => |it| sensor(it, Sun, Short);
+    "sunload-sensor-offset" [SIDE, WM2] "A sun sensor reads wrong, but in range."
+        => |it| sensor(it, Sun, Offset(it.number(&WM2)?));
+    "door-stuck" [DOOR] "A door is jammed where it stands. A step motor loses its steps."
+        => |it| door(it).map(Effect::DoorStuck);
+    "door-motor-open" [DOOR] "A wire to a door's motor is broken, so the door stays where it stands."
+        => |it| door(it).map(Effect::DoorMotorOpen);
+    "door-pbr-open" [DOOR] "The wire from a door's position sensor is broken." => door_pbr_open;
+    "door-line-open" [] "The line that the doors' LCUs share is broken." => |it| part(it, Part::DoorLineOpen);
+    "blower-open" [] "The blower motor's circuit is open." => |it| part(it, Part::BlowerOpen);
+    "ac-output-open" [] "The amp's output cannot ground the A/C ON wire." => |it| part(it, Part::AcOutputOpen);
+    "panel-link-lost" [] "The amp hears nothing from its panel." => |it| part(it, Part::PanelLinkLost);
+};
+
+const ECM: &[FaultSpec] = faults! {
+    "high-pressure" [HIGH_MPA] "The pressure sensor reports too high a pressure."
+        => |it| sensor(it, Pressure, Reads(it.number(&HIGH_MPA)?));
+    "low-pressure" [LOW_MPA] "The pressure sensor reports too low a pressure."
+        => |it| sensor(it, Pressure, Reads(it.number(&LOW_MPA)?));
+    "pressure-sensor-open" [] "The pressure sensor's circuit is open." => |it| sensor(it, Pressure, Open);
+    "pressure-sensor-short" [] "The pressure sensor is shorted to ground." => |it| sensor(it, Pressure, Short);
+    "coolant-sensor-open" [] "The coolant sensor's circuit is open." => |it| sensor(it, Coolant, Open);
+    "coolant-sensor-short" [] "The coolant sensor is shorted to ground." => |it| sensor(it, Coolant, Short);
+    "high-load" [] "The pedal sensor reports a floored pedal." => |it| sensor(it, Pedal, Reads(100.0));
+    "pedal-sensor-open" [] "The pedal sensor's circuit is open, which counts as a released pedal."
+        => |it| sensor(it, Pedal, Open);
+    "crank-sensor-open" [] "The crank sensor's circuit is open, so the ECM reads 0 rpm. The engine runs on."
+        => |it| part(it, Part::CrankSensorOpen);
+};
+
+const BCM: &[FaultSpec] = faults! {
+    "door-switch-open" [] "The wire from the driver's door switch is broken."
+        => |it| part(it, Part::DoorSwitchOpen);
+    "defogger-switch-open" [] "The wire from the rear defogger's switch is broken."
+        => |it| part(it, Part::DefoggerSwitchOpen);
+    "blower-relay-open" [] "The circuit of the blower's relay is open." => |it| part(it, Part::BlowerRelayOpen);
+    "defogger-relay-open" [] "The circuit of the rear defogger's relay is open."
+        => |it| part(it, Part::DefoggerRelayOpen);
+};
+
+const IPDM: &[FaultSpec] = faults! {
+    "ac-relay-open" [] "The A/C relay's contacts do not close." => |it| part(it, Part::AcRelayOpen);
+    "ac-relay-welded" [] "The A/C relay's contacts do not open." => |it| part(it, Part::AcRelayWelded);
+    "ac-fuse-blown" [] "The clutch's 10 A fuse has blown." => |it| part(it, Part::AcFuseBlown);
+    "clutch-wire-open" [] "The wire to the compressor's clutch is broken."
+        => |it| part(it, Part::ClutchWireOpen);
+    "ecv-open" [] "The circuit of the compressor's control valve is open." => |it| part(it, Part::EcvOpen);
+    "fan-relay-open" [] "The cooling fan's relay does not close." => |it| part(it, Part::FanRelayOpen);
+};
+
+const METER: &[FaultSpec] = faults! {
+    "speed-input-lost" [] "The speed sensor's line is open." => |it| sensor(it, Speed, Open);
+    "speed-offset" [KPH] "The speed sensor reads wrong." => |it| sensor(it, Speed, Offset(it.number(&KPH)?));
+};
+
+/// Rows of `name parameter "doc";`
+macro_rules! physical {
+    ($($name:literal $which:ident $doc:literal;)*) => {
+        faults! {
+            $($name [SEVERITY] $doc => |it| Ok(Effect::Physical(Physical::$which, it.number(&SEVERITY)?));)*
+        }
+    };
+}
+
+const PLANT: &[FaultSpec] = physical! {
+    "refrigerant-leak" RefrigerantLeak "A hole in the high side. What leaks stays gone.";
+    "low-charge" LowCharge "Too little refrigerant; clearing the fault puts it back.";
+    "overcharge" Overcharge "Too much refrigerant; clearing the fault takes it out.";
+    "air-in-circuit" AirInCircuit "Air, which does not condense, collects in the condenser.";
+    "condenser-blocked" CondenserBlocked "Dirt in the condenser's fins.";
+    "fan-seized" FanSeized "The cooling fan drags, or stands still.";
+    "drier-blocked" DrierBlocked "A restriction in the liquid line.";
+    "expansion-valve-open" ExpansionValveOpen "The expansion valve cannot close.";
+    "expansion-valve-shut" ExpansionValveShut "The expansion valve cannot open.";
+    "compressor-worn" CompressorWorn "Gas leaks back past the compressor's pistons and valves.";
+    "clutch-failed" ClutchFailed "The clutch slips, or does not engage.";
+    "cabin-filter-blocked" CabinFilterBlocked "Dirt in the cabin filter.";
+    "thermostat-open" ThermostatOpen "The engine's thermostat cannot close.";
+    "low-battery" LowBattery "A flat battery and a weak alternator.";
+};
+
+fn sensor(given: &Given, mut sensor: Sensor, failure: Failure) -> Result<Effect, Refusal> {
+    match sensor {
+        InVehicle => given.needs(Equipment::InVehicleSensor, "it has no in-vehicle sensor")?,
+        Pressure => given.needs(Equipment::PressureSensor, "it has no pressure sensor")?,
+        Sun => {
+            given.needs(Equipment::SunSensor, "it has no sun sensor")?;
+            if given.choice(&SIDE)? == Some(1) {
+                sensor = Sensor::PassengerSun;
+            }
+        }
+        _ => {}
+    }
+    Ok(Effect::Sensor(sensor, failure))
+}
+
+fn door(given: &Given) -> Result<Door, Refusal> {
+    let door = given.choice(&DOOR)?.and_then(|place| given.vehicle.wiring.doors().nth(place));
+    Ok(door.unwrap_or(Door::AirMix))
+}
+
+fn door_pbr_open(given: &Given) -> Result<Effect, Refusal> {
+    given.needs(
+        Equipment::DoorMotors(DoorMotors::DcPbr),
+        "no door's position comes to its amp by a wire of its own",
+    )?;
+    door(given).map(Effect::DoorPbrOpen)
+}
+
+fn request_wire(given: &Given, part: Part) -> Result<Effect, Refusal> {
+    let receiver = match given.vehicle.wiring.request_path {
+        RequestPath::BcmWires => Some(NodeId::Bcm),
+        RequestPath::EcmWires => Some(NodeId::Ecm),
+        RequestPath::MeterWires => Some(NodeId::Meter),
+        RequestPath::AmpCan => None,
+    };
+    let instead = receiver.map(|ecu| format!("; inject it under {ecu}")).unwrap_or_default();
+    let reason = format!("no request wire goes to its {}{instead}", given.node.title());
+    given.require(receiver == Some(given.node), &reason)?;
+    Ok(Effect::Part(part))
+}
+
+fn part(given: &Given, part: Part) -> Result<Effect, Refusal> {
+    match part {
+        Part::DoorLineOpen => {
+            given.needs(Equipment::DoorMotors(DoorMotors::Lcu), "its door motors share no line")?
+        }
+        Part::AcOutputOpen => given.needs(Equipment::RequestWires, "its amp sends A/C ON on CAN")?,
+        Part::PanelLinkLost => {
+            given.needs(Equipment::PanelLink, "its amp has no link to a separate panel")?
+        }
+        Part::EcvOpen => given.needs(Equipment::ControlValve, "its compressor has no control valve")?,
+        _ => {}
+    }
+    Ok(Effect::Part(part))
+}

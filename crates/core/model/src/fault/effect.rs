@@ -1,0 +1,118 @@
+//! What a fault does, for the node that carries it out.
+
+use acnet_can::{Message, Signal};
+use acnet_control::Millis;
+use acnet_signals::Door;
+
+use crate::NodeId;
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Effect {
+    PowerLoss,
+    /// On one of the ECU's messages, or on all.
+    Network(Option<&'static Message>, NetworkEffect),
+    Sensor(Sensor, Failure),
+    DoorStuck(Door),
+    DoorMotorOpen(Door),
+    DoorPbrOpen(Door),
+    IgnitionWireOpen(NodeId),
+    Part(Part),
+    /// With its severity.
+    Physical(Physical, f64),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum NetworkEffect {
+    BusOff,
+    Drop,
+    Delay(Millis),
+    /// The factor on the period.
+    Period(f64),
+    /// The length; `None` is one byte short.
+    Length(Option<usize>),
+    /// The raw value; `None` is the one that the signal had.
+    Stuck(&'static Signal, Option<u64>),
+    BadCounter,
+    BadChecksum,
+    Babble(Millis),
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sensor {
+    Ambient,
+    InVehicle,
+    Intake,
+    Sun,
+    PassengerSun,
+    Pressure,
+    Coolant,
+    Pedal,
+    Speed,
+}
+
+/// Numbers are in the unit of what the sensor measures.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Failure {
+    Open,
+    Short,
+    Offset(f64),
+    Reads(f64),
+}
+
+/// A wire, relay or link that is either sound or broken.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Part {
+    DoorLineOpen,
+    BlowerOpen,
+    AcOutputOpen,
+    PanelLinkLost,
+    AcWireOpen,
+    AcWireGrounded,
+    AcInputFailed,
+    BlowerWireOpen,
+    BlowerWireGrounded,
+    CrankSensorOpen,
+    DoorSwitchOpen,
+    DefoggerSwitchOpen,
+    BlowerRelayOpen,
+    DefoggerRelayOpen,
+    AcRelayOpen,
+    AcRelayWelded,
+    AcFuseBlown,
+    ClutchWireOpen,
+    EcvOpen,
+    FanRelayOpen,
+}
+
+/// A parameter of the physical model.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Physical {
+    RefrigerantLeak,
+    LowCharge,
+    Overcharge,
+    AirInCircuit,
+    CondenserBlocked,
+    FanSeized,
+    DrierBlocked,
+    ExpansionValveOpen,
+    ExpansionValveShut,
+    CompressorWorn,
+    ClutchFailed,
+    CabinFilterBlocked,
+    ThermostatOpen,
+    LowBattery,
+}
+
+impl Effect {
+    /// For two effects of one fault: whether they are on the same message, signal, sensor or door.
+    pub(super) fn has_aim_of(&self, other: &Effect) -> bool {
+        use NetworkEffect::Stuck;
+        match (self, other) {
+            (Effect::Network(_, Stuck(ours, _)), Effect::Network(_, Stuck(theirs, _))) => ours == theirs,
+            (Effect::Network(ours, _), Effect::Network(theirs, _)) => ours == theirs,
+            (Effect::Sensor(ours, _), Effect::Sensor(theirs, _)) => ours == theirs,
+            (Effect::DoorStuck(_) | Effect::DoorMotorOpen(_) | Effect::DoorPbrOpen(_), _) => self == other,
+            _ => true,
+        }
+    }
+}

@@ -1,0 +1,136 @@
+//! What sits in a seat, and the frames that it takes and gives.
+
+use acnet_can::{Bus, Frame, Message};
+use acnet_control::Millis;
+
+use crate::fault::ActiveFault;
+use crate::{Command, Dtc, KeptCodes, NodeId, Outbox, Refusal, Value, ValueId};
+
+/// What anything in a seat must do, acnet's or the user's. It reads no clock: a driver hands it the time.
+pub trait Node {
+    /// Takes one frame. Any frame must be safe.
+    fn receive(&mut self, now: Millis, arrival: &Arrival);
+
+    /// Takes a turn: does what is due, and appends what it sends. A turn that is early or late is harmless.
+    fn poll(&mut self, now: Millis, out: &mut Vec<Outgoing>) -> Result<(), Breakdown>;
+
+    /// When its next turn is. Every call that takes `&mut self` may bring that forward, even into the past.
+    fn deadline(&self) -> Millis;
+
+    /// Its supply is cut, or is back, and then it starts afresh. In between it gets no frame and no turn.
+    fn set_power(&mut self, now: Millis, is_on: bool);
+
+    /// A node may leave its cyclic frames of the vehicle bus to its port, as to a CAN controller. While it gives
+    /// their contents here, the port keeps their periods, and adds counters and checksums.
+    fn mailboxes(&self) -> Option<&Outbox> {
+        None
+    }
+}
+
+/// Why a node of the user's cannot go on. acnet's own never break down.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct Breakdown(pub String);
+
+/// What acnet's own nodes can also do.
+pub trait OwnNode: Node + Send {
+    fn id(&self) -> NodeId;
+
+    /// Its values. They are the same on every vehicle.
+    fn values(&self) -> &'static [ValueId];
+
+    /// One of [`OwnNode::values`].
+    fn value(&self, id: ValueId) -> Value;
+
+    /// Does its part of a command whose [`Command::nodes`] it is among. Returns the faults that this ended.
+    fn apply(&mut self, now: Millis, command: &Command) -> Result<Vec<ActiveFault>, Refusal>;
+
+    /// The faults kept here.
+    fn faults(&self, _now: Millis) -> Vec<ActiveFault> {
+        Vec::new()
+    }
+
+    /// An ECU's stored trouble codes, in order of name.
+    fn dtcs(&self) -> Vec<Dtc> {
+        Vec::new()
+    }
+
+    /// An ECU's memory of codes, for its driver to keep across a restart.
+    fn kept_codes(&self) -> Option<&KeptCodes> {
+        None
+    }
+
+    fn restore_codes(&mut self, _kept: KeptCodes) {}
+
+    /// The plant's quantities that are held.
+    fn forced(&self) -> Vec<ValueId> {
+        Vec::new()
+    }
+
+    /// Why it has yet to start, if so.
+    fn not_ready(&self) -> Option<&'static str> {
+        None
+    }
+}
+
+/// A frame that reaches a node. Its message is looked up once, for all who hear it.
+#[derive(Debug, Clone, Copy)]
+pub struct Arrival {
+    pub bus: Bus,
+    pub frame: Frame,
+    /// `None` for an ID that the DBC lacks.
+    pub message: Option<&'static Message>,
+}
+
+impl Arrival {
+    #[inline]
+    pub fn new(bus: Bus, frame: Frame) -> Arrival {
+        Arrival { bus, frame, message: acnet_signals::message(bus, frame.id()) }
+    }
+}
+
+/// A frame that a node sends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Outgoing {
+    pub bus: Bus,
+    pub frame: Frame,
+    pub label: Label,
+}
+
+impl Outgoing {
+    #[inline]
+    pub fn normal(bus: Bus, frame: Frame) -> Outgoing {
+        Outgoing { bus, frame, label: Label::Normal }
+    }
+}
+
+/// A frame on a bus.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Sent {
+    pub at: Millis,
+    pub bus: Bus,
+    pub frame: Frame,
+    /// `None` for an outsider, and on a live bus, which does not tell.
+    pub sender: Option<NodeId>,
+    pub label: Label,
+}
+
+/// The truth about a frame, for people who train detectors.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Label {
+    Normal,
+    /// A network fault changed its content or its time.
+    Altered,
+    /// A sound network would not have carried it at all.
+    Injected,
+}
+
+impl Label {
+    pub const fn name(self) -> &'static str {
+        match self {
+            Label::Normal => "normal",
+            Label::Altered => "altered",
+            Label::Injected => "injected",
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! A value's name, once it has been looked up.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::ops::Deref;
+
+use crate::{NodeId, ValueSpec};
+
+/// One value of one node. It dereferences to its spec.
+#[derive(Clone, Copy)]
+pub struct ValueId {
+    pub owner: NodeId,
+    /// Its place among its owner's values.
+    pub place: usize,
+    pub spec: &'static ValueSpec,
+}
+
+impl ValueId {
+    /// Numbers a node's values. They are kept for the life of the program, so call it once for each node.
+    pub fn number(owner: NodeId, specs: impl IntoIterator<Item = ValueSpec>) -> Vec<ValueId> {
+        let specs = Vec::from_iter(specs).leak();
+        specs.iter().enumerate().map(|(place, spec)| ValueId { owner, place, spec }).collect()
+    }
+
+    /// The one of that name, in any letter case.
+    pub fn among(ids: &[ValueId], name: &str) -> Option<ValueId> {
+        ids.iter().copied().find(|id| id.name.eq_ignore_ascii_case(name.trim()))
+    }
+}
+
+impl Deref for ValueId {
+    type Target = ValueSpec;
+
+    #[inline]
+    fn deref(&self) -> &ValueSpec {
+        self.spec
+    }
+}
+
+impl PartialEq for ValueId {
+    fn eq(&self, other: &ValueId) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for ValueId {}
+
+impl PartialOrd for ValueId {
+    fn partial_cmp(&self, other: &ValueId) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for ValueId {
+    fn cmp(&self, other: &ValueId) -> Ordering {
+        (self.owner, self.place).cmp(&(other.owner, other.place))
+    }
+}
+
+impl fmt::Debug for ValueId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name)
+    }
+}

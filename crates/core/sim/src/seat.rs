@@ -1,0 +1,86 @@
+//! What an ECU's seat holds.
+
+use acnet_catalog::OwnEcu;
+use acnet_control::Millis;
+use acnet_model::{Arrival, Breakdown, Node, NodeId, Outbox, Outgoing};
+use acnet_vehicle::Vehicle;
+
+#[derive(Clone)]
+#[allow(clippy::large_enum_variant, reason = "nearly every seat holds the large one")]
+pub enum Seat<G> {
+    Own(OwnEcu),
+    /// Something of the user's. It hears every frame of both buses, and says nothing of itself.
+    Guest(G),
+    Empty,
+}
+
+impl<G> Seat<G> {
+    /// With acnet's own ECU in it.
+    pub fn own(ecu: NodeId, vehicle: &Vehicle) -> Seat<G> {
+        OwnEcu::new(ecu, vehicle, Millis::ZERO).map_or(Seat::Empty, Seat::Own)
+    }
+}
+
+impl<G: Node> Node for Seat<G> {
+    #[inline]
+    fn receive(&mut self, now: Millis, arrival: &Arrival) {
+        match self {
+            Seat::Own(ecu) => ecu.receive(now, arrival),
+            Seat::Guest(guest) => guest.receive(now, arrival),
+            Seat::Empty => {}
+        }
+    }
+
+    #[inline]
+    fn poll(&mut self, now: Millis, out: &mut Vec<Outgoing>) -> Result<(), Breakdown> {
+        match self {
+            Seat::Own(ecu) => ecu.poll(now, out),
+            Seat::Guest(guest) => guest.poll(now, out),
+            Seat::Empty => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn deadline(&self) -> Millis {
+        match self {
+            Seat::Own(ecu) => ecu.deadline(),
+            Seat::Guest(guest) => guest.deadline(),
+            Seat::Empty => Millis::NEVER,
+        }
+    }
+
+    fn set_power(&mut self, now: Millis, is_on: bool) {
+        match self {
+            Seat::Own(ecu) => ecu.set_power(now, is_on),
+            Seat::Guest(guest) => guest.set_power(now, is_on),
+            Seat::Empty => {}
+        }
+    }
+
+    #[inline]
+    fn mailboxes(&self) -> Option<&Outbox> {
+        match self {
+            Seat::Own(ecu) => ecu.mailboxes(),
+            Seat::Guest(guest) => guest.mailboxes(),
+            Seat::Empty => None,
+        }
+    }
+}
+
+/// The guests of a car that has none.
+#[derive(Debug, Clone, Copy)]
+pub enum NoGuest {}
+
+impl Node for NoGuest {
+    fn receive(&mut self, _: Millis, _: &Arrival) {}
+
+    fn poll(&mut self, _: Millis, _: &mut Vec<Outgoing>) -> Result<(), Breakdown> {
+        match *self {}
+    }
+
+    fn deadline(&self) -> Millis {
+        match *self {}
+    }
+
+    fn set_power(&mut self, _: Millis, _: bool) {}
+}

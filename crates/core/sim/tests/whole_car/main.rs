@@ -1,0 +1,8 @@
+//! The whole car, in virtual time. It is one binary, as each one more costs a link.
+
+mod by_name;
+mod diagnostics;
+mod network;
+mod promises;
+mod reference;
+mod tools;

@@ -1,0 +1,9 @@
+//! Reading what users type: TOML whose every part knows its line, and help for a mistyped name.
+
+mod document;
+mod mistake;
+mod names;
+
+pub use document::{Document, Item, Table};
+pub use mistake::{Mistake, printable};
+pub use names::{did_you_mean, nearest};

@@ -1,0 +1,130 @@
+//! The server on a car in virtual time. Requests go straight into its routes, so no port is open.
+
+use acnet_car::{Car, SharedCar};
+use acnet_model::Soak;
+use acnet_sim::{SharedSim, Sim};
+use acnet_vehicle::Vehicle;
+use axum::Router;
+use axum::body::{Body, BodyDataStream, to_bytes};
+use axum::http::{Request, StatusCode, header};
+use axum::response::Response;
+use serde_json::{Value, json};
+use tokio_stream::StreamExt;
+use tower::ServiceExt;
+
+use crate::sampler::Sampler;
+use crate::{Audience, assemble};
+
+/// One open page.
+struct Page {
+    routes: Router,
+    sampler: Sampler,
+    stream: BodyDataStream,
+}
+
+fn hot_car() -> SharedSim {
+    SharedSim::new(Sim::parked(&Vehicle::builtin("reference").unwrap(), Soak::at(35.0)))
+}
+
+async fn request(routes: &Router, path: &str, posted: Option<Value>) -> Response {
+    let request = Request::builder().uri(path).header(header::HOST, "localhost");
+    let request = match posted {
+        Some(json) => request
+            .method("POST")
+            .header(header::CONTENT_TYPE, "application/json")
+            .body(json.to_string().into()),
+        None => request.body(Body::empty()),
+    };
+    routes.clone().oneshot(request.unwrap()).await.unwrap()
+}
+
+impl Page {
+    async fn open(car: &SharedSim, audience: Audience) -> Page {
+        let (routes, sampler) = assemble(car.handle(), audience, Vec::new());
+        let stream = request(&routes, "/api/stream", None).await.into_body().into_data_stream();
+        Page { routes, sampler, stream }
+    }
+
+    async fn post(&self, path: &str, json: Value) -> (StatusCode, String) {
+        let response = request(&self.routes, path, Some(json)).await;
+        let status = response.status();
+        (status, String::from_utf8(to_bytes(response.into_body(), usize::MAX).await.unwrap().into()).unwrap())
+    }
+
+    async fn does(&self, path: &str, json: Value) -> Value {
+        let (status, answer) = self.post(path, json).await;
+        assert_eq!(status, StatusCode::OK, "{answer}");
+        serde_json::from_str(&answer).unwrap()
+    }
+
+    async fn ask_for_cooling(&self) {
+        for (name, value) in [("driver.ignition", "run"), ("panel.fan", "7"), ("panel.ac", "on")] {
+            self.does("/api/set", json!({ "name": name, "value": value })).await;
+        }
+    }
+
+    /// What the page shows after ten simulated seconds.
+    async fn a_while_later(&mut self) -> Value {
+        (0..50).for_each(|_| self.sampler.round());
+        let lines = self.stream.next().await.unwrap().unwrap();
+        let last_line = str::from_utf8(&lines).unwrap().lines().last().unwrap();
+        serde_json::from_str::<Value>(last_line).unwrap()["state"].take()
+    }
+}
+
+#[tokio::test]
+async fn the_page_drives_the_car_breaks_it_and_is_told_why_it_stopped_cooling() {
+    let mut page = Page::open(&hot_car(), Audience::Instructor).await;
+    page.ask_for_cooling().await;
+    let state = page.a_while_later().await;
+    assert_eq!(state["values"]["plant.clutch"], true);
+    assert_eq!(state["chain"]["summary"], "The compressor is on.");
+    assert!(state["frames"].to_string().contains("EngineRequests"), "{}", state["frames"]);
+
+    page.does("/api/inject", json!({ "node": "ecm", "name": "high-pressure", "params": { "mpa": "3.5" } }))
+        .await;
+    let state = page.a_while_later().await;
+    assert_eq!(
+        (&state["values"]["plant.clutch"], &state["faults"][0]["name"]),
+        (&json!(false), &json!("high-pressure"))
+    );
+    assert!(state["chain"]["summary"].as_str().unwrap().contains("3.50 MPa"), "{}", state["chain"]);
+
+    page.does("/api/clear", json!({})).await;
+    let state = page.a_while_later().await;
+    assert_eq!((&state["values"]["plant.clutch"], &state["faults"]), (&json!(true), &json!([])));
+}
+
+#[tokio::test]
+async fn a_student_finds_the_instructors_fault_with_the_scan_tool_and_no_other_way() {
+    let car = hot_car();
+    let instructor = Page::open(&car, Audience::Instructor).await;
+    let mut student = Page::open(&car, Audience::Student).await;
+    student.ask_for_cooling().await;
+    let fault = json!({ "node": "acamp", "name": "ambient-sensor-open" });
+    assert_eq!(student.post("/api/inject", fault.clone()).await.0, StatusCode::FORBIDDEN);
+    assert_eq!(car.faults(), []);
+    instructor.does("/api/inject", fault).await;
+
+    let state = student.a_while_later().await;
+    assert_eq!(state["values"]["driver.ignition"], "run");
+    assert!(
+        ["ambient-sensor-open", "B257C"].iter().all(|secret| !state.to_string().contains(secret)),
+        "{state}"
+    );
+    let read = student.does("/api/scan", json!({ "node": "acamp", "do": "read", "screen": "codes" })).await;
+    assert_eq!((&read["codes"][0]["code"], &read["codes"][0]["failing"]), (&json!("B257C"), &json!(true)));
+}
+
+#[tokio::test]
+async fn a_bad_request_is_refused_with_its_cause() {
+    let page = Page::open(&hot_car(), Audience::Instructor).await;
+    for (path, json, cause) in [
+        ("/api/set", json!({ "name": "panel.fan", "value": "99" }), "panel.fan"),
+        ("/api/inject", json!({ "node": "ecm", "name": "high-presure" }), "high-pressure"),
+        ("/api/scan", json!({ "node": "plant", "do": "erase" }), "no ECU"),
+    ] {
+        let (status, answer) = page.post(path, json).await;
+        assert!(status.is_client_error() && answer.contains(cause), "{path}: {status} {answer}");
+    }
+}

@@ -1,0 +1,112 @@
+//! A scenario runner's hold on a node. Times are the plant's.
+
+use std::collections::BTreeMap;
+
+use acnet_car::Error;
+use acnet_control::Millis;
+use acnet_model::{NodeId, Value, ValueId};
+use acnet_proto::internal::{self, stage_client::StageClient};
+use acnet_proto::values::decode_all;
+use acnet_signals::MessageSet;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tonic::Streaming;
+
+use crate::port::{PATIENCE, Port, names};
+
+/// Room for the longest record that a node keeps.
+const MAX_RECORD_BYTES: usize = 256 << 20;
+
+/// No other runner can play on the node while this lasts.
+#[derive(Debug)]
+pub(super) struct Stage {
+    port: Port,
+    watched: Vec<ValueId>,
+    cues: mpsc::UnboundedSender<internal::Cue>,
+    records: Streaming<internal::Record>,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Watched {
+    pub(super) ids: Vec<ValueId>,
+    /// The scenario sends diagnostic requests, so their timeouts are to run in simulated time.
+    pub(super) is_tester: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Cue {
+    /// Begins a new record.
+    pub(super) watch: Option<Watched>,
+    /// The answer comes once the node has reached this time, or else after a short wait.
+    pub(super) until: Millis,
+    /// For the plant: run in lockstep, and stop at this time. It lasts only while cues keep coming.
+    pub(super) hold: Option<Millis>,
+    /// For an ECU: it loses its power until it is reset.
+    pub(super) cuts_power: bool,
+}
+
+#[derive(Debug, Clone, Default)]
+pub(super) struct Record {
+    pub(super) time: Millis,
+    /// Since the last record, each change of the watched values.
+    pub(super) changes: Vec<(Millis, BTreeMap<ValueId, Value>)>,
+    /// Since the watch began.
+    pub(super) heard: MessageSet,
+    /// Why the run cannot be trusted, if it cannot.
+    pub(super) flaw: Option<String>,
+    /// The rest is the plant's. No node has run past the horizon.
+    pub(super) horizon: Millis,
+    /// The hold has expired since the last record.
+    pub(super) has_run_free: bool,
+    /// How far the network is behind its speed, since it started.
+    pub(super) lag: Millis,
+    /// The most since the last record.
+    pub(super) peak_lag: Millis,
+}
+
+impl Stage {
+    /// It is refused if another runner is playing.
+    pub(super) async fn claim(port: &Port) -> Result<Stage, Error> {
+        let (cues, to_send) = mpsc::unbounded_channel();
+        let mut client = StageClient::new(port.channel.clone()).max_decoding_message_size(MAX_RECORD_BYTES);
+        let records = port.call(client.play(UnboundedReceiverStream::new(to_send))).await?;
+        Ok(Stage { port: port.clone(), watched: Vec::new(), cues, records })
+    }
+
+    pub(super) fn node(&self) -> NodeId {
+        self.port.node
+    }
+
+    /// Each cue is answered by one [`Stage::record`], so that several nodes can be asked at once.
+    pub(super) fn cue(&mut self, Cue { watch, until, hold, cuts_power }: Cue) {
+        let watch = watch.map(|Watched { ids, is_tester }| {
+            self.watched = ids;
+            internal::Watch { names: names(&self.watched), is_tester }
+        });
+        // If the stream is over, the record says so.
+        let _ = self.cues.send(internal::Cue {
+            watch,
+            until_ms: until.0,
+            hold_ms: hold.map(|at| at.0),
+            cuts_power,
+        });
+    }
+
+    pub(super) async fn record(&mut self) -> Result<Record, Error> {
+        let record = self.port.within(PATIENCE, self.records.message()).await?;
+        let record = record.ok_or_else(|| self.port.no_answer())?;
+        let change = |change: internal::Change| {
+            (Millis(change.time_ms), decode_all(change.values, &self.watched).collect())
+        };
+        Ok(Record {
+            time: Millis(record.time_ms),
+            changes: record.changes.into_iter().map(change).collect(),
+            heard: MessageSet(record.heard),
+            flaw: Some(record.flaw).filter(|flaw| !flaw.is_empty()),
+            horizon: Millis(record.horizon_ms),
+            has_run_free: record.has_run_free,
+            lag: Millis(record.lag_ms),
+            peak_lag: Millis(record.peak_lag_ms),
+        })
+    }
+}

@@ -1,0 +1,60 @@
+//! Reads a scenario and the files that it names, from the disk or from a shelf.
+
+use std::path::{Path, PathBuf};
+
+use acnet_files::FileError;
+use acnet_scenario::{Error, Files};
+use acnet_vehicle::Vehicle;
+
+use crate::Shelf;
+
+pub(crate) const MAX_SCENARIO_BYTES: u64 = 1 << 20;
+const MAX_CYCLE_BYTES: u64 = 8 << 20;
+
+/// By default it reads the disk.
+#[derive(Debug, Default)]
+pub struct Reader {
+    shelf: Option<Shelf>,
+    inputs: Vec<PathBuf>,
+}
+
+fn as_input(cause: FileError) -> Error {
+    Error::Input(cause.to_string())
+}
+
+impl Reader {
+    pub(crate) fn of(shelf: Option<Shelf>) -> Reader {
+        Reader { shelf, inputs: Vec::new() }
+    }
+
+    pub(crate) fn scenario(&mut self, path: &Path) -> Result<String, Error> {
+        self.read(path, || acnet_files::read_toml(path, MAX_SCENARIO_BYTES))
+    }
+
+    fn read(
+        &mut self,
+        path: &Path,
+        from_disk: impl FnOnce() -> Result<String, FileError>,
+    ) -> Result<String, Error> {
+        if let Some(shelf) = self.shelf {
+            return shelf.read(path).map(str::to_owned);
+        }
+        self.inputs.push(path.to_owned());
+        from_disk().map_err(as_input)
+    }
+}
+
+impl Files for Reader {
+    fn cycle(&mut self, path: &Path) -> Result<String, Error> {
+        self.read(path, || acnet_files::read_text(path, MAX_CYCLE_BYTES))
+    }
+
+    fn vehicle(&mut self, id_or_path: &str, folder: &Path) -> Result<Vehicle, Error> {
+        self.inputs.extend(acnet_files::vehicle_path(id_or_path, folder));
+        acnet_files::load_vehicle(id_or_path, folder).map_err(as_input)
+    }
+
+    fn inputs(&self) -> Vec<PathBuf> {
+        self.inputs.clone()
+    }
+}

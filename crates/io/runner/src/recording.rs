@@ -1,0 +1,92 @@
+//! The files that a run leaves behind.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use acnet_control::Millis;
+use acnet_scenario::{Error, Outcome, Results, Run, Sinks, Sweep, Target};
+
+use crate::Format;
+use crate::output::Output;
+
+/// What to keep of one run.
+#[derive(Debug, Clone, Default)]
+pub struct Recording {
+    pub csv: Option<PathBuf>,
+    /// The time between the CSV's rows.
+    pub sample: Millis,
+    pub candump: Option<PathBuf>,
+    pub labels: Option<PathBuf>,
+    /// For [`write_html`]: how many points across its plots keep, however long the run.
+    pub plot_points: Option<u64>,
+}
+
+impl Recording {
+    /// All three files, in `folder`. Whatever of `stem` does not suit a file's name is replaced.
+    pub fn in_folder(folder: &Path, stem: &str, sample: Millis) -> Recording {
+        let stem = stem.replace(|letter: char| !letter.is_alphanumeric() && !"-_.".contains(letter), "-");
+        let file = |extension| Some(folder.join(format!("{stem}.{extension}")));
+        Recording {
+            csv: file("csv"),
+            candump: file("log"),
+            labels: file("labels.csv"),
+            sample,
+            plot_points: None,
+        }
+    }
+
+    /// The same for one point of a sweep.
+    pub fn of_point(folder: &Path, point: usize, sample: Millis) -> Recording {
+        Recording::in_folder(folder, &format!("point-{point:06}"), sample)
+    }
+
+    pub fn outputs(&self) -> impl Iterator<Item = (&Path, Format)> {
+        let all =
+            [(&self.csv, Format::Values), (&self.candump, Format::Candump), (&self.labels, Format::Labels)];
+        all.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format)))
+    }
+
+    /// As [`Run::play`]. A run that cannot be trusted keeps no file.
+    pub fn play(&self, run: &Run, target: &mut dyn Target) -> Result<Outcome, Error> {
+        self.keep(|sinks| Ok((run.play(target, sinks)?, ()))).map(|(outcome, ())| outcome)
+    }
+
+    /// As [`Sweep::play`].
+    pub fn play_point(&self, sweep: &Sweep, point: usize) -> Result<(Outcome, Vec<u8>), Error> {
+        self.keep(|sinks| sweep.play(point, sinks))
+    }
+
+    fn keep<T>(
+        &self,
+        play: impl FnOnce(Sinks<&mut Output>) -> Result<(Outcome, T), Error>,
+    ) -> Result<(Outcome, T), Error> {
+        let (started, create) =
+            (Instant::now(), |path: &Option<PathBuf>| path.as_deref().map(Output::create).transpose());
+        let mut outputs = [create(&self.csv)?, create(&self.candump)?, create(&self.labels)?];
+        let [csv, candump, labels] = outputs.each_mut().map(Option::as_mut);
+        let (mut outcome, rest) =
+            play(Sinks { csv, candump, labels, sample: self.sample, plot_points: self.plot_points })?;
+        if outcome.error().is_none() {
+            // A full disk must show before the first is renamed, so that the three belong to one run.
+            outputs.iter_mut().flatten().try_for_each(Output::flush)?;
+            outputs.iter_mut().flatten().try_for_each(Output::commit)?;
+        }
+        outcome.took = started.elapsed();
+        Ok((outcome, rest))
+    }
+}
+
+pub fn write_html(path: &Path, results: Results) -> Result<(), Error> {
+    let mut output = Output::create(path)?;
+    acnet_scenario::html(&mut output, results)?;
+    output.commit()
+}
+
+pub fn write_junit(path: &Path, results: Results) -> Result<(), Error> {
+    // The XML writer would wrap an error of the file's in words of its own.
+    let (mut output, mut xml) = (Output::create(path)?, Vec::new());
+    acnet_scenario::junit(&mut xml, results)?;
+    output.write_all(&xml)?;
+    output.commit()
+}
