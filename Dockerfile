@@ -29,7 +29,7 @@ RUN touch crates/acnet/build.rs crates/acnet/src/main.rs \
  && tr -d '\r' <scripts/seat >/out/bin/seat \
  && chmod 755 /out/bin/seat \
  && cd target/release \
- && cp acnet ecu-acamp ecu-bcm ecu-ecm ecu-ipdm ecu-meter /out/bin \
+ && cp acnet $(cd /src && echo ecu-*) /out/bin \
  && ./acnet exec --library >/out/lib/libacnet-preload.so
 
 FROM debian:bookworm-slim

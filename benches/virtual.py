@@ -1,8 +1,8 @@
 """Virtual time: speed, use of a second core, and growth with simulated time, each beside its target.
 
-It runs the `acnet` in ACNET_BIN_DIR, for about three minutes. Use a release build and an idle Linux machine
-with two cores or more. Figures are medians, and include the start of the process. The exit status is 1 if a
-target is missed.
+It runs the `acnet` in ACNET_BIN_DIR, for about three minutes, and the first time it builds the last release.
+Use a release build and an idle Linux machine with two cores or more. Figures are medians, and include the
+start of the process. The exit status is 1 if a target is missed.
 """
 
 import os
@@ -19,9 +19,10 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 from bench_table import Row, report  # noqa: E402
-from rig import BIN_DIR  # noqa: E402
+from rig import BIN_DIR, ROOT  # noqa: E402
 
 REPEATS = 9
+RELEASE = "a6698ab"
 CORES = sorted(os.sched_getaffinity(0))
 
 # The last step shows that the car really cooled.
@@ -35,17 +36,19 @@ step = [
 """
 
 
-def start(folder: str, cores: int, hours: int, command: str, *options: str) -> subprocess.Popen[bytes]:
+def start(
+    folder: str, cores: int, hours: int, command: str, *options: str, acnet: Path = BIN_DIR / "acnet"
+) -> subprocess.Popen[bytes]:
     Path(folder, "cooling.toml").write_text(COOLING.format(hours=hours))
     os.sched_setaffinity(0, CORES[:cores])
-    words = [str(BIN_DIR / "acnet"), command, "cooling.toml", "--vehicle", "reference", *options]
+    words = [str(acnet), command, "cooling.toml", "--vehicle", "reference", *options]
     return subprocess.Popen(words, cwd=folder, stdout=subprocess.DEVNULL)
 
 
-def seconds(cores: int, hours: int, command: str, *options: str) -> float:
+def seconds(cores: int, hours: int, command: str, *options: str, acnet: Path = BIN_DIR / "acnet") -> float:
     with tempfile.TemporaryDirectory() as folder:
         started_at = time.monotonic()
-        if start(folder, cores, hours, command, *options).wait() != 0:
+        if start(folder, cores, hours, command, *options, acnet=acnet).wait() != 0:
             sys.exit(f"acnet {command} failed")
         return time.monotonic() - started_at
 
@@ -73,6 +76,26 @@ def speed() -> Iterator[Row]:
     yield Row(what, f"{times:,.0f} × real time", "2,500 ×", times >= 2500)
 
 
+def released_acnet() -> Path:
+    """Built from this repository's history, the first time."""
+    folder = BIN_DIR.parent / RELEASE
+    program = folder / "target" / "release" / "acnet"
+    if not program.exists():
+        folder.mkdir(exist_ok=True)
+        archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, stdout=subprocess.PIPE, check=True)
+        subprocess.run(["tar", "-x"], cwd=folder, input=archive.stdout, check=True)
+        build = ["cargo", "build", "--release", "--locked", "--package", "acnet", "--target-dir", "target"]
+        os.sched_setaffinity(0, CORES)
+        subprocess.run(build, cwd=folder, check=True)
+    return program
+
+
+def against_the_release() -> Iterator[Row]:
+    released = released_acnet()
+    gain, spread = ratio(lambda: seconds(1, 1, "run", acnet=released), lambda: seconds(1, 1, "run"))
+    yield Row(f"the same, against release {RELEASE}", f"{gain:.2f} × {spread}", "1.5 ×", gain >= 1.5)
+
+
 def two_cores() -> Iterator[Row]:
     grid = ["--vary", "env.ambient_c=30,32,34,36", "--vary", "env.humidity_pct=30,50,70", "--csv", "grid.csv"]
     gain, spread = ratio(lambda: seconds(1, 1, "sweep", *grid), lambda: seconds(2, 1, "sweep", *grid))
@@ -93,4 +116,4 @@ def growth() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    sys.exit(report(speed, two_cores, growth))
+    sys.exit(report(speed, against_the_release, two_cores, growth))

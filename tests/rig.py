@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import re
 import random
 import shutil
 import signal
@@ -32,8 +33,8 @@ PATIENCE_S = 180 if ON_KERNEL else 30
 # Stories that span many simulated seconds run this fast. At 4, a node may be held up for half a second.
 BRISK = "1" if ON_KERNEL else "4"
 
-NODES = ("plant", "acamp", "ecm", "bcm", "ipdm", "meter")
-ECUS = NODES[1:]
+ECUS = tuple(re.findall(r"^BU_: (.*) tester$", (ROOT / "dbc" / "vcan0.dbc").read_text(), re.M)[0].split())
+NODES = ("plant", *ECUS)
 PORTS = {"dashboard": 8080, "bus": 29536} | {node: 17050 + place for place, node in enumerate(NODES)}
 
 T = TypeVar("T")

@@ -1,5 +1,6 @@
 //! What the amp reads from its pins and from CAN, as it arrives.
 
+use acnet_control::Memo;
 use acnet_ecu::Cycle;
 use acnet_signals::sensors::{AIR_THERMISTOR, Circuit, SUN};
 use acnet_signals::{Ignition, can, pins};
@@ -7,6 +8,13 @@ use acnet_vehicle::{Equipment, Vehicle};
 
 /// A sensor's reading; `None` without the sensor, or without the harness.
 pub(crate) type Sensed = Option<Result<f64, Circuit>>;
+
+/// The last reading of each sensor, which is worked out anew only when its voltage changes.
+#[derive(Clone, Default)]
+pub(crate) struct Converters {
+    air_c: [Memo<Result<f64, Circuit>>; 3],
+    sun_wm2: [Memo<Result<f64, Circuit>>; 2],
+}
 
 #[derive(Clone, Default)]
 pub(crate) struct Inputs {
@@ -31,22 +39,28 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    pub(crate) fn read(vehicle: &Vehicle, cycle: &Cycle) -> Inputs {
+    pub(crate) fn read(vehicle: &Vehicle, cycle: &Cycle, converters: &mut Converters) -> Inputs {
         let substitutes = &vehicle.amp.substitutes;
         let pins: Option<pins::AmpInputs> = cycle.read();
         let automatic_pins = pins.filter(|_| vehicle.has(Equipment::InVehicleSensor));
         let sun_v = cycle.read().map(|it: pins::AmpAuxInputs| [it.sun_sensor, it.passenger_sun_sensor]);
-        let sun = |side: usize, sensor| sun_v.filter(|_| vehicle.has(sensor)).map(|it| SUN.read(it[side]));
+        let mut sun = |side: usize, sensor| {
+            sun_v
+                .filter(|_| vehicle.has(sensor))
+                .map(|it| converters.sun_wm2[side].of(it[side], |it| SUN.read(it)))
+        };
         let coolant_c = cycle.read().map(|it: can::EngineTemperature| it.coolant_temperature);
         let pressure_mpa = cycle.read().map(|it: can::EcmClimate| {
             if it.refrigerant_pressure_valid { it.refrigerant_pressure } else { substitutes.pressure_mpa }
         });
+        let mut air_c =
+            |sensor: usize, volts| converters.air_c[sensor].of(volts, |it| AIR_THERMISTOR.read(it));
         Inputs {
             ignition: cycle.ignition,
             battery_v: pins.map(|it| it.amp_battery),
-            ambient_c: pins.map(|it| AIR_THERMISTOR.read(it.ambient_sensor)),
-            in_vehicle_c: automatic_pins.map(|it| AIR_THERMISTOR.read(it.in_vehicle_sensor)),
-            intake_c: pins.map(|it| AIR_THERMISTOR.read(it.intake_sensor)),
+            ambient_c: pins.map(|it| air_c(0, it.ambient_sensor)),
+            in_vehicle_c: automatic_pins.map(|it| air_c(1, it.in_vehicle_sensor)),
+            intake_c: pins.map(|it| air_c(2, it.intake_sensor)),
             sun_wm2: [sun(0, Equipment::SunSensor), sun(1, Equipment::PassengerSunSensor)],
             switches: cycle.read(),
             engine_rpm: cycle.read().map(|it: can::EngineData| it.engine_speed),

@@ -27,7 +27,7 @@ use compressor::Compressor;
 pub use compressor::OffReason;
 use doors::Doors;
 use fail_safe::FailSafe;
-use inputs::Inputs;
+use inputs::{Converters, Inputs};
 use outputs::Commands;
 use panel::{Action, Memory, Selections};
 use self_test::SelfTest;
@@ -45,6 +45,7 @@ pub struct Acamp {
     /// The selections in force: the driver's, unless MAX DEF, a fail-safe or a self-test stands in.
     wishes: Selections,
     inputs: Inputs,
+    converters: Converters,
     sensors: Sensors,
     fail_safe: FailSafe,
     self_test: SelfTest,
@@ -74,6 +75,7 @@ impl Logic for Acamp {
             memory: Memory::default(),
             wishes: Selections::default(),
             inputs: Inputs::default(),
+            converters: Converters::default(),
             sensors: Sensors::default(),
             fail_safe: FailSafe::default(),
             self_test: SelfTest::default(),
@@ -91,7 +93,7 @@ impl Logic for Acamp {
         if !self.read_memory(cycle) {
             return;
         }
-        self.inputs = Inputs::read(&self.vehicle, cycle);
+        self.inputs = Inputs::read(&self.vehicle, cycle, &mut self.converters);
         self.sensors.step(&self.vehicle.amp, &self.inputs, cycle);
         self.self_test.step(&self.vehicle.amp, &self.inputs, cycle.now);
         self.hear_panel(cycle);

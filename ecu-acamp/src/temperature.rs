@@ -1,6 +1,6 @@
 //! TMP-1 to TMP-4: the target air-mix angle of each zone.
 
-use acnet_control::interpolate;
+use acnet_control::{Memo, interpolate};
 use acnet_vehicle::{Automatic, Vehicle};
 
 use crate::panel::{Selections, Settings};
@@ -38,6 +38,8 @@ impl Zones {
 #[derive(Clone, Default)]
 pub(crate) struct Temperature {
     trim_pct: f64,
+    /// The correction of the setting in °C, and the base angle in percent.
+    by_ambient: Memo<[f64; 2]>,
     /// The driver's setting, corrected. `None` on a manual system.
     pub(crate) target_c: Option<f64>,
 }
@@ -59,11 +61,13 @@ impl Temperature {
             let travel = [[panel.full_cold_c, 0.0], [panel.full_hot_c, 100.0]];
             return Zones { angles_pct: set_c.map(|celsius| interpolate(&travel, celsius)), sun_pct: 0.0 };
         };
-        let correction_c =
-            interpolate(&figures.set_correction_c, sensors.ambient_c) + settings.temperature_trim_c();
+        let curves = [&figures.set_correction_c, &figures.base_pct];
+        let [correction_c, base_pct] =
+            self.by_ambient.of(sensors.ambient_c, |celsius| curves.map(|curve| interpolate(curve, celsius)));
+        let correction_c = correction_c + settings.temperature_trim_c();
         let targets_c = set_c.map(|celsius| celsius + correction_c);
         self.target_c = Some(targets_c[0]);
-        let mut zones = self.regulate(figures, targets_c, wishes.dual, sensors);
+        let mut zones = regulate(figures, base_pct + self.trim_pct, targets_c, wishes.dual, sensors);
 
         // TMP-2: a setting at either end of the dial pins the door there.
         let pinned = set_c.map(|celsius| {
@@ -81,21 +85,20 @@ impl Temperature {
         }
         zones
     }
+}
 
-    /// TMP-1 and TMP-3: each zone's angle follows its setting, the cabin, the outside air and its own sun.
-    fn regulate(&self, figures: &Automatic, targets_c: [f64; 3], dual: bool, sensors: &Sensors) -> Zones {
-        let base_pct = interpolate(&figures.base_pct, sensors.ambient_c) + self.trim_pct;
-        let front_c = f64::midpoint(targets_c[0], targets_c[1]);
-        let sun_pct = |zone: usize| {
-            let own_wm2 = sensors.sun_wm2.get(zone).filter(|_| dual);
-            own_wm2.copied().unwrap_or(sensors.mean_sun_wm2()) * figures.sun_pct_per_kwm2 / 1000.0
-        };
-        let angle = |zone: usize| {
-            let target_c = targets_c[zone];
-            let cabin_c = sensors.in_vehicle_c + ZONE_SHARE * (target_c - front_c);
-            let for_setting = figures.setting_pct_per_c * (target_c - BASE_SETTING_C);
-            base_pct + for_setting + figures.cabin_pct_per_c * (target_c - cabin_c) - sun_pct(zone)
-        };
-        Zones { angles_pct: std::array::from_fn(angle), sun_pct: sun_pct(0) }
-    }
+/// TMP-1 and TMP-3: each zone's angle follows its setting, the cabin, the outside air and its own sun.
+fn regulate(figures: &Automatic, base_pct: f64, targets_c: [f64; 3], dual: bool, sensors: &Sensors) -> Zones {
+    let front_c = f64::midpoint(targets_c[0], targets_c[1]);
+    let sun_pct = |zone: usize| {
+        let own_wm2 = sensors.sun_wm2.get(zone).filter(|_| dual);
+        own_wm2.copied().unwrap_or(sensors.mean_sun_wm2()) * figures.sun_pct_per_kwm2 / 1000.0
+    };
+    let angle = |zone: usize| {
+        let target_c = targets_c[zone];
+        let cabin_c = sensors.in_vehicle_c + ZONE_SHARE * (target_c - front_c);
+        let for_setting = figures.setting_pct_per_c * (target_c - BASE_SETTING_C);
+        base_pct + for_setting + figures.cabin_pct_per_c * (target_c - cabin_c) - sun_pct(zone)
+    };
+    Zones { angles_pct: std::array::from_fn(angle), sun_pct: sun_pct(0) }
 }

@@ -1,5 +1,6 @@
 //! What the ECM reads from its pins and from CAN.
 
+use acnet_control::Memo;
 use acnet_ecu::Cycle;
 use acnet_signals::sensors::{self, Circuit, is_active};
 use acnet_signals::{Ignition, can, pins};
@@ -29,7 +30,11 @@ pub(crate) struct Inputs {
 }
 
 impl Inputs {
-    pub(crate) fn read(vehicle: &Vehicle, cycle: &Cycle) -> Inputs {
+    pub(crate) fn read(
+        vehicle: &Vehicle,
+        cycle: &Cycle,
+        coolant_c: &mut Memo<Result<f64, Circuit>>,
+    ) -> Inputs {
         let pins: Option<pins::EcmInputs> = cycle.read();
         let aux_pins: Option<pins::EcmAuxInputs> = cycle.read();
         let pressure_pins = pins.filter(|_| vehicle.has(Equipment::PressureSensor));
@@ -40,7 +45,8 @@ impl Inputs {
             engine_rpm: pins.map_or(0.0, |it| it.crank_speed),
             pedal_pct: pins.and_then(|it| sensors::POSITION.read(it.pedal_sensor).ok()).unwrap_or(0.0),
             pressure_mpa: pressure_pins.map(|it| sensors::PRESSURE.read(it.pressure_sensor)),
-            coolant_c: pins.map(|it| sensors::COOLANT_THERMISTOR.read(it.coolant_sensor)),
+            coolant_c: pins
+                .map(|it| coolant_c.of(it.coolant_sensor, |it| sensors::COOLANT_THERMISTOR.read(it))),
             battery_v: aux_pins.map(|it| it.ecm_battery),
             ambient_sensor_v: aux_pins.map(|it| it.ecm_ambient_sensor),
             speed_kph: cycle.read().map_or(0.0, |it: can::MeterSpeed| it.vehicle_speed),

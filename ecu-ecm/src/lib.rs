@@ -8,10 +8,12 @@ mod inputs;
 mod outputs;
 mod values;
 
+use acnet_control::Memo;
 use acnet_control::{Millis, OneShot};
 use acnet_ecu::{ActiveTest, Code, Cycle, Logic, ObdReadings, Reading};
 use acnet_model::NodeId;
 use acnet_signals::Ignition;
+use acnet_signals::sensors::Circuit;
 use acnet_vehicle::Vehicle;
 
 use coolant::Coolant;
@@ -24,6 +26,7 @@ use inputs::Inputs;
 pub struct Ecm {
     vehicle: Vehicle,
     inputs: Inputs,
+    thermistor: Memo<Result<f64, Circuit>>,
     coolant: Coolant,
     cuts: Cuts,
     oil_circulation: OneShot,
@@ -46,6 +49,7 @@ impl Logic for Ecm {
         Ecm {
             vehicle: vehicle.clone(),
             inputs: Inputs::default(),
+            thermistor: Memo::default(),
             coolant: Coolant::default(),
             cuts: Cuts::default(),
             oil_circulation: OneShot::default(),
@@ -58,7 +62,7 @@ impl Logic for Ecm {
     }
 
     fn step(&mut self, cycle: &mut Cycle) {
-        self.inputs = Inputs::read(&self.vehicle, cycle);
+        self.inputs = Inputs::read(&self.vehicle, cycle, &mut self.thermistor);
         codes::check(&self.inputs, cycle);
         self.coolant.step(&self.vehicle.ecm.coolant_fail_safe, &self.inputs, cycle);
         self.cut_reason = self.cuts.step(&self.vehicle.ecm, &self.inputs, self.coolant.celsius());

@@ -4,7 +4,6 @@ use std::sync::LazyLock;
 
 use acnet_can::{Bus, Frame, Id};
 use acnet_car::Car;
-use acnet_catalog::OwnEcu;
 use acnet_control::Millis;
 use acnet_diag::isotp::{Link, MAX_LEN};
 use acnet_ecu::Address;
@@ -98,7 +97,7 @@ pub fn uds(input: &[u8]) -> usize {
     let address = Address::of(id).unwrap();
     let to = if choice < 0x80 { address.request } else { address.functional };
     let (Bench { vehicle, pins }, mut now, mut positive) = (&*BENCH, Millis::ZERO, 0);
-    let ecu = &mut OwnEcu::new(id, vehicle, now).unwrap();
+    let ecu = &mut acnet_catalog::ecu(id, vehicle, now).unwrap();
     for (delay, request) in steps(input, 31) {
         now += delay;
         pins.iter().for_each(|frame| ecu.receive(now, &Arrival::new(Bus::Harness, *frame)));

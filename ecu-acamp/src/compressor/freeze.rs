@@ -1,6 +1,6 @@
 //! CMP-5, CMP-6 and CMP-7: the compressor stops before the evaporator ices.
 
-use acnet_control::{interpolate, latch, rounded};
+use acnet_control::{Memo, interpolate, latch, rounded};
 use acnet_signals::Mode;
 use acnet_vehicle::Amp;
 
@@ -10,6 +10,7 @@ use crate::sensors::Sensors;
 pub(super) struct Freeze {
     by_evaporator: bool,
     by_ambient: bool,
+    raise_c: Memo<f64>,
 }
 
 impl Freeze {
@@ -21,7 +22,9 @@ impl Freeze {
         if let Some(figures) = &amp.freeze {
             let follows_ambient = !is_full_cold || matches!(mode, Mode::Vent | Mode::BiLevel | Mode::Foot);
             let operating_rate = amp.operating_rate.as_ref().filter(|_| follows_ambient);
-            let lowered_c = rounded(intake_c - operating_rate.map_or(0.0, |it| at_ambient(&it.raise_c)), 3);
+            let raise_c =
+                operating_rate.map(|it| self.raise_c.of(sensors.ambient_c, |_| at_ambient(&it.raise_c)));
+            let lowered_c = rounded(intake_c - raise_c.unwrap_or(0.0), 3);
             latch(&mut self.by_evaporator, lowered_c <= figures.off_c, lowered_c >= figures.on_c);
         }
         if let Some(figures) = &amp.freeze_by_ambient {

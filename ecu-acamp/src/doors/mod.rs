@@ -97,7 +97,7 @@ impl Doors {
         let [driver_pct, passenger_pct, rear_pct] = commands.air_mix_pct;
         let targets = [mode_pct, driver_pct, passenger_pct, rear_pct, intake_pct, commands.defroster_pct];
         for (door, target_pct) in self.known.iter_mut().zip(targets) {
-            door.target_pct = target_pct.round();
+            door.target_pct = acnet_control::whole(target_pct);
             if self.assumes_targets {
                 door.position_pct = door.target_pct;
             }

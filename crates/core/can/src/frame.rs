@@ -80,7 +80,8 @@ impl fmt::Display for Id {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Frame {
     id: Id,
-    len: u8,
+    /// Wide enough to leave no padding, as copying a byte that was just written with its padding stalls a processor.
+    len: u32,
     /// Zero past `len`, so that equal frames compare equal.
     bytes: [u8; 8],
 }
@@ -91,7 +92,7 @@ impl Frame {
     pub fn new(id: Id, data: &[u8]) -> Option<Frame> {
         let mut bytes = [0; 8];
         bytes.get_mut(..data.len())?.copy_from_slice(data);
-        Some(Frame { id, len: data.len() as u8, bytes })
+        Some(Frame { id, len: data.len() as u32, bytes })
     }
 
     /// The first `len` bytes (eight at most) of a payload whose byte 0 is the most significant.
@@ -99,7 +100,7 @@ impl Frame {
     pub fn from_payload(id: Id, len: usize, payload: u64) -> Frame {
         let len = len.min(8);
         let unused = u64::MAX.checked_shr(8 * len as u32).unwrap_or(0);
-        Frame { id, len: len as u8, bytes: (payload & !unused).to_be_bytes() }
+        Frame { id, len: len as u32, bytes: (payload & !unused).to_be_bytes() }
     }
 
     #[inline]
@@ -109,7 +110,17 @@ impl Frame {
 
     #[inline]
     pub fn data(&self) -> &[u8] {
-        &self.bytes[..usize::from(self.len).min(8)]
+        &self.bytes[..self.len().min(8)]
+    }
+
+    /// The number of data bytes.
+    #[inline]
+    #[allow(
+        clippy::len_without_is_empty,
+        reason = "it is a field of the frame, not the size of a collection"
+    )]
+    pub fn len(&self) -> usize {
+        self.len as usize
     }
 
     /// The data padded with zeros, byte 0 the most significant.

@@ -59,7 +59,9 @@ impl Signal {
     #[inline]
     pub fn encode(&self, payload: u64, value: f64) -> u64 {
         let steps = (value.clamp(self.min, self.max) - self.offset) * (1.0 / self.factor);
-        self.with_raw(payload, ((steps + 0.5) as u64).min(self.largest_raw()))
+        // Converting to 32 bits takes a third of the instructions.
+        let raw = if self.bits <= u32::BITS { u64::from((steps + 0.5) as u32) } else { (steps + 0.5) as u64 };
+        self.with_raw(payload, raw.min(self.largest_raw()))
     }
 
     /// The value table's name for the signal in `payload`.
@@ -137,9 +139,10 @@ impl Message {
     /// The rolling counter and the checksum, in that order, if the message has them.
     #[inline]
     pub fn protection(&self) -> Option<(&'static Signal, &'static Signal)> {
-        match self.signals {
-            [.., counter, checksum] if self.protected => Some((counter, checksum)),
-            _ => None,
+        if self.protected {
+            self.signals.last_chunk().map(|[counter, checksum]| (counter, checksum))
+        } else {
+            None
         }
     }
 

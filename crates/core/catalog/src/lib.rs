@@ -6,13 +6,13 @@ mod known;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-pub use acnet_ecu::{ShellValues, Tables};
+pub use acnet_ecu::{Ecu, ShellValues, Tables};
 use acnet_model::{NodeId, Refusal, ValueId};
 pub use acnet_plant::{Key, check, signal_value};
 use acnet_text::did_you_mean;
 pub use ecu_acamp::OffReason;
 pub use ecu_ecm::CutReason;
-pub use ecus::{OwnEcu, tables, values_of};
+pub use ecus::{ecu, tables, values_of};
 pub use known::{KNOWN, Known};
 
 /// Every value, the same on every vehicle: the driver's, the ECUs', the car's, and last the bus signals.

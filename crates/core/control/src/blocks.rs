@@ -92,7 +92,51 @@ pub fn interpolate(points: &[[f64; 2]], x: f64) -> f64 {
 #[inline]
 pub fn rounded(value: f64, decimals: usize) -> f64 {
     let scale = 10u64.pow(decimals as u32) as f64;
-    (value * scale).round() / scale + 0.0
+    whole(value * scale) / scale + 0.0
+}
+
+/// [`f64::round`], which is a library call where the processor has no instruction for it.
+#[inline]
+pub fn whole(value: f64) -> f64 {
+    // From here on a double has no fraction, so adding this rounds, though a half goes to the even side.
+    const NO_FRACTION: f64 = (1u64 << 52) as f64;
+    let size = value.abs();
+    if size < NO_FRACTION {
+        let nearest = size + NO_FRACTION - NO_FRACTION;
+        (if size - nearest == 0.5 { nearest + 1.0 } else { nearest }).copysign(value)
+    } else {
+        value
+    }
+}
+
+/// The last result of a costly function of `N` numbers, which is asked for the same far more often than not.
+#[derive(Debug, Clone, Copy)]
+pub struct Memo<T, const N: usize = 1>(Option<([u64; N], T)>);
+
+impl<T, const N: usize> Default for Memo<T, N> {
+    fn default() -> Memo<T, N> {
+        Memo(None)
+    }
+}
+
+impl<T: Copy, const N: usize> Memo<T, N> {
+    /// `function` must be the same in every call, and depend on nothing that changes but these numbers.
+    #[inline]
+    pub fn of_all(&mut self, numbers: [f64; N], function: impl FnOnce() -> T) -> T {
+        let bits = numbers.map(f64::to_bits);
+        match self.0 {
+            Some((last, result)) if last == bits => result,
+            _ => self.0.insert((bits, function())).1,
+        }
+    }
+}
+
+impl<T: Copy> Memo<T> {
+    /// The same for one number.
+    #[inline]
+    pub fn of(&mut self, number: f64, function: impl FnOnce(f64) -> T) -> T {
+        self.of_all([number], || function(number))
+    }
 }
 
 #[cfg(test)]
@@ -118,6 +162,17 @@ mod tests {
     fn curves_are_level_beyond_their_ends() {
         let curve = [[0.0, 10.0], [10.0, 30.0]];
         assert_eq!([-5.0, 5.0, 10.0, 50.0].map(|x| interpolate(&curve, x)), [10.0, 20.0, 30.0, 30.0]);
+    }
+
+    #[test]
+    fn whole_is_round_to_the_bit() {
+        let halves = (0..60).flat_map(|power| [0.0, 0.5, 1.5].map(|it| it + 2f64.powi(power).floor()));
+        for edge in halves.chain([0.0, 0.5, f64::MIN_POSITIVE, f64::MAX, f64::INFINITY]) {
+            for value in [edge.next_down(), edge, edge.next_up()].into_iter().flat_map(|it| [it, -it]) {
+                assert_eq!(whole(value).to_bits(), value.round().to_bits(), "{value}");
+            }
+        }
+        assert!(whole(f64::NAN).is_nan());
     }
 
     #[test]

@@ -3,5 +3,5 @@
 mod blocks;
 mod time;
 
-pub use blocks::{Held, OneShot, interpolate, lag, latch, rounded, slew, stage};
+pub use blocks::{Held, Memo, OneShot, interpolate, lag, latch, rounded, slew, stage, whole};
 pub use time::{InvalidTime, Millis, Periodic};

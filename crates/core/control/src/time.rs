@@ -103,6 +103,10 @@ impl Periodic {
         self.next
     }
 
+    pub fn period(&self) -> Millis {
+        self.period
+    }
+
     /// Whether a deadline has come; if so the next one is the first after `now`.
     #[inline]
     pub fn fire(&mut self, now: Millis) -> bool {

@@ -20,21 +20,14 @@ impl CodeMemory {
         CodeMemory { debounce, suspects: Vec::new(), kept: KeptCodes::default() }
     }
 
-    #[inline]
-    pub(crate) fn check(&mut self, now: Millis, code: &'static Code, failing: bool) {
-        if failing || !self.is_blank() {
-            self.debounce(now, code, failing);
-        }
-    }
-
     /// Nothing is stored or suspected, as in a sound car, so a check that passes has nothing to do.
     #[inline]
-    fn is_blank(&self) -> bool {
+    pub(crate) fn is_blank(&self) -> bool {
         self.suspects.is_empty() && self.kept.dtcs.is_empty()
     }
 
     #[cold]
-    fn debounce(&mut self, now: Millis, code: &'static Code, failing: bool) {
+    pub(crate) fn check(&mut self, now: Millis, code: &'static Code, failing: bool) {
         match (self.suspects.iter().position(|(suspect, _)| suspect.name == code.name), failing) {
             (None, true) => self.suspects.push((code, now)),
             (Some(place), true) if now - self.suspects[place].1 < self.debounce => {}

@@ -1,8 +1,8 @@
-//! An ECU's logic with its inputs, supervision and codes: what a scan tool can reach.
+//! What surrounds an ECU's logic: its inputs and outputs, supervision and codes.
 
 use acnet_can::{Bus, Message};
 use acnet_control::Millis;
-use acnet_model::{Inbox, Outbox, SeatSpec, Value, ValueId};
+use acnet_model::{Inbox, NodeId, Outbox, SeatSpec, Value, ValueId};
 use acnet_signals::Ignition;
 use acnet_vehicle::Vehicle;
 
@@ -10,30 +10,28 @@ use super::codes::{CodeMemory, LOST_MESSAGE};
 use super::{Cycle, Logic, values};
 
 #[derive(Clone)]
-pub(super) struct Core<L> {
+pub(super) struct Core {
     pub(super) vehicle: Vehicle,
-    pub(super) logic: L,
     pub(super) inbox: Inbox,
     pub(super) outbox: Outbox,
     pub(super) codes: CodeMemory,
     /// The outputs that a scan tool holds, by identifier.
     pub(super) tests: Vec<(u16, f64)>,
     pub(super) ignition: Ignition,
-    /// REQ-6: it goes on sending on the vehicle bus for a while after ignition off, until then.
+    /// After the ignition goes off, an ECU sends on the vehicle bus until then (REQ-6).
     pub(super) sleeps_at: Millis,
     supervised: Vec<&'static Message>,
     supervises_from: Millis,
     stepped_at: Millis,
 }
 
-impl<L: Logic> Core<L> {
+impl Core {
     /// The state at power-on. Only the codes outlast a loss of power.
-    pub(super) fn boot(vehicle: &Vehicle, mut codes: CodeMemory, now: Millis) -> Core<L> {
-        let seat = SeatSpec::of(L::NODE, vehicle);
+    pub(super) fn boot(node: NodeId, vehicle: &Vehicle, mut codes: CodeMemory, now: Millis) -> Core {
+        let seat = SeatSpec::of(node, vehicle);
         codes.rest();
         Core {
             vehicle: vehicle.clone(),
-            logic: L::new(vehicle),
             inbox: Inbox::new(&seat.reads, Millis::from_seconds(vehicle.network.timeout_s)),
             outbox: Outbox::default(),
             codes,
@@ -46,30 +44,31 @@ impl<L: Logic> Core<L> {
         }
     }
 
-    pub(super) fn step(&mut self, now: Millis) {
-        let key_on = self.follow_ignition(now);
+    pub(super) fn step<L: Logic>(&mut self, logic: &mut L, now: Millis) {
+        let key_on = self.follow_ignition::<L>(now);
         let supervising = now >= self.supervises_from;
         if supervising {
             let is_lost = self.supervised.iter().any(|message| !self.inbox.has(now, message));
             self.codes.confirm(&LOST_MESSAGE, is_lost);
         }
-        self.logic.step(&mut Cycle {
+        logic.step(&mut Cycle {
             now,
             dt_s: (now - self.stepped_at).seconds(),
             ignition: self.ignition,
             key_on,
             inbox: &mut self.inbox,
             outbox: &mut self.outbox,
+            are_codes_blank: self.codes.is_blank(),
             codes: &mut self.codes,
             tests: &self.tests,
             supervising,
         });
         self.stepped_at = now;
-        self.codes.complete(|| data_monitor(&self.logic));
+        self.codes.complete(|| data_monitor(logic));
     }
 
     /// Returns whether the ignition has just come on.
-    fn follow_ignition(&mut self, now: Millis) -> bool {
+    fn follow_ignition<L: Logic>(&mut self, now: Millis) -> bool {
         let network = &self.vehicle.network;
         let before = self.ignition;
         let (message, signal) = const { L::NODE.ecu().expect("the plant has no logic").ignition };

@@ -1,5 +1,6 @@
 //! What the ECUs share: an [`Ecu`] makes a node of a [`Logic`].
 
+mod any_logic;
 mod codes;
 mod core;
 mod diagnostics;
@@ -11,13 +12,14 @@ use acnet_control::{Millis, Periodic};
 use acnet_model::fault::ActiveFault;
 use acnet_model::{
     Arrival, Breakdown, Command, Dtc, KeptCodes, Node, NodeId, Outbox, Outgoing, OwnNode, PinSchedule,
-    Refusal, SeatSpec, Value, ValueId,
+    Refusal, Repeat, SeatSpec, Value, ValueId,
 };
 use acnet_signals::{Typed, pins};
 use acnet_vehicle::Vehicle;
 
 use self::core::Core;
 pub use acnet_model::Code;
+use any_logic::AnyLogic;
 use codes::CodeMemory;
 pub use codes::LOST_MESSAGE;
 use diagnostics::Diagnostics;
@@ -26,8 +28,10 @@ pub use logic::{ActiveTest, Cycle, Logic, ObdReadings, Reading, Routine, Setting
 pub use values::{ShellValues, codes, values};
 
 #[derive(Clone)]
-pub struct Ecu<L> {
-    core: Core<L>,
+pub struct Ecu {
+    node: NodeId,
+    logic: Box<dyn AnyLogic>,
+    core: Core,
     cycle: Periodic,
     /// When an input changed that the logic has not seen yet.
     news_at: Millis,
@@ -39,32 +43,45 @@ pub struct Ecu<L> {
     is_awake: bool,
 }
 
-impl<L: Logic> Ecu<L> {
+impl Ecu {
     /// An ECU that is powered on at `now`.
-    pub fn new(vehicle: &Vehicle, now: Millis) -> Ecu<L> {
+    pub fn new<L: Logic>(vehicle: &Vehicle, now: Millis) -> Ecu {
+        Ecu::around(Box::new(L::new(vehicle)), L::NODE, L::CYCLE, vehicle, now)
+    }
+
+    fn around(logic: Box<dyn AnyLogic>, node: NodeId, period: Millis, vehicle: &Vehicle, now: Millis) -> Ecu {
         let codes = CodeMemory::new(Millis::from_seconds(vehicle.network.code_after_s));
         Ecu {
-            core: Core::boot(vehicle, codes, now),
-            cycle: Periodic::starting(now, L::CYCLE),
+            node,
+            logic,
+            core: Core::boot(node, vehicle, codes, now),
+            cycle: Periodic::starting(now, period),
             news_at: Millis::NEVER,
-            pins: PinSchedule::new(&SeatSpec::of(L::NODE, vehicle), now),
-            diagnostics: Diagnostics::new(L::NODE, now),
+            pins: PinSchedule::new(&SeatSpec::of(node, vehicle), now),
+            diagnostics: Diagnostics::new(node, now),
             deadline: now,
             is_powered: true,
             is_awake: false,
         }
     }
 
+    /// Whether a scan tool's request or session is under way.
+    pub fn is_in_diagnosis(&self) -> bool {
+        self.diagnostics.deadline() < Millis::NEVER
+    }
+
+    /// It keeps its codes, and the phase of its cycle and pins.
     fn restart(&mut self, now: Millis) {
-        self.core = Core::boot(&self.core.vehicle, self.core.codes.clone(), now);
-        self.diagnostics = Diagnostics::new(L::NODE, now);
+        self.logic.restart(&self.core.vehicle);
+        self.core = Core::boot(self.node, &self.core.vehicle, self.core.codes.clone(), now);
+        self.diagnostics = Diagnostics::new(self.node, now);
         self.is_awake = false;
     }
 
     #[cold]
     fn serve_scan_tool(&mut self, now: Millis, out: &mut Vec<Outgoing>) {
         let mut frames = Vec::new();
-        let must_restart = self.diagnostics.poll(now, &mut self.core, &mut frames);
+        let must_restart = self.logic.serve(&mut self.diagnostics, now, &mut self.core, &mut frames);
         out.extend(frames.into_iter().map(|frame| Outgoing::normal(Bus::Vehicle, frame)));
         if must_restart {
             self.restart(now);
@@ -79,14 +96,19 @@ impl<L: Logic> Ecu<L> {
     }
 }
 
-impl<L: Logic> Node for Ecu<L> {
+impl Node for Ecu {
+    #[inline]
+    fn take_repeat(&mut self, now: Millis, repeat: Repeat) -> bool {
+        self.core.inbox.renew(now, repeat)
+    }
+
     #[inline]
     fn receive(&mut self, now: Millis, arrival: &Arrival) {
         let Some(message) = arrival.message else { return };
         if message.signals.is_empty() {
             self.diagnostics.receive(now, &arrival.frame);
             self.plan();
-        } else if self.core.inbox.receive(now, message, &arrival.frame) {
+        } else if self.core.inbox.receive(now, arrival) {
             // The logic answers a changed input at once, but for two kinds that can wait for its next cycle: the
             // plant's clock, which differs in every frame, and a door motor's reply.
             if message != pins::PlantStatus::LAYOUT && message.period_ms.is_some() {
@@ -96,13 +118,14 @@ impl<L: Logic> Node for Ecu<L> {
         }
     }
 
+    #[inline]
     fn poll(&mut self, now: Millis, out: &mut Vec<Outgoing>) -> Result<(), Breakdown> {
         if now >= self.diagnostics.deadline() {
             self.serve_scan_tool(now, out);
         }
         if self.cycle.fire(now) || now >= self.news_at {
             self.news_at = Millis::NEVER;
-            self.core.step(now);
+            self.logic.step_in(&mut self.core, now);
             self.is_awake = now < self.core.sleeps_at;
         }
         self.pins.poll(now, &mut self.core.outbox, |_, outgoing| out.push(outgoing));
@@ -121,26 +144,34 @@ impl<L: Logic> Node for Ecu<L> {
         self.plan();
     }
 
+    fn let_rest(&mut self) {
+        self.pins.let_rest();
+    }
+
+    fn end_rest(&mut self, _: Millis, left_out: &mut Vec<(Millis, Outgoing)>) {
+        self.pins.end_rest(|at, _, outgoing| left_out.push((at, outgoing)));
+    }
+
     #[inline]
     fn mailboxes(&self) -> Option<&Outbox> {
         self.is_awake.then_some(&self.core.outbox)
     }
 }
 
-impl<L: Logic> OwnNode for Ecu<L> {
+impl OwnNode for Ecu {
     fn id(&self) -> NodeId {
-        L::NODE
+        self.node
     }
 
     fn values(&self) -> &'static [ValueId] {
-        values::<L>()
+        self.logic.values()
     }
 
     fn value(&self, id: ValueId) -> Value {
-        if let Some(reading) = L::READINGS.get(id.place) {
-            return reading.read(&self.core.logic);
+        if let Some(reading) = self.logic.reading(id.place) {
+            return reading;
         }
-        let shell = ShellValues::among(values::<L>());
+        let shell = ShellValues::among(self.logic.values());
         if id == shell.powered {
             return Value::Flag(self.is_powered);
         }
@@ -151,7 +182,11 @@ impl<L: Logic> OwnNode for Ecu<L> {
     fn apply(&mut self, now: Millis, command: &Command) -> Result<Vec<ActiveFault>, Refusal> {
         match command {
             Command::ClearCodes(_) => self.core.codes.clear(|_| true),
-            Command::Reset(_) => *self = Ecu::new(&self.core.vehicle, now),
+            Command::Reset(_) => {
+                self.logic.restart(&self.core.vehicle);
+                *self =
+                    Ecu::around(self.logic.clone(), self.node, self.cycle.period(), &self.core.vehicle, now);
+            }
             _ => {}
         }
         Ok(Vec::new())

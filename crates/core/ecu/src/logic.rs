@@ -118,6 +118,8 @@ pub struct Cycle<'a> {
     pub inbox: &'a mut Inbox,
     pub outbox: &'a mut Outbox,
     pub(super) codes: &'a mut CodeMemory,
+    /// No code is stored or suspected.
+    pub(super) are_codes_blank: bool,
     pub(super) tests: &'a [(u16, f64)],
     /// The ignition has been on long enough for silence to mean loss.
     pub(super) supervising: bool,
@@ -144,7 +146,8 @@ impl Cycle<'_> {
     /// DIA-1: reports a check's result. It counts only with the ignition on.
     #[inline]
     pub fn check(&mut self, code: &'static Code, failing: bool) {
-        if self.ignition.is_on() {
+        if (failing || !self.are_codes_blank) && self.ignition.is_on() {
+            self.are_codes_blank = false;
             self.codes.check(self.now, code, failing);
         }
     }

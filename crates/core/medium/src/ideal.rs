@@ -2,8 +2,8 @@
 
 use acnet_can::Message;
 use acnet_control::Millis;
-use acnet_model::{Arrival, NodeId, NodeSet, Sent};
-use acnet_signals::MESSAGE_COUNT;
+use acnet_model::{Label, NodeId, NodeSet, Sent};
+use acnet_signals::{MESSAGE_COUNT, MESSAGES, MessageSet};
 
 /// Every frame arrives this long after it was sent.
 pub const LATENCY: Millis = Millis(1);
@@ -15,12 +15,29 @@ pub struct Medium {
     /// Who hears each message, and who hears the frames that the DBC lacks.
     hearers: [NodeSet; MESSAGE_COUNT],
     hearers_of_all: NodeSet,
-    waiting: Vec<Sent>,
+    /// The first frame of each message waits in that message's place, which saves sorting nearly every frame.
+    firsts: [Sent; MESSAGE_COUNT],
+    has_first: MessageSet,
+    /// The frames that have no such place, in order of sending.
+    others: Vec<Sent>,
 }
 
 impl Default for Medium {
     fn default() -> Medium {
-        Medium { hearers: [NodeSet::default(); _], hearers_of_all: NodeSet::default(), waiting: Vec::new() }
+        let blank = |it: &Message| Sent {
+            at: Millis::ZERO,
+            bus: it.bus,
+            frame: it.frame(0),
+            sender: None,
+            label: Label::Normal,
+        };
+        Medium {
+            hearers: [NodeSet::default(); _],
+            hearers_of_all: NodeSet::default(),
+            firsts: MESSAGES.each_ref().map(blank),
+            has_first: MessageSet::default(),
+            others: Vec::new(),
+        }
     }
 }
 
@@ -36,30 +53,42 @@ impl Medium {
     /// Whether no frame waits.
     #[inline]
     pub fn is_idle(&self) -> bool {
-        self.waiting.is_empty()
+        self.has_first.is_empty() && self.others.is_empty()
     }
 
     #[inline]
     pub fn send(&mut self, sent: Sent) {
-        // Most frames come in order.
-        match self.waiting.last() {
-            Some(last) if last.frame.id() > sent.frame.id() => {
-                let place = self.waiting.partition_point(|earlier| earlier.frame.id() <= sent.frame.id());
-                self.waiting.insert(place, sent);
+        match acnet_signals::place(sent.bus, sent.frame.id()) {
+            Some(place) if (self.has_first & MessageSet::at(place)).is_empty() => {
+                self.has_first |= MessageSet::at(place);
+                self.firsts[place] = sent;
             }
-            _ => self.waiting.push(sent),
+            _ => self.others.push(sent),
         }
     }
 
-    /// Hands `deliver` each frame that waits: as it was sent, as it arrives, and who hears it. No frame returns to
-    /// its sender.
+    /// `place` is that of its message among [`MESSAGES`]. No frame returns to its sender.
     #[inline]
-    pub fn carry(&mut self, mut deliver: impl FnMut(&Sent, &Arrival, NodeSet)) {
-        for sent in &self.waiting {
-            let arrival = Arrival::new(sent.bus, sent.frame);
-            let hearers = arrival.message.map_or(self.hearers_of_all, |message| self.hearers[message.index]);
-            deliver(sent, &arrival, hearers - sent.sender.map_or(NodeSet::default(), NodeSet::only));
+    pub fn hearers(&self, sent: &Sent, place: Option<usize>) -> NodeSet {
+        let hearers = place.map_or(self.hearers_of_all, |place| self.hearers[place]);
+        hearers - sent.sender.map_or(NodeSet::default(), NodeSet::only)
+    }
+
+    /// Hands `deliver` each frame that waits, with the place of its message, and who hears it.
+    #[inline]
+    pub fn carry(&mut self, mut deliver: impl FnMut(&Sent, Option<usize>, NodeSet)) {
+        let firsts = std::mem::take(&mut self.has_first).places();
+        if self.others.is_empty() {
+            for (sent, place) in firsts.map(|place| (&self.firsts[place], Some(place))) {
+                deliver(sent, place, self.hearers(sent, place));
+            }
+            return;
         }
-        self.waiting.clear();
+        let mut all: Vec<_> = firsts.map(|place| self.firsts[place]).chain(self.others.drain(..)).collect();
+        all.sort_by_key(|sent| sent.frame.id());
+        for sent in &all {
+            let place = acnet_signals::place(sent.bus, sent.frame.id());
+            deliver(sent, place, self.hearers(sent, place));
+        }
     }
 }

@@ -39,6 +39,10 @@ pub(crate) struct Line {
     /// Frames that a delay holds back, each with the time that it was due.
     delayed: VecDeque<(Millis, Outgoing)>,
     delay: Millis,
+    /// While it leaves out repeats: the payload that it last sent.
+    resting_on: Option<u64>,
+    /// The last repeat that was left out, with its time, until a real frame follows it.
+    left_out: Option<(Millis, u64)>,
 }
 
 fn own_period(message: &Message) -> Millis {
@@ -59,6 +63,8 @@ impl Line {
             stuck: Vec::new(),
             delayed: VecDeque::new(),
             delay: Millis::ZERO,
+            resting_on: None,
+            left_out: None,
         }
     }
 
@@ -107,23 +113,53 @@ impl Line {
         self.period != own_period(self.message)
     }
 
-    /// Sends what is due of a mailbox, and returns when to poll next.
+    /// Goes back to sending every frame. Those up to and including `through` were left out.
+    pub(crate) fn end_rest(&mut self, through: Millis) {
+        if let Some(payload) = self.resting_on.take()
+            && self.schedule.fire(through)
+        {
+            self.left_out = Some((self.schedule.deadline() - self.period, payload));
+        }
+    }
+
+    pub(crate) fn next_frame(&self) -> Millis {
+        self.schedule.deadline()
+    }
+
+    pub(crate) fn take_left_out(&mut self) -> Option<(Millis, Outgoing)> {
+        self.left_out
+            .take()
+            .map(|(at, payload)| (at, Outgoing::normal(Bus::Vehicle, self.message.frame(payload))))
+    }
+
+    /// Sends what is due of a mailbox, and returns when to poll next. If it `may_rest`, it then leaves out the frames
+    /// that would only repeat that one.
     #[inline]
     pub(crate) fn poll_mailbox(
         &mut self,
         now: Millis,
         mailboxes: &Outbox,
+        may_rest: bool,
         out: &mut Vec<Outgoing>,
     ) -> Millis {
+        let payload = mailboxes.payload(self.message);
+        match self.resting_on {
+            Some(sent) if sent == payload => return Millis::NEVER,
+            Some(_) => self.end_rest(now - Millis(1)),
+            None => {}
+        }
         let is_due = self.schedule.fire(now);
         if !self.is_sound() {
-            let (payload, len) = (mailboxes.payload(self.message), self.message.len);
-            let content = Content { payload, len, count: 1, checksum_error: 0 };
+            let content = Content { payload, len: self.message.len, count: 1, checksum_error: 0 };
             return self.poll_with_faults(now, content, is_due, out).min(self.schedule.deadline());
         }
         if is_due {
-            let payload = self.protected(mailboxes.payload(self.message), 1, 0);
-            out.push(Outgoing::normal(Bus::Vehicle, self.message.frame(payload)));
+            out.push(Outgoing::normal(Bus::Vehicle, self.message.frame(self.protected(payload, 1, 0))));
+            self.left_out = None;
+            if may_rest && !self.message.protected {
+                self.resting_on = Some(payload);
+                return Millis::NEVER;
+            }
         }
         self.schedule.deadline()
     }

@@ -4,8 +4,8 @@ use acnet_can::{Bus, Message};
 use acnet_control::Millis;
 use acnet_model::fault::{ActiveFault, Effect, FaultSet};
 use acnet_model::{
-    Arrival, Breakdown, Command, Dtc, KeptCodes, Node, NodeId, Outgoing, OwnNode, Refusal, SeatSpec, Value,
-    ValueId,
+    Arrival, Breakdown, Command, Dtc, KeptCodes, Node, NodeId, Outgoing, OwnNode, Refusal, Repeat, SeatSpec,
+    Value, ValueId,
 };
 use acnet_vehicle::Vehicle;
 
@@ -51,6 +51,11 @@ impl<N: Node> Plugged<N> {
         self.faults.active(now)
     }
 
+    /// When a fault next starts or ends.
+    pub fn next_fault_change(&self) -> Millis {
+        self.faults.deadline()
+    }
+
     #[cold]
     fn suffer(&mut self, now: Millis, effects: &[Effect], out: &mut Vec<Outgoing>) {
         self.port.suffer(now, effects);
@@ -68,6 +73,10 @@ impl<N: Node> Plugged<N> {
 
 impl<N: Node> Node for Plugged<N> {
     #[inline]
+    fn take_repeat(&mut self, now: Millis, repeat: Repeat) -> bool {
+        self.is_powered && self.port.hears(repeat.bus) && self.node.take_repeat(now, repeat)
+    }
+
     fn receive(&mut self, now: Millis, arrival: &Arrival) {
         if self.is_powered && self.port.hears(arrival.bus) {
             self.node.receive(now, arrival);
@@ -104,6 +113,16 @@ impl<N: Node> Node for Plugged<N> {
         self.is_powered = is_on;
         self.port.forget();
         self.node.set_power(now, is_on);
+    }
+
+    fn let_rest(&mut self) {
+        self.port.may_rest = true;
+        self.node.let_rest();
+    }
+
+    fn end_rest(&mut self, through: Millis, left_out: &mut Vec<(Millis, Outgoing)>) {
+        self.port.end_rest(through, left_out);
+        self.node.end_rest(through, left_out);
     }
 }
 

@@ -11,15 +11,16 @@ use crate::line::Line;
 pub(crate) struct Port {
     lines: Vec<Line>,
     is_bus_off: bool,
-    /// The node gave its mailboxes at the last poll.
-    has_mailboxes: bool,
+    /// The revision of the mailboxes that the node gave at the last poll, if it gave them.
+    revision: Option<u64>,
+    pub(crate) may_rest: bool,
     deadline: Millis,
 }
 
 impl Port {
     pub(crate) fn new(messages: impl Iterator<Item = &'static Message>, now: Millis) -> Port {
         let lines = messages.map(|message| Line::new(message, now)).collect();
-        Port { lines, is_bus_off: false, has_mailboxes: false, deadline: Millis::NEVER }
+        Port { lines, is_bus_off: false, revision: None, may_rest: false, deadline: Millis::NEVER }
     }
 
     pub(crate) fn reset(&mut self, now: Millis) {
@@ -29,7 +30,7 @@ impl Port {
     /// What the node had sent is gone with its supply.
     pub(crate) fn forget(&mut self) {
         self.lines.iter_mut().for_each(Line::forget);
-        self.has_mailboxes = false;
+        self.revision = None;
     }
 
     /// Replaces the faults that are on.
@@ -56,6 +57,14 @@ impl Port {
         self.deadline
     }
 
+    pub(crate) fn end_rest(&mut self, through: Millis, left_out: &mut Vec<(Millis, Outgoing)>) {
+        if std::mem::take(&mut self.may_rest) && self.revision.is_some() {
+            self.lines.iter_mut().for_each(|line| line.end_rest(through));
+            self.deadline = self.lines.iter().map(Line::next_frame).fold(self.deadline, Millis::min);
+        }
+        left_out.extend(self.lines.iter_mut().filter_map(Line::take_left_out));
+    }
+
     /// Takes a frame that the node has sent itself. One that is not among the seat's cyclic messages, such as an
     /// answer to a scan tool, is stopped by `bus-off` alone.
     pub(crate) fn pass(&mut self, now: Millis, outgoing: Outgoing, out: &mut Vec<Outgoing>) {
@@ -72,16 +81,18 @@ impl Port {
     /// Sends what is due: from the mailboxes, and what the faults add or have held back.
     #[inline]
     pub(crate) fn poll(&mut self, now: Millis, mailboxes: Option<&Outbox>, out: &mut Vec<Outgoing>) {
-        if mailboxes.is_some() != self.has_mailboxes {
-            self.has_mailboxes = mailboxes.is_some();
-            self.lines.iter_mut().filter(|_| self.has_mailboxes).for_each(|line| line.wake(now));
-        } else if now < self.deadline {
-            return;
+        let revision = mailboxes.map(Outbox::revision);
+        let before = std::mem::replace(&mut self.revision, revision);
+        match (before, revision) {
+            (None, Some(_)) => self.lines.iter_mut().for_each(|line| line.wake(now)),
+            (Some(_), None) => self.lines.iter_mut().for_each(|line| line.end_rest(now - Millis(1))),
+            _ if now < self.deadline && (before == revision || !self.may_rest) => return,
+            _ => {}
         }
         let mut deadline = Millis::NEVER;
         for line in &mut self.lines {
             deadline = deadline.min(match mailboxes {
-                Some(mailboxes) => line.poll_mailbox(now, mailboxes, out),
+                Some(mailboxes) => line.poll_mailbox(now, mailboxes, self.may_rest, out),
                 None => line.poll_passed(now, out),
             });
         }

@@ -2,9 +2,11 @@
 
 use std::collections::VecDeque;
 
-use acnet_can::{Bus, Frame, Message};
+use acnet_can::{Bus, Message};
 use acnet_control::Millis;
 use acnet_signals::{MESSAGE_COUNT, Typed};
+
+use crate::{Arrival, Repeat};
 
 /// A pin that has been silent this long counts as unpowered.
 pub const PIN_TIMEOUT: Millis = Millis(1000);
@@ -39,19 +41,28 @@ impl Inbox {
         Inbox { slots, on_demand: VecDeque::new() }
     }
 
-    /// Keeps a frame of `message`, unless its length, checksum or counter is wrong. Returns whether it
+    /// Does what [`Inbox::receive`] would, if the frame is the same as the last and in time. Returns whether it is.
+    #[inline]
+    pub fn renew(&mut self, now: Millis, repeat: Repeat) -> bool {
+        let slot = &mut self.slots[repeat.place];
+        let is_same = slot.payload == repeat.payload && now < slot.expires;
+        if is_same {
+            slot.expires = now + slot.lifetime;
+        }
+        is_same
+    }
+
+    /// Keeps a frame, unless its length, checksum or counter is wrong. Returns whether it
     /// is news. A counter that jumps loses one frame: the second in a row is taken again.
     #[inline]
-    pub fn receive(&mut self, now: Millis, message: &Message, frame: &Frame) -> bool {
+    pub fn receive(&mut self, now: Millis, arrival: &Arrival) -> bool {
+        let Some(message) = arrival.message.filter(|_| arrival.is_sound) else { return false };
         let slot = &mut self.slots[message.index];
-        if slot.lifetime == Millis::ZERO || frame.data().len() != message.len {
+        if slot.lifetime == Millis::ZERO {
             return false;
         }
-        let mut payload = frame.payload();
+        let mut payload = arrival.frame.payload();
         if let Some((counter, checksum)) = message.protection() {
-            if message.seal(payload) != payload {
-                return false;
-            }
             let count = counter.raw(payload);
             let follows = |last: u64| counter.raw(counter.with_raw(0, last + 1)) == count;
             if !slot.last_counter.replace(count).is_none_or(follows) {
@@ -82,7 +93,9 @@ impl Inbox {
     #[inline]
     pub fn take<M: Typed>(&mut self) -> Option<M> {
         let place = self.on_demand.iter().position(|(index, _)| *index == M::LAYOUT.index)?;
-        self.on_demand.remove(place).map(|(_, payload)| M::decode(payload))
+        let (_, payload) =
+            if place == 0 { self.on_demand.pop_front() } else { self.on_demand.remove(place) }?;
+        Some(M::decode(payload))
     }
 
     /// As [`Inbox::read`], undecoded.
@@ -99,6 +112,7 @@ impl Inbox {
 
 #[cfg(test)]
 mod tests {
+    use acnet_can::Frame;
     use acnet_signals::can::AmpClimate;
 
     use super::*;
@@ -111,7 +125,7 @@ mod tests {
     }
 
     fn duty_after(inbox: &mut Inbox, frame: Frame) -> Option<f64> {
-        inbox.receive(Millis(0), CLIMATE, &frame);
+        inbox.receive(Millis(0), &Arrival::new(Bus::Vehicle, frame));
         inbox.read::<AmpClimate>(Millis(0)).map(|message| message.ecv_duty)
     }
 

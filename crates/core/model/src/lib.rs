@@ -16,7 +16,7 @@ pub use acnet_signals::{NodeId, NodeSet, UnknownNode};
 pub use code::{Code, Dtc, KeptCodes};
 pub use command::{Assignment, Command, Soak};
 pub use inbox::{Inbox, PIN_TIMEOUT};
-pub use node::{Arrival, Breakdown, Label, Node, Outgoing, OwnNode, Sent};
+pub use node::{Arrival, Breakdown, Label, Node, Outgoing, OwnNode, Repeat, Sent};
 pub use outbox::{Outbox, PinSchedule};
 pub use refusal::Refusal;
 pub use seat::{SeatSpec, signal_need};

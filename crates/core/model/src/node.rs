@@ -2,6 +2,7 @@
 
 use acnet_can::{Bus, Frame, Message};
 use acnet_control::Millis;
+use acnet_signals::MESSAGES;
 
 use crate::fault::ActiveFault;
 use crate::{Command, Dtc, KeptCodes, NodeId, Outbox, Refusal, Value, ValueId};
@@ -11,6 +12,12 @@ pub trait Node {
     /// Takes one frame. Any frame must be safe.
     fn receive(&mut self, now: Millis, arrival: &Arrival);
 
+    /// A short cut for most frames, which only repeat the last of their message: takes such a frame, and leaves the
+    /// deadline as it is. Returns false for any other, which must then go to [`Node::receive`].
+    fn take_repeat(&mut self, _now: Millis, _repeat: Repeat) -> bool {
+        false
+    }
+
     /// Takes a turn: does what is due, and appends what it sends. A turn that is early or late is harmless.
     fn poll(&mut self, now: Millis, out: &mut Vec<Outgoing>) -> Result<(), Breakdown>;
 
@@ -19,6 +26,13 @@ pub trait Node {
 
     /// Its supply is cut, or is back, and then it starts afresh. In between it gets no frame and no turn.
     fn set_power(&mut self, now: Millis, is_on: bool);
+
+    /// From now on it may leave out the frames that only repeat the one before. Whoever allows that must call
+    /// [`Node::end_rest`] before a receiver could miss them, and before any command or change of a fault.
+    fn let_rest(&mut self) {}
+
+    /// Appends the last frame of each message that it has left out up to and including `through`, with its time.
+    fn end_rest(&mut self, _through: Millis, _left_out: &mut Vec<(Millis, Outgoing)>) {}
 
     /// A node may leave its cyclic frames of the vehicle bus to its port, as to a CAN controller. While it gives
     /// their contents here, the port keeps their periods, and adds counters and checksums.
@@ -73,19 +87,40 @@ pub trait OwnNode: Node + Send {
     }
 }
 
-/// A frame that reaches a node. Its message is looked up once, for all who hear it.
+/// A frame that reaches a node. It is looked up and checked once, for all who hear it.
 #[derive(Debug, Clone, Copy)]
 pub struct Arrival {
     pub bus: Bus,
     pub frame: Frame,
     /// `None` for an ID that the DBC lacks.
     pub message: Option<&'static Message>,
+    /// It has its message's length and checksum.
+    pub is_sound: bool,
 }
 
 impl Arrival {
     #[inline]
     pub fn new(bus: Bus, frame: Frame) -> Arrival {
-        Arrival { bus, frame, message: acnet_signals::message(bus, frame.id()) }
+        let message = acnet_signals::message(bus, frame.id());
+        Arrival { bus, frame, message, is_sound: message.is_some_and(|it| it.flaw(&frame).is_none()) }
+    }
+}
+
+/// A frame that may be a repeat: it has its message's length, and that message is cyclic and has no counter.
+#[derive(Debug, Clone, Copy)]
+pub struct Repeat {
+    pub bus: Bus,
+    /// Of its message, among [`MESSAGES`].
+    pub place: usize,
+    pub payload: u64,
+}
+
+impl Repeat {
+    #[inline]
+    pub fn of(sent: &Sent, place: usize) -> Option<Repeat> {
+        let message = &MESSAGES[place];
+        let may_repeat = message.period_ms.is_some() && !message.protected && sent.frame.len() == message.len;
+        may_repeat.then(|| Repeat { bus: sent.bus, place, payload: sent.frame.payload() })
     }
 }
 

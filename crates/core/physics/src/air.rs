@@ -1,5 +1,7 @@
 //! Moist air at sea level, and what fins do to it.
 
+use acnet_control::Memo;
+
 use crate::math::blend;
 
 pub(crate) const ATMOSPHERE_PA: f64 = 101_325.0;
@@ -50,10 +52,24 @@ fn saturation_pa(celsius: f64) -> f64 {
     610.94 * libm::exp(17.625 * celsius / (celsius + 243.04))
 }
 
-/// How far air comes towards the temperature of the fins that it crosses, from 0 to 1.
-///
-/// The fins conduct `rated_w_k` at `rated_kg_s`, and go with the square root of the flow, as a laminar
-/// boundary layer does.
-pub(crate) fn effectiveness(rated_w_k: f64, rated_kg_s: f64, air_kg_s: f64) -> f64 {
-    1.0 - libm::exp(-rated_w_k / (AIR_J_KG_K * (rated_kg_s * air_kg_s.max(1e-4)).sqrt()))
+/// The fins of a heat exchanger. They conduct `rated_w_k` at `rated_kg_s`, and go with the square root of the flow,
+/// as a laminar boundary layer does.
+#[derive(Debug, Clone)]
+pub(crate) struct Fins {
+    rated_w_k: f64,
+    rated_kg_s: f64,
+    effectiveness: Memo<f64>,
+}
+
+impl Fins {
+    pub(crate) fn new(rated_w_k: f64, rated_kg_s: f64) -> Fins {
+        Fins { rated_w_k, rated_kg_s, effectiveness: Memo::default() }
+    }
+
+    /// How far the air that crosses them comes towards their temperature, from 0 to 1.
+    pub(crate) fn effectiveness(&mut self, air_kg_s: f64) -> f64 {
+        self.effectiveness.of(air_kg_s, |kg_s| {
+            1.0 - libm::exp(-self.rated_w_k / (AIR_J_KG_K * (self.rated_kg_s * kg_s.max(1e-4)).sqrt()))
+        })
+    }
 }

@@ -1,6 +1,6 @@
 //! From the intake door to the outlets: filter, blower, evaporator, air-mix doors, heater core and ducts.
 
-use crate::air::{AIR_J_KG_K, AIR_KG_M3, effectiveness};
+use crate::air::{AIR_J_KG_K, AIR_KG_M3, Fins};
 use crate::cabin::{Cabin, Supply};
 use crate::engine::Engine;
 use crate::evaporator::Evaporator;
@@ -29,6 +29,7 @@ const CASE_W_K: f64 = 8.0;
 #[derive(Debug, Clone)]
 pub(crate) struct AirPath {
     spec: parameters::AirPath,
+    heater: Fins,
     blower_speed: f64,
     air_kg_s: f64,
     /// Each zone's duct, and the air that leaves it.
@@ -37,7 +38,13 @@ pub(crate) struct AirPath {
 
 impl AirPath {
     pub(crate) fn soaked(spec: &parameters::AirPath, celsius: f64) -> Self {
-        Self { spec: spec.clone(), blower_speed: 0.0, air_kg_s: 0.0, outlets_c: [celsius; 3] }
+        Self {
+            spec: spec.clone(),
+            heater: Fins::new(spec.heater_w_k, RATED_HEATER_KG_S),
+            blower_speed: 0.0,
+            air_kg_s: 0.0,
+            outlets_c: [celsius; 3],
+        }
     }
 
     /// Returns what the cabin receives. `supply` is the battery's voltage against the blower's rated one.
@@ -68,7 +75,7 @@ impl AirPath {
         let cooled = evaporator.treat(inlet, self.air_kg_s, around);
         evaporator.give_up(-case_w * dt_s);
 
-        let heater = effectiveness(self.spec.heater_w_k, RATED_HEATER_KG_S, self.air_kg_s * heated_share);
+        let heater = self.heater.effectiveness(self.air_kg_s * heated_share);
         let heater_k = heater * (engine.coolant_c() - cooled.celsius);
         engine.give_up(air_w_k * heated_share * heater_k * dt_s);
 

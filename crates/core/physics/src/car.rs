@@ -1,5 +1,7 @@
 //! The whole car.
 
+use acnet_control::Memo;
+
 use crate::air::Air;
 use crate::air_path::{AirPath, BLOWER_W};
 use crate::battery::Battery;
@@ -29,6 +31,7 @@ pub struct Car {
     front_end: FrontEnd,
     engine: Engine,
     battery: Battery,
+    outside: Memo<Air, 2>,
     brisk: bool,
     forced: Overrides,
     /// What was set or forced since the last step, which reads back exactly until the next.
@@ -50,6 +53,7 @@ impl Car {
             front_end: FrontEnd::soaked(&parameters.front_end, ambient_c),
             engine: Engine::soaked(&parameters.engine, ambient_c),
             battery: Battery::full(),
+            outside: Memo::default(),
             brisk: false,
             forced: Overrides::default(),
             shown: Overrides::default(),
@@ -119,7 +123,8 @@ impl Car {
     }
 
     fn advance(&mut self, inputs: &Inputs, dt_s: f64) {
-        let outside = Air::new(inputs.ambient_c, inputs.humidity_pct);
+        let Inputs { ambient_c, humidity_pct, .. } = *inputs;
+        let outside = self.outside.of_all([ambient_c, humidity_pct], || Air::new(ambient_c, humidity_pct));
         let around =
             &mut Surroundings { inputs, outside, forced: &self.forced, dt_s, balance: &mut self.balance };
         let cube = |speed: f64| speed * square(speed);

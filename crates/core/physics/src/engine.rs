@@ -1,6 +1,6 @@
 //! The engine: cranking, speed, warm-up, thermostat and radiator.
 
-use crate::air::{AIR_J_KG_K, effectiveness};
+use crate::air::{AIR_J_KG_K, Fins};
 use crate::front_end::{FrontEnd, RATED_AIR_KG_S};
 use crate::math::{blend, follow, ramp, square};
 use crate::surroundings::Surroundings;
@@ -39,6 +39,7 @@ const STEAM_W_K: f64 = 20e3;
 #[derive(Debug, Clone)]
 pub(crate) struct Engine {
     spec: parameters::Engine,
+    radiator: Fins,
     /// How long the key has been at `Run`.
     started_s: f64,
     rpm: f64,
@@ -47,7 +48,13 @@ pub(crate) struct Engine {
 
 impl Engine {
     pub(crate) fn soaked(spec: &parameters::Engine, celsius: f64) -> Self {
-        Self { spec: spec.clone(), started_s: 0.0, rpm: 0.0, coolant_c: celsius }
+        Self {
+            spec: spec.clone(),
+            radiator: Fins::new(spec.radiator_w_k, RATED_AIR_KG_S),
+            started_s: 0.0,
+            rpm: 0.0,
+            coolant_c: celsius,
+        }
     }
 
     /// Advances the engine's speed, and returns its mean over the step.
@@ -90,8 +97,7 @@ impl Engine {
         let thermostat =
             ramp(self.coolant_c, opens_c, opens_c + THERMOSTAT_SPAN_K).max(inputs.faults.thermostat_open);
         let air_kg_s = front.air_kg_s();
-        let radiator_w_k =
-            air_kg_s * AIR_J_KG_K * effectiveness(self.spec.radiator_w_k, RATED_AIR_KG_S, air_kg_s);
+        let radiator_w_k = air_kg_s * AIR_J_KG_K * self.radiator.effectiveness(air_kg_s);
         let above_outside_k = self.coolant_c - inputs.ambient_c;
         let radiator_w =
             radiator_w_k * (self.coolant_c - front.radiator_inlet_c()) + RADIATOR_STILL_W_K * above_outside_k;

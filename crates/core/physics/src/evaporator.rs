@@ -1,6 +1,6 @@
 //! The air side of the evaporator: its fins, the water that condenses on them, and ice.
 
-use crate::air::{Air, effectiveness};
+use crate::air::{Air, Fins};
 use crate::math::{blend, ramp};
 use crate::surroundings::Surroundings;
 use crate::{Readings, parameters};
@@ -16,6 +16,7 @@ const ICED_FLOW: f64 = 0.08;
 #[derive(Debug, Clone)]
 pub(crate) struct Evaporator {
     spec: parameters::Evaporator,
+    fins: Fins,
     fins_c: f64,
     /// How much warmer than the fins the face is where the air comes in.
     warm_face_k: f64,
@@ -25,15 +26,21 @@ pub(crate) struct Evaporator {
 
 impl Evaporator {
     pub(crate) fn soaked(spec: &parameters::Evaporator, celsius: f64) -> Self {
-        Self { spec: spec.clone(), fins_c: celsius, warm_face_k: 0.0, ice_kg: 0.0, cooling_w: 0.0 }
+        Self {
+            spec: spec.clone(),
+            fins: Fins::new(spec.air_side_w_k, RATED_AIR_KG_S),
+            fins_c: celsius,
+            warm_face_k: 0.0,
+            ice_kg: 0.0,
+            cooling_w: 0.0,
+        }
     }
 
     /// Passes air over the fins, and returns it as it leaves. Condensate freezes or drains at once.
     pub(crate) fn treat(&mut self, inlet: Air, air_kg_s: f64, around: &Surroundings) -> Air {
         let dew_kg_kg = Air::saturated(self.fins_c).water_kg_kg;
         let at_fins = Air { celsius: self.fins_c, water_kg_kg: inlet.water_kg_kg.min(dew_kg_kg) };
-        let outlet =
-            inlet.mixed_with(at_fins, effectiveness(self.spec.air_side_w_k, RATED_AIR_KG_S, air_kg_s));
+        let outlet = inlet.mixed_with(at_fins, self.fins.effectiveness(air_kg_s));
         self.cooling_w = air_kg_s * (inlet.j_kg() - outlet.j_kg());
         self.warm_face_k = (inlet.celsius - self.fins_c) * ramp(air_kg_s, 0.0, 0.5 * RATED_AIR_KG_S);
 

@@ -1,5 +1,7 @@
 //! The air that crosses the condenser and then the radiator, and the warmth of the engine bay.
 
+use acnet_control::Memo;
+
 use crate::air::AIR_J_KG_K;
 use crate::math::{follow, square};
 use crate::surroundings::Surroundings;
@@ -22,6 +24,8 @@ const BAY_LAG_S: f64 = 90.0;
 pub(crate) struct FrontEnd {
     spec: parameters::FrontEnd,
     outside_c: f64,
+    /// As a share of full speed, for the drive that it is given.
+    rated_speed: Memo<f64>,
     fan_speed: f64,
     air_kg_s: f64,
     /// How much warmer than the outside the engine bay is.
@@ -35,6 +39,7 @@ impl FrontEnd {
         Self {
             spec: spec.clone(),
             outside_c,
+            rated_speed: Memo::default(),
             fan_speed: 0.0,
             air_kg_s: DRAUGHT_KG_S,
             bay_k: 0.0,
@@ -47,7 +52,7 @@ impl FrontEnd {
         let inputs = around.inputs;
         self.outside_c = inputs.ambient_c;
         // The drive sets the motor's power, and a fan's power goes with the cube of its speed.
-        let driven = supply * libm::cbrt(inputs.cooling_fan_pct / 100.0);
+        let driven = supply * self.rated_speed.of(inputs.cooling_fan_pct / 100.0, libm::cbrt);
         follow(&mut self.fan_speed, driven * (1.0 - inputs.faults.fan_seized), FAN_LAG_S, around.dt_s);
         let ram_kg_s = self.spec.ram_air_kg_s * inputs.speed_kph / 100.0;
         self.air_kg_s =

@@ -1,12 +1,12 @@
 //! The doors, and the three kinds of motor that move them (DOR-7, DOR-9, DOR-10).
 
-use acnet_control::{Millis, Periodic, slew};
+use acnet_control::{Memo, Millis, Periodic, slew};
 use acnet_model::fault::Part;
 use acnet_model::{Inbox, Outbox};
 use acnet_physics::Inputs;
 use acnet_signals::sensors::{OPEN_V, POSITION};
 use acnet_signals::{DOOR_TICK, Door, Ignition, LcuOrder, Polarity, STEP_COUNTS, pins};
-use acnet_vehicle::Vehicle;
+use acnet_vehicle::{Equipment, Vehicle};
 
 use crate::damage::Damage;
 use crate::outlets::Outlets;
@@ -18,6 +18,7 @@ const STEPPED_DOORS: [Door; 3] = [Door::Mode, Door::AirMix, Door::Intake];
 #[derive(Clone)]
 pub(crate) struct Doors {
     is_fitted: ByDoor<bool>,
+    have_pbr_wires: bool,
     positions_pct: ByDoor<f64>,
     /// Where each LCU is driving its door.
     lcu_targets_pct: ByDoor<Option<f64>>,
@@ -26,18 +27,22 @@ pub(crate) struct Doors {
     stepper_epoch: u64,
     step_counts: [i64; 3],
     tick: Periodic,
+    /// The shares of the vents, the feet and the defroster.
+    air_shares: Memo<[f64; 3], 2>,
 }
 
 impl Doors {
     pub(crate) fn new(vehicle: &Vehicle, now: Millis) -> Doors {
         Doors {
             is_fitted: std::array::from_fn(|place| vehicle.wiring.doors().any(|door| door as usize == place)),
+            have_pbr_wires: Door::ALL.iter().any(|&door| vehicle.has(Equipment::PositionWire(door))),
             positions_pct: vehicle.outlets.parked_doors_pct(),
             lcu_targets_pct: Default::default(),
             polarities: Default::default(),
             stepper_epoch: 0,
             step_counts: [0; 3],
             tick: Periodic::starting(now, DOOR_TICK),
+            air_shares: Memo::default(),
         }
     }
 
@@ -138,6 +143,9 @@ impl Doors {
     }
 
     pub(crate) fn write(&self, damage: &Damage, outbox: &mut Outbox) {
+        if !self.have_pbr_wires {
+            return;
+        }
         let volts = |place: usize| {
             if damage.has_open_pbr(Door::ALL[place]) {
                 OPEN_V
@@ -163,15 +171,19 @@ impl Doors {
     }
 
     /// Tells the physical model where the air goes. A zone with no door of its own has the driver's.
-    pub(crate) fn steer(&self, outlets: &Outlets, inputs: &mut Inputs) {
+    pub(crate) fn steer(&mut self, outlets: &Outlets, inputs: &mut Inputs) {
         let share =
             |door| self.position_pct(door).unwrap_or(self.positions_pct[Door::AirMix as usize]) / 100.0;
         inputs.air_mix = [Door::AirMix, Door::PassengerAirMix, Door::RearAirMix].map(share);
         inputs.fresh_share = share(Door::Intake);
-        let [centre, side, rear, front_foot, rear_foot, defroster] = self.outlet_shares_pct(outlets);
-        inputs.vent_share = (centre + side + rear) / 100.0;
-        inputs.foot_share = (front_foot + rear_foot) / 100.0;
-        inputs.defrost_share = defroster / 100.0;
+        let (mode_pct, defroster_pct) =
+            (self.positions_pct[Door::Mode as usize], self.position_pct(Door::Defroster));
+        [inputs.vent_share, inputs.foot_share, inputs.defrost_share] =
+            self.air_shares.of_all([mode_pct, defroster_pct.unwrap_or_default()], || {
+                let [centre, side, rear, front_foot, rear_foot, defroster] =
+                    outlets.shares_pct(mode_pct, defroster_pct);
+                [centre + side + rear, front_foot + rear_foot, defroster].map(|pct| pct / 100.0)
+            });
     }
 }
 

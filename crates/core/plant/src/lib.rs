@@ -12,12 +12,12 @@ mod wiring;
 
 use std::collections::BTreeSet;
 
-use acnet_can::{Bus, Frame, Message};
+use acnet_can::{Bus, Message};
 use acnet_control::{Millis, Periodic};
 use acnet_model::fault::{ActiveFault, FaultFilter, FaultSet, Part};
 use acnet_model::{
     Arrival, Breakdown, Command, Inbox, Node, NodeId, Outbox, Outgoing, OwnNode, PIN_TIMEOUT, PinSchedule,
-    Refusal, SeatSpec, Soak, Value, ValueId,
+    Refusal, Repeat, SeatSpec, Soak, Value, ValueId,
 };
 use acnet_physics::{Car, Readings};
 use acnet_signals::{Typed, pins};
@@ -138,14 +138,20 @@ impl Plant {
         }
     }
 
+    /// When a fault next starts or ends.
+    pub fn next_fault_change(&self) -> Millis {
+        self.faults.deadline()
+    }
+
     fn start_anew(&mut self, now: Millis, start: Start) {
         let epoch = 1 + self.panel.car_epoch() % u64::from(u16::MAX);
         *self = Plant::starting(&self.vehicle, start, self.options.clone(), epoch, now);
     }
 
-    fn receive_pins(&mut self, now: Millis, message: &Message, frame: &Frame) {
-        let is_news = self.inbox.receive(now, message, frame);
-        if message == pins::DoorLineCommand::LAYOUT {
+    #[inline]
+    fn receive_pins(&mut self, now: Millis, arrival: &Arrival) {
+        let is_news = self.inbox.receive(now, arrival);
+        if arrival.message == Some(pins::DoorLineCommand::LAYOUT) {
             if let Some(command) = self.inbox.take()
                 && let Some(reply) = self.doors.command(command, self.driver.ignition_pin(), &self.damage)
             {
@@ -192,12 +198,18 @@ impl Plant {
 }
 
 impl Node for Plant {
+    /// All that it does with the vehicle bus is to watch it.
+    #[inline]
+    fn take_repeat(&mut self, now: Millis, repeat: Repeat) -> bool {
+        (repeat.bus == Bus::Vehicle || self.inbox.renew(now, repeat)) && self.monitor.see_again(now, repeat)
+    }
+
     #[inline]
     fn receive(&mut self, now: Millis, arrival: &Arrival) {
         let Some(message) = arrival.message else { return };
         self.monitor.see(now, message, &arrival.frame);
         if arrival.bus == Bus::Harness {
-            self.receive_pins(now, message, &arrival.frame);
+            self.receive_pins(now, arrival);
         }
     }
 
@@ -232,6 +244,17 @@ impl Node for Plant {
         let model = self.physics.deadline().min(self.doors.deadline()).min(self.news_at);
         let frames = self.pins.deadline(&self.outbox).min(self.monitor.deadline());
         model.min(self.faults.deadline()).min(frames)
+    }
+
+    fn let_rest(&mut self) {
+        self.pins.let_rest();
+    }
+
+    fn end_rest(&mut self, _: Millis, left_out: &mut Vec<(Millis, Outgoing)>) {
+        self.pins.end_rest(|at, message, outgoing| {
+            self.monitor.see(at, message, &outgoing.frame);
+            left_out.push((at, outgoing));
+        });
     }
 
     /// It is the supply of the others.

@@ -2,7 +2,7 @@
 
 use acnet_can::{Frame, Message, Signal};
 use acnet_control::Millis;
-use acnet_model::Value;
+use acnet_model::{Repeat, Value};
 use acnet_signals::MESSAGE_COUNT;
 
 /// After this long without its frame a signal is unknown, so that a dead sender satisfies nothing.
@@ -31,11 +31,19 @@ impl Monitor {
     /// A frame of the wrong length is not that message.
     #[inline]
     pub(crate) fn see(&mut self, now: Millis, message: &Message, frame: &Frame) {
-        if frame.data().len() == message.len {
+        if frame.len() == message.len {
             let expires = now + LIFETIME;
             self.frames[message.index] = Some(Seen { payload: frame.payload(), expires });
             self.deadline = self.deadline.min(expires);
         }
+    }
+
+    /// Does nothing, and returns false, unless the message is known now. So the deadline stays.
+    #[inline]
+    pub(crate) fn see_again(&mut self, now: Millis, repeat: Repeat) -> bool {
+        let Some(seen) = &mut self.frames[repeat.place] else { return false };
+        *seen = Seen { payload: repeat.payload, expires: now + LIFETIME };
+        true
     }
 
     #[inline]

@@ -19,6 +19,8 @@ pub(crate) fn write(code: &mut String, vehicle: &Dbc, harness: &Dbc) -> Result {
     let rows =
         ecus.iter().map(|ecu| row(ecu, title(vehicle, ecu)?, &messages)).collect::<Result<String>>()?;
     let senders: String = messages.iter().map(|message| sender(message) + ",").collect();
+    let logics: String =
+        ecus.iter().zip(&variants).map(|(ecu, it)| format!("{it}: ecu_{ecu}::{it},")).collect();
     let functional = layout(&messages, "ObdRequest")?;
     Ok(writeln!(
         code,
@@ -29,6 +31,9 @@ pub(crate) fn write(code: &mut String, vehicle: &Dbc, harness: &Dbc) -> Result {
             pub const ALL: [Self; 1 + {count}] = [Self::Plant, Self::{paths}];
             pub const ECUS: [Self; {count}] = [Self::{paths}];
         }}
+        /// Hands a macro each ECU with the type of its logic, as in `Ecm: ecu_ecm::Ecm,`.
+        #[macro_export]
+        macro_rules! with_ecus {{ ($then:ident) => {{ $then! {{ {logics} }} }} }}
         const ECUS: [EcuLayout; {count}] = [{rows}];
         const SENDERS: [Sender; MESSAGE_COUNT] = [{senders}];
         /// Diagnostic requests for every ECU at once, OBD-II's among them.

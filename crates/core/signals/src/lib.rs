@@ -41,6 +41,12 @@ pub const fn dbc(bus: Bus) -> &'static str {
 /// The message with that ID, if the DBC has one.
 #[inline]
 pub fn message(bus: Bus, id: Id) -> Option<&'static Message> {
+    place(bus, id).map(|place| &MESSAGES[place])
+}
+
+/// The same as its place among [`MESSAGES`], in which those of each bus stand in order of ID.
+#[inline]
+pub fn place(bus: Bus, id: Id) -> Option<usize> {
     static INDEX_BY_ID: [[u8; 0x800]; 2] = {
         let mut table = [[u8::MAX; 0x800]; 2];
         let mut index = 0;
@@ -50,10 +56,9 @@ pub fn message(bus: Bus, id: Id) -> Option<&'static Message> {
         }
         table
     };
-    if id.is_extended() {
-        return None;
-    }
-    MESSAGES.get(usize::from(INDEX_BY_ID[bus as usize][id.raw() as usize]))
+    let by_id = &INDEX_BY_ID[bus as usize];
+    let index = usize::from(*by_id.get(id.raw() as usize).filter(|_| !id.is_extended())?);
+    (index < MESSAGE_COUNT).then_some(index)
 }
 
 /// Every signal of the car on a bus, with its message.

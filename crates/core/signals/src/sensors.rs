@@ -106,6 +106,7 @@ const C_BY_KOHM: [[f64; 2]; 13] = {
 };
 
 impl Thermistor {
+    #[inline]
     pub fn volts(&self, celsius: f64) -> f64 {
         let celsius = celsius.clamp(COLDEST_C, self.hottest_c);
         let table_c = celsius.clamp(KOHM_BY_C[0][0], KOHM_BY_C[12][0]);

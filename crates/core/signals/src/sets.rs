@@ -17,7 +17,13 @@ macro_rules! bit_set {
         impl $set {
             #[inline]
             pub const fn only($item: $member) -> $set {
-                $set(1 << $place)
+                $set::at($place)
+            }
+
+            /// The set of the one member at that place among all.
+            #[inline]
+            pub const fn at(place: usize) -> $set {
+                $set(1 << place)
             }
 
             #[inline]
@@ -39,11 +45,17 @@ macro_rules! bit_set {
             /// In rising order.
             #[inline]
             pub fn iter(self) -> impl Iterator<Item = $member> {
+                self.places().map(|$index| $item_at)
+            }
+
+            /// Its members' places among all, in rising order.
+            #[inline]
+            pub fn places(self) -> impl Iterator<Item = usize> {
                 let mut rest = self.0;
                 std::iter::from_fn(move || {
-                    let $index = (rest != 0).then(|| rest.trailing_zeros() as usize)?;
+                    let place = std::num::NonZero::new(rest)?.trailing_zeros() as usize;
                     rest &= rest - 1;
-                    Some($item_at)
+                    Some(place)
                 })
             }
         }

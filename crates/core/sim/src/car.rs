@@ -40,6 +40,9 @@ impl<G: Node> Car for Sim<G> {
     }
 
     fn apply(&mut self, command: &Command) -> Result<Vec<ActiveFault>, Error> {
+        if !matches!(command, Command::Set(_) | Command::Force(_)) {
+            self.end_rest(self.now);
+        }
         let mut ended = Vec::new();
         for node in self.takers(command)? {
             ended.extend(self.nodes.apply(self.now, node, command)?);
@@ -86,12 +89,13 @@ impl<G: Node> Car for Sim<G> {
 
     fn advance(&mut self, until: Millis) -> Result<(), Error> {
         let mut tap = take(&mut self.tap);
-        let ran = self.run_until(until, |sent| tap.offer(sent));
+        let ran = self.run(until, tap.is_listening(), |sent| tap.offer(sent));
         self.tap = tap;
         ran
     }
 
     fn send(&mut self, bus: Bus, frame: Frame) -> Result<(), Error> {
+        self.end_rest(self.now);
         self.media[bus as usize].send(Sent {
             at: self.now,
             bus,
@@ -111,6 +115,7 @@ impl<G: Node> Car for Sim<G> {
     }
 
     fn listen(&mut self, wanted: &[Hearing]) -> Result<(), Error> {
+        self.end_rest(self.now);
         self.tap = Tap::of(wanted);
         Ok(())
     }

@@ -5,6 +5,7 @@
 
 mod car;
 mod nodes;
+mod rest;
 mod seat;
 mod shared;
 mod tap;
@@ -33,6 +34,9 @@ pub struct Sim<G = NoGuest> {
     tap: Tap,
     /// A guest has broken down, and time stands still.
     breakdown: Option<Error>,
+    /// See [`rest`].
+    is_resting: bool,
+    rest_ends: Millis,
     /// Only a buffer.
     polled: Vec<Outgoing>,
 }
@@ -56,6 +60,8 @@ impl<G: Node> Sim<G> {
             now: Millis::ZERO,
             tap: Tap::default(),
             breakdown: None,
+            is_resting: false,
+            rest_ends: Millis::ZERO,
             polled: Vec::new(),
         };
         NodeId::ALL.into_iter().for_each(|node| sim.connect(node));
@@ -95,14 +101,22 @@ impl<G: Node> Sim<G> {
     }
 
     /// Runs every moment up to and including `end`, and shows `tap` each frame of both buses.
-    pub fn run_until(&mut self, end: Millis, mut tap: impl FnMut(&Sent)) -> Result<(), Error> {
-        while self.run_moment(end, &mut tap)? {}
+    pub fn run_until(&mut self, end: Millis, tap: impl FnMut(&Sent)) -> Result<(), Error> {
+        self.run(end, true, tap)
+    }
+
+    /// Unless the buses are watched, `tap` may miss frames.
+    fn run(&mut self, end: Millis, is_watched: bool, mut tap: impl FnMut(&Sent)) -> Result<(), Error> {
+        if is_watched && self.is_resting {
+            self.end_rest(self.now);
+        }
+        while self.run_moment(end, is_watched, &mut tap)? {}
         Ok(())
     }
 
     /// Runs the next moment, if there is one by `end`. Otherwise the clock goes to `end`.
     #[inline]
-    fn run_moment(&mut self, end: Millis, tap: impl FnMut(&Sent)) -> Result<bool, Error> {
+    fn run_moment(&mut self, end: Millis, is_watched: bool, tap: impl FnMut(&Sent)) -> Result<bool, Error> {
         if let Some(breakdown) = &self.breakdown {
             return Err(breakdown.clone());
         }
@@ -110,6 +124,9 @@ impl<G: Node> Sim<G> {
         if at > end {
             self.now = self.now.max(end);
             return Ok(false);
+        }
+        if at >= self.rest_ends {
+            self.renew_rest(at, is_watched);
         }
         self.now = at;
         for node in NodeId::ALL {
@@ -135,8 +152,8 @@ impl<G: Node> Sim<G> {
     #[inline]
     fn carry(&mut self, arrives_at: Millis, mut tap: impl FnMut(&Sent)) {
         for medium in &mut self.media {
-            medium.carry(|sent, arrival, hearers| {
-                self.nodes.deliver(arrives_at, arrival, hearers);
+            medium.carry(|sent, place, hearers| {
+                self.nodes.deliver(arrives_at, sent, place, hearers);
                 tap(sent);
             });
         }
@@ -144,16 +161,19 @@ impl<G: Node> Sim<G> {
 
     /// Lends one of acnet's own nodes, for what no command does.
     pub fn with_own_node<T>(&mut self, node: NodeId, work: impl FnOnce(&mut dyn OwnNode) -> T) -> Option<T> {
+        self.end_rest(self.now);
         self.nodes.with_own(node, work)
     }
 
     /// Kills a node, as `kill -9` does its process.
     pub fn stop(&mut self, node: NodeId) {
+        self.end_rest(self.now);
         self.nodes.set_running(node, false);
     }
 
     /// Starts a node anew, without the faults that it kept. An ECU has its codes still.
     pub fn start(&mut self, node: NodeId) {
+        self.end_rest(self.now);
         let kept = self.nodes.own(node).and_then(OwnNode::kept_codes).cloned().unwrap_or_default();
         self.nodes.apply(self.now, node, &Command::Reset(node)).expect("no node refuses a reset");
         self.nodes.with_own(node, |own| own.restore_codes(kept));

@@ -3,7 +3,9 @@
 use acnet_control::Millis;
 use acnet_medium::Plugged;
 use acnet_model::fault::ActiveFault;
-use acnet_model::{Arrival, Breakdown, Command, Node, NodeId, NodeSet, Outgoing, OwnNode, Refusal};
+use acnet_model::{
+    Arrival, Breakdown, Command, Node, NodeId, NodeSet, Outgoing, OwnNode, Refusal, Repeat, Sent,
+};
 use acnet_plant::Plant;
 
 use crate::Seat;
@@ -35,6 +37,19 @@ impl<G: Node> Nodes<G> {
     #[inline]
     fn seat_mut(&mut self, node: NodeId) -> Option<&mut Plugged<Seat<G>>> {
         self.seats.get_mut((node as usize).wrapping_sub(1))
+    }
+
+    /// Lends a node as its bus sees it: an ECU with its seat.
+    pub(crate) fn with(&mut self, node: NodeId, work: impl FnOnce(&mut dyn Node)) {
+        match self.seat_mut(node) {
+            Some(seat) => work(seat),
+            None => work(&mut self.plant),
+        }
+        self.replan(node);
+    }
+
+    pub(crate) fn next_fault_change(&self) -> Millis {
+        self.seats.iter().map(Plugged::next_fault_change).fold(self.plant.next_fault_change(), Millis::min)
     }
 
     /// acnet's own node, whether or not it runs.
@@ -121,9 +136,29 @@ impl<G: Node> Nodes<G> {
         Ok(())
     }
 
+    /// `place` is that of the frame's message, if it has one.
     #[inline]
-    pub(crate) fn deliver(&mut self, now: Millis, arrival: &Arrival, hearers: NodeSet) {
-        for node in (hearers & self.running).iter() {
+    pub(crate) fn deliver(&mut self, now: Millis, sent: &Sent, place: Option<usize>, hearers: NodeSet) {
+        let mut hearers = hearers & self.running;
+        if let Some(repeat) = place.and_then(|place| Repeat::of(sent, place)) {
+            if hearers.contains(NodeId::Plant) && self.plant.take_repeat(now, repeat) {
+                hearers.put(NodeId::Plant, false);
+            }
+            for place in (hearers - NodeSet::only(NodeId::Plant)).places() {
+                if self.seats[place - 1].take_repeat(now, repeat) {
+                    hearers = hearers - NodeSet::at(place);
+                }
+            }
+        }
+        if !hearers.is_empty() {
+            self.receive(now, sent, hearers);
+        }
+    }
+
+    #[inline(never)]
+    fn receive(&mut self, now: Millis, sent: &Sent, hearers: NodeSet) {
+        let arrival = &Arrival::new(sent.bus, sent.frame);
+        for node in hearers.iter() {
             self.due[node as usize] = match self.seat_mut(node) {
                 Some(seat) => {
                     seat.receive(now, arrival);

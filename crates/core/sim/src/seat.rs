@@ -1,14 +1,14 @@
 //! What an ECU's seat holds.
 
-use acnet_catalog::OwnEcu;
+use acnet_catalog::Ecu;
 use acnet_control::Millis;
-use acnet_model::{Arrival, Breakdown, Node, NodeId, Outbox, Outgoing};
+use acnet_model::{Arrival, Breakdown, Node, NodeId, Outbox, Outgoing, Repeat};
 use acnet_vehicle::Vehicle;
 
 #[derive(Clone)]
 #[allow(clippy::large_enum_variant, reason = "nearly every seat holds the large one")]
 pub enum Seat<G> {
-    Own(OwnEcu),
+    Own(Ecu),
     /// Something of the user's. It hears every frame of both buses, and says nothing of itself.
     Guest(G),
     Empty,
@@ -17,12 +17,20 @@ pub enum Seat<G> {
 impl<G> Seat<G> {
     /// With acnet's own ECU in it.
     pub fn own(ecu: NodeId, vehicle: &Vehicle) -> Seat<G> {
-        OwnEcu::new(ecu, vehicle, Millis::ZERO).map_or(Seat::Empty, Seat::Own)
+        acnet_catalog::ecu(ecu, vehicle, Millis::ZERO).map_or(Seat::Empty, Seat::Own)
     }
 }
 
 impl<G: Node> Node for Seat<G> {
     #[inline]
+    fn take_repeat(&mut self, now: Millis, repeat: Repeat) -> bool {
+        match self {
+            Seat::Own(ecu) => ecu.take_repeat(now, repeat),
+            Seat::Guest(guest) => guest.take_repeat(now, repeat),
+            Seat::Empty => true,
+        }
+    }
+
     fn receive(&mut self, now: Millis, arrival: &Arrival) {
         match self {
             Seat::Own(ecu) => ecu.receive(now, arrival),
@@ -54,6 +62,18 @@ impl<G: Node> Node for Seat<G> {
             Seat::Own(ecu) => ecu.set_power(now, is_on),
             Seat::Guest(guest) => guest.set_power(now, is_on),
             Seat::Empty => {}
+        }
+    }
+
+    fn let_rest(&mut self) {
+        if let Seat::Own(ecu) = self {
+            ecu.let_rest();
+        }
+    }
+
+    fn end_rest(&mut self, through: Millis, left_out: &mut Vec<(Millis, Outgoing)>) {
+        if let Seat::Own(ecu) = self {
+            ecu.end_rest(through, left_out);
         }
     }
 

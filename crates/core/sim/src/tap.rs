@@ -14,6 +14,10 @@ impl Tap {
         Tap { wanted: wanted.to_vec(), heard: Vec::new() }
     }
 
+    pub(crate) fn is_listening(&self) -> bool {
+        !self.wanted.is_empty()
+    }
+
     #[inline]
     pub(crate) fn offer(&mut self, sent: &Sent) {
         if self.wanted.iter().any(|hearing| hearing.takes(sent)) {

@@ -32,7 +32,7 @@ pub fn run_ecu<L: Logic>() -> ExitCode {
         settings.warn_of_unused(&format!("ecu-{}", L::NODE), &[&[Flag::Vehicle], Flag::BUSES, Flag::PORTS]);
         end_with_parent();
         let vehicle = settings.vehicle()?;
-        let ecu = Plugged::new(Ecu::<L>::new(&vehicle, Millis::ZERO), L::NODE, &vehicle, Millis::ZERO);
+        let ecu = Plugged::new(Ecu::new::<L>(&vehicle, Millis::ZERO), L::NODE, &vehicle, Millis::ZERO);
         let instant = Instant::now();
         let host = Host::new(instant, Box::new(ecu), Role::ecu(instant, L::NODE, vehicle.hash()), 1.0);
         serve(host, Tables::of::<L>(), &vehicle, &settings)

@@ -7,12 +7,32 @@ use crate::Frame;
 
 /// Writes a line of `candump -L`, newline included: `(0000000012.345678) vcan0 35D#A100`.
 pub fn write_log(out: &mut impl Write, time: Duration, interface: &str, frame: &Frame) -> io::Result<()> {
-    write!(out, "({:010}.{:06}) {interface} {}#", time.as_secs(), time.subsec_micros(), frame.id())?;
-    let mut rest = [b'\n'; 17];
-    for (pair, &byte) in rest.chunks_exact_mut(2).zip(frame.data()) {
-        pair.copy_from_slice(&[byte >> 4, byte & 0xF].map(|digit| b"0123456789ABCDEF"[usize::from(digit)]));
+    // A log has millions of lines, and padding with `write!` costs ten times as much.
+    let (seconds, id) = (time.as_secs(), frame.id());
+    out.write_all(b"(")?;
+    write_digits::<10>(out, seconds, 10.max(seconds.checked_ilog10().unwrap_or(0) as usize + 1))?;
+    out.write_all(b".")?;
+    write_digits::<10>(out, time.subsec_micros().into(), 6)?;
+    [b") ", interface.as_bytes(), b" "].into_iter().try_for_each(|part| out.write_all(part))?;
+    write_digits::<16>(out, id.raw().into(), if id.is_extended() { 8 } else { 3 })?;
+    out.write_all(b"#")?;
+    write_digits::<16>(
+        out,
+        frame.payload().checked_shr(64 - 8 * frame.len() as u32).unwrap_or(0),
+        2 * frame.len(),
+    )?;
+    out.write_all(b"\n")
+}
+
+/// The last `width` digits of a number.
+#[inline]
+fn write_digits<const RADIX: u64>(out: &mut impl Write, mut number: u64, width: usize) -> io::Result<()> {
+    let mut digits = [0; 20];
+    for digit in digits[..width].iter_mut().rev() {
+        *digit = b"0123456789ABCDEF"[(number % RADIX) as usize];
+        number /= RADIX;
     }
-    out.write_all(&rest[..=2 * frame.data().len()])
+    out.write_all(&digits[..width])
 }
 
 /// The format of plain `candump`, which widens its identifier column at the first extended frame.

@@ -12,7 +12,8 @@ use crate::{ActiveTest, Logic, ObdReadings, Reading, Routine, Setting, codes};
 
 pub(super) struct Served<'a, L> {
     pub(super) now: Millis,
-    pub(super) core: &'a mut Core<L>,
+    pub(super) core: &'a mut Core,
+    pub(super) logic: &'a mut L,
     pub(super) has_stored: bool,
     pub(super) must_restart: bool,
 }
@@ -38,7 +39,7 @@ impl<L: Logic> Served<'_, L> {
     fn hold(&mut self, did: u16, level: Option<f64>) -> Result<Vec<u8>, Nrc> {
         self.core.tests.retain(|(other, _)| *other != did);
         self.core.tests.extend(level.map(|level| (did, level)));
-        self.core.step(self.now);
+        self.core.step(self.logic, self.now);
         self.read(did).ok_or(Nrc::RequestOutOfRange)
     }
 
@@ -51,11 +52,11 @@ impl<L: Logic> Application for Served<'_, L> {
     /// An output has the identifier of its reading. One that the vehicle lacks cannot be read either.
     fn read(&self, did: u16) -> Option<Vec<u8>> {
         if let Some(setting) = self.setting(did) {
-            return Some(Encoding::of(&setting.spec).encode_level((setting.get)(&self.core.logic)));
+            return Some(Encoding::of(&setting.spec).encode_level((setting.get)(self.logic)));
         }
         let is_lacking = L::TESTS.iter().any(|it| it.did == did) && self.test(did).is_none();
         let reading = L::READINGS.iter().find(|it| it.did == Some(did) && !is_lacking)?;
-        Some(Encoding::of(&reading.spec).encode(&reading.read(&self.core.logic)))
+        Some(Encoding::of(&reading.spec).encode(&reading.read(self.logic)))
     }
 
     fn setting_len(&self, did: u16) -> Option<usize> {
@@ -65,7 +66,7 @@ impl<L: Logic> Application for Served<'_, L> {
     fn write(&mut self, did: u16, data: &[u8]) -> Result<(), Nrc> {
         let setting = self.setting(did).ok_or(Nrc::RequestOutOfRange)?;
         let level = Encoding::of(&setting.spec).decode_level(data).ok_or(Nrc::RequestOutOfRange)?;
-        self.has_stored = (setting.set)(&mut self.core.logic, level);
+        self.has_stored = (setting.set)(self.logic, level);
         if self.has_stored { Ok(()) } else { Err(Nrc::ConditionsNotCorrect) }
     }
 
@@ -95,12 +96,12 @@ impl<L: Logic> Application for Served<'_, L> {
     }
 
     fn routine_runs(&self, id: u16) -> Option<bool> {
-        self.routine(id).map(|routine| (routine.is_running)(&self.core.logic))
+        self.routine(id).map(|routine| (routine.is_running)(self.logic))
     }
 
     fn start_routine(&mut self, id: u16) -> Result<(), Nrc> {
         self.require_ignition()?;
-        (self.routine(id).ok_or(Nrc::RequestOutOfRange)?.start)(&mut self.core.logic);
+        (self.routine(id).ok_or(Nrc::RequestOutOfRange)?.start)(self.logic);
         Ok(())
     }
 
@@ -145,7 +146,7 @@ impl<L: Logic> Application for Served<'_, L> {
         let permanent = memory.kept.dtcs.iter().filter(|dtc| dtc.is_permanent());
         let outputs = EcmOutputs::decode(self.core.outbox.payload(EcmOutputs::LAYOUT));
         Some(Obd {
-            engine: engine(readings, |reading| reading.read(&self.core.logic).number()),
+            engine: engine(readings, |reading| reading.read(self.logic).number()),
             freeze_frame: first.map(frozen),
             permanent_codes: permanent.map(|dtc| number(dtc.code)).collect(),
             malfunction_lamp: outputs.malfunction_lamp,

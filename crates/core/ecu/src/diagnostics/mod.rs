@@ -65,14 +65,20 @@ impl Diagnostics {
     }
 
     /// Appends the frames to send, and returns whether the ECU must now restart.
-    pub(super) fn poll<L: Logic>(&mut self, now: Millis, core: &mut Core<L>, out: &mut Vec<Frame>) -> bool {
+    pub(super) fn poll<L: Logic>(
+        &mut self,
+        now: Millis,
+        core: &mut Core,
+        logic: &mut L,
+        out: &mut Vec<Frame>,
+    ) -> bool {
         // The clock may jump only while no timer runs.
         if self.server.deadline() == Millis::NEVER {
             self.clock =
                 TesterClock::at_speed(core.inbox.read(now).map_or(1.0, |it: PlantStatus| it.sim_speed));
         }
         let tester_now = self.clock.reading(now);
-        let mut ecu = Served { now, core, has_stored: false, must_restart: false };
+        let mut ecu = Served { now, core, logic, has_stored: false, must_restart: false };
         while let Some(frame) = self.waiting.pop_front_if(|_| now >= self.busy_until) {
             let is_physical = frame.id() == self.address.request;
             let addressing = if is_physical { Addressing::Physical } else { Addressing::Functional };

@@ -1,7 +1,7 @@
 // A meter for any pin of any ECU, and the workshop's checks of the wires.
 
 import { html, setAttribute, setText } from "../lib/dom.js";
-import { bare, ECUS, withUnit } from "../lib/format.js";
+import { bare, ecusOf, withUnit } from "../lib/format.js";
 import { button, card, checkbox, tabs } from "../lib/widgets.js";
 
 const WIRES = "wires";
@@ -49,7 +49,7 @@ export function multimeter({ specs, pins, titles }) {
     probe(points[node][0]);
   }
 
-  const connectors = [...ECUS, WIRES].map((node) => [node, titles[node] ?? "Wires"]);
+  const connectors = [...ecusOf(titles), WIRES].map((node) => [node, titles[node] ?? "Wires"]);
   const meter = html(
     "div.meter",
     html("div", probedName, extremes),

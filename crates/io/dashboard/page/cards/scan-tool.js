@@ -1,7 +1,7 @@
 // A scan tool. The server speaks UDS on vcan0 for it, and only while an ECU is chosen.
 
 import { html, refiller, setText } from "../lib/dom.js";
-import { bare, ECUS, withUnit } from "../lib/format.js";
+import { bare, ecusOf, withUnit } from "../lib/format.js";
 import { change, request } from "../lib/server.js";
 import { button, card, field, form, setStatus, tabs } from "../lib/widgets.js";
 
@@ -127,7 +127,8 @@ export function scanTool({ specs, titles }) {
     poll();
   }
 
-  const ecus = tabs("ECU", [[null, "Off"], ...ECUS.map((it) => [it, titles[it]])], null, (chosen) => {
+  const choices = ecusOf(titles).map((it) => [it, titles[it]]);
+  const ecus = tabs("ECU", [[null, "Off"], ...choices], null, (chosen) => {
     for (const name of held) change("scan", { node, do: "release", name });
     held.clear();
     node = chosen;

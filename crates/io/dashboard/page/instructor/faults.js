@@ -1,11 +1,10 @@
 // Each node's catalogue of faults, and those that are active.
 
 import { html, refiller, setAttribute, setText } from "../lib/dom.js";
-import { ECUS, sentence } from "../lib/format.js";
+import { ecusOf, sentence } from "../lib/format.js";
 import { change, request } from "../lib/server.js";
 import { button, card, form, tabs } from "../lib/widgets.js";
 
-const NODES = [...ECUS, "plant"];
 const RETRY_MS = 2000;
 
 /** A field that is left empty is not sent, so that the node's own default holds. */
@@ -102,7 +101,7 @@ export function faults({ titles }) {
   const clearAll = button("Clear all", () => change("clear", {}), { id: "clear-all" });
   const chooser = tabs(
     "Node",
-    NODES.map((node) => [node, titles[node]]),
+    [...ecusOf(titles), "plant"].map((node) => [node, titles[node]]),
     "ecm",
     choose,
   );

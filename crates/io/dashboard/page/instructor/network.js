@@ -1,7 +1,7 @@
 // Why the compressor is on or off, and the health and codes of each ECU.
 
 import { html, refiller, setAttribute, setText } from "../lib/dom.js";
-import { ECUS, sentence } from "../lib/format.js";
+import { ecusOf, sentence } from "../lib/format.js";
 import { setStatus } from "../lib/widgets.js";
 import { chain } from "./chain.js";
 
@@ -48,7 +48,7 @@ function tile(node, title) {
     { "data-node": node },
     html("h3", title),
     status,
-    html("p", ROLES[node]),
+    html("p", ROLES[node] ?? ""),
     codes,
   );
   return {
@@ -66,7 +66,7 @@ export function network(setup) {
   const [headline, reason] = [html("h2", { "aria-live": "polite" }), html("p")];
   const verdict = html("div.verdict", { id: "verdict" }, headline, reason);
   const path = chain(setup);
-  const tiles = ECUS.map((node) => tile(node, setup.titles[node]));
+  const tiles = ecusOf(setup.titles).map((node) => tile(node, setup.titles[node]));
   const ecus = html(
     "ul.ecus",
     { "aria-label": "The ECUs on vcan0" },

@@ -1,8 +1,13 @@
 // Numbers and names as people read them.
 
 export const UNKNOWN = "—";
-/** In the order in which a request passes through them. */
-export const ECUS = ["acamp", "bcm", "ecm", "ipdm", "meter"];
+
+/** The ECUs, from the setup's titles. By their names they stand as a request passes through them. */
+export function ecusOf(titles) {
+  return Object.keys(titles)
+    .filter((node) => node !== "plant")
+    .sort();
+}
 
 export function number(value, decimals) {
   if (value == null) return UNKNOWN;

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use acnet_can::Id;
-use acnet_catalog::OwnEcu;
 use acnet_medium::Plugged;
 use acnet_model::NodeId;
 use acnet_plant::{Options, Plant, Start};
@@ -47,8 +46,12 @@ impl Machine {
         let plant = Box::new(Plant::new(&vehicle, Options { speed, instance: 7, start }, Millis::ZERO));
         let plant = Host::new(instant, plant, Role::plant(instant, 7, speed), speed);
         let ecus = NodeId::ECUS.map(|id| {
-            let ecu =
-                Plugged::new(OwnEcu::new(id, &vehicle, Millis::ZERO).unwrap(), id, &vehicle, Millis::ZERO);
+            let ecu = Plugged::new(
+                acnet_catalog::ecu(id, &vehicle, Millis::ZERO).unwrap(),
+                id,
+                &vehicle,
+                Millis::ZERO,
+            );
             Host::new(instant, Box::new(ecu), Role::ecu(instant, id, vehicle.hash()), 1.0)
         });
         let process = |host: Host| {

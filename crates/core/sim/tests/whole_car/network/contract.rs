@@ -109,7 +109,7 @@ fn without_the_plant_it_takes_the_ignition_for_off_and_sets_no_code() {
 }
 
 /// Frames of unknown IDs, known ones of any length, and known ones that pass every check.
-fn strays() -> impl Strategy<Value = (Bus, Frame)> {
+pub(super) fn strays() -> impl Strategy<Value = (Bus, Frame)> {
     let ids = prop_oneof![
         (0..0x800u32).prop_map(Id::standard),
         (0..0x800u32).prop_map(Id::extended),

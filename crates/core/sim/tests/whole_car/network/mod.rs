@@ -4,6 +4,7 @@ mod acts;
 mod car;
 mod contract;
 mod faults;
+mod rest;
 mod safety;
 mod soundness;
 mod wires;
