@@ -3,8 +3,8 @@
 import fcntl
 import json
 import os
-import re
 import random
+import re
 import shutil
 import signal
 import socket

@@ -8,7 +8,7 @@ from http.client import HTTPConnection
 import pytest
 from rig import PATIENCE_S, ROOT, Rig, wait_for
 
-PAGE = ROOT / "crates" / "dashboard" / "page"
+PAGE = ROOT / "crates" / "io" / "dashboard" / "page"
 JSON = {"Content-Type": "application/json"}
 SPEED_UP = {"name": "driver.speed_kph", "value": "100"}
 HIDDEN_FAULTS = [("ecm", "high-pressure"), ("plant", "low-charge"), ("ipdm", "ac-fuse-blown")]

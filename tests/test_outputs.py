@@ -4,6 +4,7 @@ import os
 import resource
 import signal
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 import junitparser
@@ -13,6 +14,13 @@ from scenario_files import FAILING, ONE_VEHICLE, read, rows, write
 
 ENDLESS = ONE_VEHICLE.replace('"40s"', '"7days"')
 CYCLE = "time_s,driver.speed_kph\n0,0\n10,50\n"
+
+
+def draft_sizes():
+    for name in Path().glob(".*"):
+        # A run first tries whether it can write there, with a file that is gone at once.
+        with suppress(FileNotFoundError):
+            yield os.path.getsize(name)
 
 
 def files():
@@ -73,7 +81,7 @@ def test_a_stopped_run_keeps_the_good_data_and_leaves_no_green_report(acnet, rig
     write("a.toml", ENDLESS)
     before = files()
     running = rig.start(*line.split())
-    wait_for(lambda: sum(os.path.getsize(name) > 10**6 for name in Path().glob(".*")) >= 2, "drafts")
+    wait_for(lambda: sum(size > 10**6 for size in draft_sizes()) >= 2, "drafts")
     running.send_signal(stop)
     assert running.wait(PATIENCE_S) == -stop
     after = files()
@@ -91,13 +99,10 @@ def test_a_run_under_nohup_outlasts_a_hangup(rig, acnet):
     write("a.toml", ENDLESS)
     running = rig.spawn("nohup", BIN_DIR / "acnet", "run", "a.toml", "--csv", "a.csv")
 
-    def draft_bytes():
-        return sum(os.path.getsize(name) for name in Path().glob(".*"))
-
-    wait_for(lambda: draft_bytes() > 10**6, "a draft")
+    wait_for(lambda: sum(draft_sizes()) > 10**6, "a draft")
     running.send_signal(signal.SIGHUP)
-    before = draft_bytes()
-    wait_for(lambda: draft_bytes() > before + 10**7, "the draft to grow")
+    before = sum(draft_sizes())
+    wait_for(lambda: sum(draft_sizes()) > before + 10**7, "the draft to grow")
     running.terminate()
     assert running.wait(PATIENCE_S) == -signal.SIGTERM
 

@@ -111,7 +111,7 @@ def test_flags_beat_variables_and_variables_beat_the_file(rig):
         ([], {"ACNET_WITHOUT": "ecm,bmc"}, "", "ACNET_WITHOUT: there is no node `bmc`"),
         ([], {}, "sped = 2", "did you mean `speed`"),
         ([], {}, 'speed = "1,5"', "acnet.toml: speed: `1,5`"),
-        ([], {}, "\nspeed = ", "line 2"),
+        ([], {}, "\nspeed = ", "acnet.toml:2: "),
     ],
 )
 def test_a_bad_setting_names_its_source(rig, args, variables, file, message):

@@ -1,6 +1,7 @@
 //! Carries a node's frames to and from both buses, in time.
 
-use std::time::Instant;
+use std::hint::spin_loop;
+use std::time::{Duration, Instant};
 
 use acnet_bus::{BusConfig, Connection, Filter, Received};
 use acnet_can::{Bus, Frame, Message};
@@ -14,8 +15,12 @@ use tracing::{info, warn};
 use crate::alarm::Alarm;
 use crate::grpc::Health;
 use crate::host::{Host, Shared, is_pacing};
-use crate::pace::echoes;
+use crate::pace::{echoes, sends_fast};
 use crate::role::Conflict;
+
+/// A sleeping process wakes up late, by a varying part of this. So one whose frames come fast wakes this much early,
+/// and waits the rest out awake. That costs it 2 % of a core.
+const EARLY_WAKING: Duration = Duration::from_micros(250);
 
 struct Port {
     bus: Bus,
@@ -58,12 +63,14 @@ pub(crate) async fn run(
     let join = |bus| Port::join(config, bus, node, vehicle);
     let mut ports: [Port; 2] = tokio::try_join!(join(Bus::Vehicle), join(Bus::Harness))?.into();
     let mut alarm = Alarm::new()?;
+    let sends_fast = sends_fast(node);
     let (mut was_serving, mut has_served) = (false, false);
     loop {
         let turn = shared.turn(|host, instant| {
-            exchange(host, instant, &mut ports).map(|()| (host.next_turn(instant), host.not_ready()))
+            exchange(host, instant, &mut ports)
+                .map(|()| (host.next_turn(instant), host.not_ready(), host.speed))
         });
-        let (next_turn, not_ready) = match turn {
+        let (next_turn, not_ready, speed) = match turn {
             Ok(turn) => turn,
             Err(conflict) => return Ok(conflict),
         };
@@ -76,12 +83,18 @@ pub(crate) async fn run(
             was_serving = not_ready.is_none();
             health.report(was_serving).await;
         }
+        let early = if sends_fast && speed <= 1.0 { EARLY_WAKING } else { Duration::ZERO };
         let [vehicle_bus, harness] = &mut ports;
         tokio::select! {
             () = vehicle_bus.wait_for_input() => {}
             () = harness.wait_for_input() => {}
             () = shared.visited() => {}
-            rung = alarm.wait_until(next_turn) => rung?,
+            rung = alarm.wait_until(next_turn - early) => {
+                rung?;
+                while (next_turn - early..next_turn).contains(&Instant::now()) {
+                    spin_loop();
+                }
+            }
         }
         // A flood of frames must leave the gRPC port its turn.
         tokio::task::consume_budget().await;

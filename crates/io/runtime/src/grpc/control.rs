@@ -14,7 +14,7 @@ use super::code_memory::{CodeKeeper, Copies};
 use super::connections::InUse;
 use super::encode;
 use super::plant_port::PlantPort;
-use super::stage::note_change;
+use super::stage::{note_change, note_change_of};
 use super::state::{Asked, MAX_WATCHERS, States};
 use crate::host::Shared;
 use acnet_settings::Settings;
@@ -76,12 +76,17 @@ impl Control for ControlService {
     }
 
     async fn inject_fault(&self, request: Request<v1::InjectFaultRequest>) -> Reply<v1::InjectFaultResponse> {
-        note_change(&self.shared, &request, "was given a fault");
+        note_change_of(encode::node(&request.get_ref().node)?, &self.shared, &request, "was given a fault");
         self.inject(request.into_inner()).await.map(Response::new)
     }
 
     async fn clear_faults(&self, request: Request<v1::ClearFaultsRequest>) -> Reply<v1::ClearFaultsResponse> {
-        note_change(&self.shared, &request, "had its faults cleared");
+        note_change_of(
+            encode::node(&request.get_ref().node)?,
+            &self.shared,
+            &request,
+            "had its faults cleared",
+        );
         Ok(v1::ClearFaultsResponse { cleared: self.clear(request.get_ref()).await? }.into())
     }
 

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use acnet_control::Millis;
 use acnet_model::Command;
+use acnet_model::NodeId;
 use acnet_model::fault::Fault;
 use acnet_proto::internal::{self, Cue, stage_server::Stage};
 use acnet_proto::values::encode_all;
@@ -68,12 +69,17 @@ impl Stage for StageService {
 
 /// For each call that changes the car: unless the runner made it, the scenario is no longer what is played.
 pub(super) fn note_change<T>(shared: &Shared, request: &Request<T>, what: &str) {
+    note_change_of(None, shared, request, what);
+}
+
+/// The same for a call that may name another node than this port's.
+pub(super) fn note_change_of<T>(named: Option<NodeId>, shared: &Shared, request: &Request<T>, what: &str) {
     let agent = request.metadata().get("user-agent");
     if agent.is_some_and(|agent| agent.as_bytes().starts_with(internal::INSIDER.as_bytes())) {
         return;
     }
     let mut host = shared.lock();
-    let node = host.node.id().title();
+    let node = named.unwrap_or(host.node.id()).title();
     if let Some(record) = &mut host.record {
         record.flaw.get_or_insert_with(|| format!("the {node} {what} from outside"));
     }

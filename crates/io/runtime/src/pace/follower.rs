@@ -6,14 +6,19 @@ use acnet_can::Frame;
 use acnet_control::Millis;
 use acnet_model::NodeId;
 
-use super::{Beat, Echo, KEEP_ALIVE, Pace, echo_period, slack};
+use super::{Beat, Echo, KEEP_ALIVE, Pace, echo_period, sends_fast, slack};
 use crate::clock::{Clock, MAX_CATCH_UP};
 
 /// After this much silence the plant may be another one, or have stood still.
 const PLANT_SILENT: Duration = Duration::from_millis(500);
 
+/// The key starts every ECU's frames at once, so all the processes would wake together, and be in each other's way. One
+/// that sends fast frames keeps its clock this far ahead, and has the machine to itself.
+const HEAD_START: Duration = Duration::from_micros(500);
+
 pub(crate) struct Follower {
     ecu: NodeId,
+    sends_fast: bool,
     speed: f64,
     clock: Clock,
     /// The horizon. Once the plant is silent it moves by itself, in real time at most, so that the ECU comes
@@ -31,6 +36,7 @@ impl Follower {
     pub(crate) fn new(instant: Instant, ecu: NodeId) -> Follower {
         Follower {
             ecu,
+            sends_fast: sends_fast(ecu),
             speed: 1.0,
             clock: Clock::starting(instant, Millis::ZERO, 1.0),
             horizon: Clock::starting(instant, Millis::ZERO, 1.0),
@@ -81,8 +87,10 @@ impl Pace for Follower {
 
         // A beat is never early, and a clock that is left alone keeps the periods even.
         let time = self.own_time(beat.time);
-        if !(time..=time + slack(beat.is_lockstep)).contains(&self.clock.time_at(instant)) {
-            self.clock = Clock::starting(instant, time, self.speed);
+        let has_head_start = self.sends_fast && self.speed <= 1.0 && !beat.is_lockstep;
+        let anchor = if has_head_start { instant - HEAD_START } else { instant };
+        if !(time..=time + slack(beat.is_lockstep)).contains(&self.clock.time_at(anchor)) {
+            self.clock = Clock::starting(anchor, time, self.speed);
         }
         let grace = if beat.is_lockstep { PLANT_SILENT } else { KEEP_ALIVE };
         self.horizon = Clock::starting(instant + grace, self.own_time(beat.horizon), self.speed.min(1.0));

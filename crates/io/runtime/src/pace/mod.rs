@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use acnet_can::{Frame, Message};
 use acnet_control::Millis;
 use acnet_model::NodeId;
-use acnet_signals::{Typed, pins};
+use acnet_signals::{MESSAGES, Typed, pins};
 
 pub(crate) use follower::Follower;
 pub(crate) use leader::Leader;
@@ -44,6 +44,11 @@ pub(crate) trait Pace: Send {
 
     /// Who has fallen out of step since the last call.
     fn take_lapse(&mut self) -> Option<NodeId>;
+}
+
+/// Whether it has frames of 10 ms, in which the error of a period shows most.
+pub(crate) fn sends_fast(node: NodeId) -> bool {
+    MESSAGES.iter().any(|message| node.sends(message) && message.period_ms.is_some_and(|ms| ms <= 10))
 }
 
 /// How far apart the processes may be. An ECU echoes twice in that time.
