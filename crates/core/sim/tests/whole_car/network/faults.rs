@@ -211,7 +211,7 @@ fn an_ecu_without_power_is_silent_on_both_buses_and_keeps_its_codes() {
         let last_words = car.run(Millis(1));
         assert!(last_words.iter().filter(|it| it.sender == Some(ecu)).all(|it| it.frame.payload() == 0));
         assert!(car.run(WHILE).iter().all(|sent| sent.sender != Some(ecu)));
-        assert!(!car.complaining().is_empty());
+        assert_eq!(car.complaining(), promised(ecu, &car.vehicle).missed_by);
         car.sim.clear(None);
         car.run(WHILE);
         assert!(car.codes().contains(&(ecu, "U1000")));

@@ -26,7 +26,8 @@ fn a_sound_car_sets_no_code_however_it_is_driven() {
 
 #[test]
 fn no_order_of_starting_sets_a_code() {
-    let orders = (Just(NodeId::ALL.to_vec()).prop_shuffle(), vec(0..1000u64, 6), any::<bool>());
+    let orders =
+        (Just(NodeId::ALL.to_vec()).prop_shuffle(), vec(0..1000u64, NodeId::ALL.len()), any::<bool>());
     on_every_vehicle(24, orders, |vehicle, (order, gaps_ms, is_key_early)| {
         let mut car = Car::parked(vehicle, 30.0);
         order.iter().for_each(|node| car.sim.stop(*node));
