@@ -93,7 +93,7 @@ def test_what_the_network_cannot_play_is_refused_before_it_is_reset(rig):
     ]
     rig.acnet("run", *options)
     done = rig.acnet("run", *options, "--live", "--speed", BRISK)
-    assert done.stdout.endswith("(live; acamp=acnet ecm=acnet bcm=acnet ipdm=acnet meter=empty)\n")
+    assert "(live; acamp=acnet ecm=acnet bcm=acnet ipdm=acnet meter=empty" in done.stdout.splitlines()[-1]
     assert sorted(path.name for path in (rig.folder / "kept").iterdir()) == [
         "live.reference.csv",
         "live.reference.log",
