@@ -42,7 +42,7 @@ pub fn isotp(input: &[u8]) -> usize {
             let _ = link.poll(now, &mut out);
         }
     }
-    assert!(!link.is_busy() && out.iter().all(|frame| frame.data().len() == 8));
+    assert!(!link.is_busy() && out.iter().all(|frame| frame.len() == 8));
 
     let (mut peer, mut arrived) = (Link::new(TESTER), None);
     let (mut there, mut back) = (Vec::new(), Vec::new());

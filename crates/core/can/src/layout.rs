@@ -125,7 +125,7 @@ impl Message {
 
     #[inline]
     pub fn flaw(&self, frame: &Frame) -> Option<Flaw> {
-        if frame.data().len() != self.len {
+        if frame.len() != self.len {
             return Some(Flaw::WrongLength);
         }
         (self.seal(frame.payload()) != frame.payload()).then_some(Flaw::BadChecksum)

@@ -197,12 +197,7 @@ impl Line {
 
     fn content_of(&self, frame: &Frame) -> Content {
         let payload = frame.payload();
-        Content {
-            payload,
-            len: frame.data().len(),
-            count: 1,
-            checksum_error: payload ^ self.message.seal(payload),
-        }
+        Content { payload, len: frame.len(), count: 1, checksum_error: payload ^ self.message.seal(payload) }
     }
 
     /// `payload` with its counter moved on by `count`, and a checksum that is off by `checksum_error`.

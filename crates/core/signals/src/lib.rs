@@ -25,7 +25,7 @@ pub trait Typed: Copy + Default {
 
     /// A frame of the message's own bus, if it has the message's ID and length.
     fn read(frame: &Frame) -> Option<Self> {
-        let is_this = frame.id() == Self::LAYOUT.id && frame.data().len() == Self::LAYOUT.len;
+        let is_this = frame.id() == Self::LAYOUT.id && frame.len() == Self::LAYOUT.len;
         is_this.then(|| Self::decode(frame.payload()))
     }
 }

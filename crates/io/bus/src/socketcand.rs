@@ -213,7 +213,7 @@ pub fn write_frame(out: &mut Vec<u8>, Received { frame, time }: &Received) {
 
 /// Appends `< send 123 2 1A 22 >`.
 pub fn write_send(out: &mut Vec<u8>, frame: &Frame) {
-    let _ = write!(out, "< send {} {} ", frame.id(), frame.data().len());
+    let _ = write!(out, "< send {} {} ", frame.id(), frame.len());
     for &byte in frame.data() {
         out.extend_from_slice(&hex(byte));
         out.push(b' ');

@@ -19,7 +19,7 @@ use crate::pace::{echoes, sends_fast};
 use crate::role::Conflict;
 
 /// A sleeping process wakes up late, by a varying part of this. So one whose frames come fast wakes this much early,
-/// and waits the rest out awake. That costs it 2 % of a core.
+/// and waits the rest out awake.
 const EARLY_WAKING: Duration = Duration::from_micros(250);
 
 struct Port {

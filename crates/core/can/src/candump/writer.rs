@@ -46,7 +46,7 @@ impl ScreenFormat {
     pub fn write(&mut self, out: &mut impl Write, interface: &str, frame: &Frame) -> io::Result<()> {
         let id = frame.id().to_string();
         self.id_width = self.id_width.max(id.len());
-        write!(out, "  {interface}  {id:>0$}   [{1}] ", self.id_width, frame.data().len())?;
+        write!(out, "  {interface}  {id:>0$}   [{1}] ", self.id_width, frame.len())?;
         frame.data().iter().try_for_each(|byte| write!(out, " {byte:02X}"))?;
         writeln!(out)
     }

@@ -27,5 +27,5 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Frame, Refusal> {
 
 pub(super) fn encode(frame: &Frame) -> Vec<u8> {
     let word = id_word(frame.id());
-    [&word.to_ne_bytes()[..], &[frame.data().len() as u8, 0, 0, 0], &frame.payload().to_be_bytes()].concat()
+    [&word.to_ne_bytes()[..], &[frame.len() as u8, 0, 0, 0], &frame.payload().to_be_bytes()].concat()
 }

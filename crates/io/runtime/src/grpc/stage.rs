@@ -6,9 +6,8 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use acnet_control::Millis;
-use acnet_model::Command;
-use acnet_model::NodeId;
 use acnet_model::fault::Fault;
+use acnet_model::{Command, NodeId};
 use acnet_proto::internal::{self, Cue, stage_server::Stage};
 use acnet_proto::values::encode_all;
 use acnet_vehicle::Vehicle;

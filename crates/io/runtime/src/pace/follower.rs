@@ -18,7 +18,6 @@ const HEAD_START: Duration = Duration::from_micros(500);
 
 pub(crate) struct Follower {
     ecu: NodeId,
-    sends_fast: bool,
     speed: f64,
     clock: Clock,
     /// The horizon. Once the plant is silent it moves by itself, in real time at most, so that the ECU comes
@@ -36,7 +35,6 @@ impl Follower {
     pub(crate) fn new(instant: Instant, ecu: NodeId) -> Follower {
         Follower {
             ecu,
-            sends_fast: sends_fast(ecu),
             speed: 1.0,
             clock: Clock::starting(instant, Millis::ZERO, 1.0),
             horizon: Clock::starting(instant, Millis::ZERO, 1.0),
@@ -87,7 +85,7 @@ impl Pace for Follower {
 
         // A beat is never early, and a clock that is left alone keeps the periods even.
         let time = self.own_time(beat.time);
-        let has_head_start = self.sends_fast && self.speed <= 1.0 && !beat.is_lockstep;
+        let has_head_start = self.speed <= 1.0 && !beat.is_lockstep && sends_fast(self.ecu);
         let anchor = if has_head_start { instant - HEAD_START } else { instant };
         if !(time..=time + slack(beat.is_lockstep)).contains(&self.clock.time_at(anchor)) {
             self.clock = Clock::starting(anchor, time, self.speed);

@@ -109,7 +109,7 @@ struct Echo {
 
 impl Echo {
     fn read(frame: &Frame) -> Option<Echo> {
-        let (ecu, _) = echoes().find(|(_, it)| it.id == frame.id() && it.len == frame.data().len())?;
+        let (ecu, _) = echoes().find(|(_, it)| it.id == frame.id() && it.len == frame.len())?;
         let echo = pins::AmpEcho::decode(frame.payload());
         Some(Echo { ecu, reached: Millis(echo.amp_echo_time as u64), tag: echo.amp_echo_tag })
     }
