@@ -7,7 +7,7 @@ import sys
 import can
 import junitparser
 import pytest
-from rig import BIN_DIR, BRISK, PATIENCE_S, ROOT
+from rig import BIN_DIR, BRISK, ECUS, PATIENCE_S, ROOT
 
 COOL = '{ at = "0s", set = { env.ambient_c = 31, driver.ignition = "run", panel.fan = 7, panel.ac = true } }'
 
@@ -93,7 +93,10 @@ def test_what_the_network_cannot_play_is_refused_before_it_is_reset(rig):
     ]
     rig.acnet("run", *options)
     done = rig.acnet("run", *options, "--live", "--speed", BRISK)
-    assert "(live; acamp=acnet ecm=acnet bcm=acnet ipdm=acnet meter=empty" in done.stdout.splitlines()[-1]
+    later_ecus = "".join(f" {ecu}=acnet" for ecu in ECUS[5:])
+    assert done.stdout.endswith(
+        f"(live; acamp=acnet ecm=acnet bcm=acnet ipdm=acnet meter=empty{later_ecus})\n"
+    )
     assert sorted(path.name for path in (rig.folder / "kept").iterdir()) == [
         "live.reference.csv",
         "live.reference.log",

@@ -264,9 +264,10 @@ fn an_empty_seat_says_nothing_from_the_start_and_takes_no_fault() {
     let outcome = Recording::default().play(&run, &mut run.sim()).unwrap();
     assert_eq!(outcome.verdicts().iter().map(Verdict::passed).collect::<Vec<_>>(), [true, true, false]);
     assert_names(&outcome.verdicts()[2].to_string(), &["the IPDM E/R's seat is empty"]);
-    assert_names(
-        &outcome.lineup().to_string(),
-        &["virtual; acamp=acnet ecm=acnet bcm=acnet ipdm=empty meter=acnet"],
+    let later_ecus: String = NodeId::ECUS[5..].iter().map(|ecu| format!(" {ecu}=acnet")).collect();
+    assert_eq!(
+        outcome.lineup().to_string(),
+        format!("virtual; acamp=acnet ecm=acnet bcm=acnet ipdm=empty meter=acnet{later_ecus}")
     );
 
     let inside =
