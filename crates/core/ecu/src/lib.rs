@@ -65,11 +65,6 @@ impl Ecu {
         }
     }
 
-    /// Whether a scan tool's request or session is under way.
-    pub fn is_in_diagnosis(&self) -> bool {
-        self.diagnostics.deadline() < Millis::NEVER
-    }
-
     /// It keeps its codes, and the phase of its cycle and pins.
     fn restart(&mut self, now: Millis) {
         self.logic.restart(&self.core.vehicle);
@@ -142,6 +137,11 @@ impl Node for Ecu {
         self.is_powered = is_on;
         self.restart(now);
         self.plan();
+    }
+
+    /// A scan tool can restart it, and it then needs every message anew.
+    fn can_rest(&self) -> bool {
+        self.diagnostics.deadline() == Millis::NEVER
     }
 
     fn let_rest(&mut self) {

@@ -27,6 +27,11 @@ pub trait Node {
     /// Its supply is cut, or is back, and then it starts afresh. In between it gets no frame and no turn.
     fn set_power(&mut self, now: Millis, is_on: bool);
 
+    /// Whether it can do without the frames that only repeat the one before, if the last of them comes within 0.9 s.
+    fn can_rest(&self) -> bool {
+        false
+    }
+
     /// From now on it may leave out the frames that only repeat the one before. Whoever allows that must call
     /// [`Node::end_rest`] before a receiver could miss them, and before any command or change of a fault.
     fn let_rest(&mut self) {}

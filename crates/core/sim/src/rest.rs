@@ -8,7 +8,7 @@ use acnet_control::Millis;
 use acnet_medium::{LATENCY, Medium};
 use acnet_model::{Node, NodeId, Outgoing, PIN_TIMEOUT, Sent};
 
-use crate::{Seat, Sim};
+use crate::Sim;
 
 /// It ends at the first moment after this, which is at most a pin's period of 100 ms later.
 const LONGEST_REST: Millis = Millis(800);
@@ -21,12 +21,7 @@ impl<G: Node> Sim<G> {
     pub(crate) fn renew_rest(&mut self, at: Millis, is_watched: bool) {
         self.end_rest(at - Millis(1));
         self.rest_ends = self.nodes.next_fault_change().min(at + LONGEST_REST);
-        // A guest hears every frame, and a scan tool can restart an ECU, which then needs every message anew.
-        let is_quiet = NodeId::ECUS.into_iter().all(|ecu| match self.seat(ecu) {
-            Some(Seat::Own(ecu)) => !ecu.is_in_diagnosis(),
-            Some(Seat::Guest(_)) => false,
-            Some(Seat::Empty) | None => true,
-        });
+        let is_quiet = NodeId::ECUS.into_iter().filter_map(|ecu| self.seat(ecu)).all(Node::can_rest);
         let is_patient = Millis::from_seconds(self.vehicle.network.timeout_s) >= LEAST_TIMEOUT;
         let has_outsider = !self.media.iter().all(Medium::is_idle);
         self.is_resting = !is_watched && is_quiet && is_patient && !has_outsider && at < self.rest_ends;

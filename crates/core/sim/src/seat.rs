@@ -65,15 +65,27 @@ impl<G: Node> Node for Seat<G> {
         }
     }
 
+    fn can_rest(&self) -> bool {
+        match self {
+            Seat::Own(ecu) => ecu.can_rest(),
+            Seat::Guest(guest) => guest.can_rest(),
+            Seat::Empty => true,
+        }
+    }
+
     fn let_rest(&mut self) {
-        if let Seat::Own(ecu) = self {
-            ecu.let_rest();
+        match self {
+            Seat::Own(ecu) => ecu.let_rest(),
+            Seat::Guest(guest) => guest.let_rest(),
+            Seat::Empty => {}
         }
     }
 
     fn end_rest(&mut self, through: Millis, left_out: &mut Vec<(Millis, Outgoing)>) {
-        if let Seat::Own(ecu) = self {
-            ecu.end_rest(through, left_out);
+        match self {
+            Seat::Own(ecu) => ecu.end_rest(through, left_out),
+            Seat::Guest(guest) => guest.end_rest(through, left_out),
+            Seat::Empty => {}
         }
     }
 
