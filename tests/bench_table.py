@@ -8,8 +8,9 @@ from dataclasses import dataclass
 class Row:
     what: str
     measured: str
-    target: str
-    is_met: bool
+    # A figure that is only there for comparison has none.
+    target: str = ""
+    is_met: bool = True
 
 
 def report(*benchmarks: Callable[[], Iterator[Row]]) -> int:
@@ -18,7 +19,7 @@ def report(*benchmarks: Callable[[], Iterator[Row]]) -> int:
     missed = False
     for benchmark in benchmarks:
         for row in benchmark():
-            verdict = "met" if row.is_met else "MISSED"
+            verdict = "MISSED" if not row.is_met else "met" if row.target else ""
             print(f"| {row.what} | {row.measured} | {row.target} | {verdict} |", flush=True)
             missed |= not row.is_met
     return int(missed)

@@ -8,6 +8,7 @@ from selenium import webdriver
 
 pytest.register_assert_rewrite("rig")
 
+from c_programs import make_ipdm  # noqa: E402
 from rig import BRISK, Rig  # noqa: E402
 
 # Under `nohup` or `&` these start out ignored. A child inherits that, but not a handler.
@@ -37,6 +38,12 @@ def acnet(rig, tmp_path, monkeypatch):
     """Runs in an empty folder, far from the checkout."""
     monkeypatch.chdir(tmp_path)
     return lambda line, status=0: rig.acnet(*line.split(), status=status)
+
+
+@pytest.fixture(scope="session")
+def c_ipdm(tmp_path_factory):
+    """The folder with all that examples/ipdm builds."""
+    return make_ipdm(tmp_path_factory.mktemp("ipdm"))
 
 
 @pytest.fixture(scope="module")
