@@ -37,7 +37,7 @@ step = [
 
 
 def start(
-    folder: str, cores: int, hours: int, command: str, *options: str, acnet: Path = BIN_DIR / "acnet"
+    folder: str, cores: int, hours: float, command: str, *options: str, acnet: Path = BIN_DIR / "acnet"
 ) -> subprocess.Popen[bytes]:
     Path(folder, "cooling.toml").write_text(COOLING.format(hours=hours))
     os.sched_setaffinity(0, CORES[:cores])
@@ -45,7 +45,7 @@ def start(
     return subprocess.Popen(words, cwd=folder, stdout=subprocess.DEVNULL)
 
 
-def seconds(cores: int, hours: int, command: str, *options: str, acnet: Path = BIN_DIR / "acnet") -> float:
+def seconds(cores: int, hours: float, command: str, *options: str, acnet: Path = BIN_DIR / "acnet") -> float:
     with tempfile.TemporaryDirectory() as folder:
         started_at = time.monotonic()
         if start(folder, cores, hours, command, *options, acnet=acnet).wait() != 0:
