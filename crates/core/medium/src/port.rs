@@ -91,7 +91,7 @@ impl Port {
         }
         let mut deadline = Millis::NEVER;
         for line in &mut self.lines {
-            deadline = deadline.min(match mailboxes {
+            deadline = deadline.min(match mailboxes.filter(|it| !it.is_silenced(line.message)) {
                 Some(mailboxes) => line.poll_mailbox(now, mailboxes, self.may_rest, out),
                 None => line.poll_passed(now, out),
             });

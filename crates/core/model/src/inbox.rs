@@ -108,6 +108,18 @@ impl Inbox {
     pub fn has(&self, now: Millis, message: &Message) -> bool {
         now < self.slots[message.index].expires
     }
+
+    /// When the last good frame times out. Zero if none has come.
+    #[inline]
+    pub fn expires(&self, message: &Message) -> Millis {
+        self.slots[message.index].expires
+    }
+
+    /// When the last good frame came. Zero if none has.
+    #[inline]
+    pub fn heard_at(&self, message: &Message) -> Millis {
+        self.expires(message) - self.slots[message.index].lifetime
+    }
 }
 
 #[cfg(test)]

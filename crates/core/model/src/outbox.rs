@@ -42,21 +42,31 @@ impl Outbox {
     /// Sets a message's content. One that has no period goes out once for each call.
     #[inline]
     pub fn put<M: Typed>(&mut self, message: M) {
-        let (index, payload) = (M::LAYOUT.index, message.encode());
-        let is_on_demand = M::LAYOUT.period_ms.is_none();
+        self.put_payload(M::LAYOUT, message.encode());
+    }
+
+    /// As [`Outbox::put`], already encoded.
+    #[inline]
+    pub fn put_payload(&mut self, message: &'static Message, payload: u64) {
+        let is_on_demand = message.period_ms.is_none();
         if is_on_demand && self.on_demand.len() < MOST_WAITING {
-            self.on_demand.push((M::LAYOUT, payload));
+            self.on_demand.push((message, payload));
         }
-        if self.payloads[index] != payload || is_on_demand {
-            self.payloads[index] = payload;
-            self.changed |= MessageSet::only(M::LAYOUT);
-            self.revision += u64::from(M::LAYOUT.bus == Bus::Vehicle);
+        if self.payloads[message.index] != payload || is_on_demand {
+            self.payloads[message.index] = payload;
+            self.changed |= MessageSet::only(message);
+            self.revision += u64::from(message.bus == Bus::Vehicle);
         }
     }
 
-    /// Stops or resumes a harness message, as a broken link would.
+    /// Stops or resumes a message, as a broken link would. The node may still send such a frame itself.
     pub fn silence(&mut self, message: &'static Message, is_silent: bool) {
         self.silenced.put(message, is_silent);
+    }
+
+    #[inline]
+    pub fn is_silenced(&self, message: &'static Message) -> bool {
+        self.silenced.contains(message)
     }
 
     /// It changes when a message of the vehicle bus does.
