@@ -5,7 +5,7 @@ use std::{fs, process, thread};
 use anyhow::Result;
 use nix::sys::signal::{SigSet, Signal, raise};
 
-/// From now on, a signal to end the process does so only once its drafts are removed. Call it before any thread
+/// From now on, a signal to end the process does so only once its drafts and its guests are gone. Call it before any thread
 /// is started, as threads inherit what is blocked.
 pub(crate) fn leave_no_drafts() -> Result<()> {
     let ignored = ignored_signals().unwrap_or(0);
@@ -16,6 +16,7 @@ pub(crate) fn leave_no_drafts() -> Result<()> {
     thread::spawn(move || {
         let Ok(signal) = endings.wait() else { return };
         acnet_runner::discard_drafts();
+        acnet_standin::end_all_guests();
         // A shell ends its own loop only if the child dies of the signal itself.
         let _ = endings.thread_unblock().and_then(|()| raise(signal));
         process::exit(128 + signal as i32);

@@ -6,8 +6,10 @@ mod frames;
 mod interrupt;
 mod output;
 mod progress;
+mod reports;
 mod scenarios;
 mod table;
+mod venue;
 
 use std::process::ExitCode;
 
@@ -53,6 +55,8 @@ enum Command {
     Seat(seat::Args),
     /// Play scenarios in virtual time, or against the running network
     Run(run::Args),
+    /// Judge the ECU in a seat by every rule that it must keep
+    Check(check::Args),
     /// Play one scenario at every point of a grid
     Sweep(sweep::Args),
     /// List the built-in vehicles, or print one as a file to edit
@@ -73,6 +77,8 @@ enum Command {
     Dashboard(dashboard::Args),
     /// Run the plant alone: the car around the ECUs
     Plant,
+    /// Run one seat alone, with the program or FMU that --ecu names
+    StandIn(stand_in::Args),
     /// Run the buses alone: vcan with a socketcand bridge, or a hub
     Bus,
     /// Print a script that completes these commands in your shell
@@ -80,15 +86,26 @@ enum Command {
 }
 
 impl Command {
+    fn reports(&self) -> Option<&reports::ReportArgs> {
+        match self {
+            Command::Run(args) => Some(&args.reports),
+            Command::Check(args) => Some(&args.reports),
+            _ => None,
+        }
+    }
+
     /// The settings that it takes notice of.
     fn settings(&self) -> &'static [&'static [Flag]] {
         const CAR: &[Flag] = &[Flag::Vehicle, Flag::Speed, Flag::Without];
         match self {
-            Command::Up => &[CAR, Flag::BUSES, Flag::PORTS, &[Flag::Beacon]],
+            Command::Up => &[CAR, Flag::GUESTS, Flag::BUSES, Flag::PORTS, &[Flag::Beacon]],
             Command::Bus => &[Flag::BUSES, Flag::PORTS, &[Flag::Beacon]],
             Command::Plant => &[CAR, Flag::BUSES, Flag::PORTS],
-            Command::Run(args) if args.live => &[CAR, Flag::BUSES, Flag::PORTS],
-            Command::Run(_) | Command::Sweep(_) => &[CAR],
+            Command::StandIn(_) => &[&[Flag::Vehicle], Flag::GUESTS, Flag::BUSES, Flag::PORTS],
+            _ if self.reports().is_some_and(|args| args.live) => {
+                &[CAR, &[Flag::Ecu], Flag::BUSES, Flag::PORTS]
+            }
+            Command::Run(_) | Command::Check(_) | Command::Sweep(_) => &[CAR, Flag::GUESTS],
             Command::Replay(_) => &[&[Flag::Speed], Flag::BUSES, Flag::PORTS],
             // It falls back on these two while the plant is away.
             Command::Status(_) => &[&[Flag::Vehicle, Flag::Without], Flag::BUSES, Flag::PORTS],
@@ -111,11 +128,9 @@ impl Command {
 
 fn run(matches: &ArgMatches) -> Result<()> {
     let cli = Cli::from_arg_matches(matches)?;
-    let settings = Settings::load(&cli.flags).inspect_err(|error| {
-        if let Command::Run(args) = &cli.command {
-            run::refuse(args, error);
-        }
-    })?;
+    let refuse =
+        |error: &anyhow::Error| cli.command.reports().into_iter().for_each(|args| args.refuse(error));
+    let settings = Settings::load(&cli.flags).inspect_err(refuse)?;
     settings.log_format.install();
     let program = format!("acnet {}", matches.subcommand_name().unwrap_or_default());
     settings.warn_of_unused(&program, cli.command.settings());
@@ -133,6 +148,7 @@ fn run(matches: &ArgMatches) -> Result<()> {
         Command::Test(args) => test::run(&args, &settings),
         Command::Seat(args) => seat::run(&args, &settings),
         Command::Run(args) => run::run(&args, &settings),
+        Command::Check(args) => check::run(&args, &settings),
         Command::Sweep(args) => sweep::run(&args, &settings),
         Command::Vehicles(args) => vehicles::run(&args),
         Command::Schema(args) => schema::run(&args),
@@ -143,6 +159,7 @@ fn run(matches: &ArgMatches) -> Result<()> {
         Command::Dbc(args) => dbc::run(&args),
         Command::Dashboard(args) => block_on(dashboard::run(&args, &settings)),
         Command::Plant => plant::run(&settings),
+        Command::StandIn(args) => stand_in::run(&args, &settings),
         Command::Bus => block_on(bus::run(&settings)),
         Command::Completions(args) => completions::run(&args),
     }
@@ -163,7 +180,7 @@ fn main() -> ExitCode {
     let matches = Cli::command().try_get_matches().unwrap_or_else(|error| {
         // Otherwise it is the help or the version.
         if error.use_stderr() {
-            run::refuse_words(&std::env::args_os().skip(1).collect::<Vec<_>>(), &error);
+            reports::refuse_words(&std::env::args_os().skip(1).collect::<Vec<_>>(), &error);
         }
         error.exit()
     });

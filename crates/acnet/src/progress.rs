@@ -65,7 +65,7 @@ impl Progress {
     pub(crate) fn add(&mut self, title: &str, outcome: &Outcome) {
         self.expectations += outcome.verdicts().len();
         self.errors += usize::from(outcome.error().is_some());
-        if outcome.error().is_none() {
+        if outcome.error().or(outcome.breakdown()).is_none() {
             self.simulated += outcome.run().scenario().duration();
         }
         // A stand-in that was heard in any run counts.
@@ -77,9 +77,7 @@ impl Progress {
             Standing::Failed => "FAIL ",
             Standing::Error => "ERROR",
         };
-        let failures = outcome.failures().map(ToString::to_string);
-        let causes = outcome.error().map(str::to_owned).into_iter().chain(failures);
-        let causes: Vec<_> = causes.map(|cause| format!("\n      {cause}")).collect();
+        let causes: Vec<_> = outcome.causes().iter().map(|cause| below(cause)).collect();
         if let Some(first) = causes.first() {
             self.troubles.push(format!("{word} {title}{first}"));
             self.bar.set_message(format!("({} failed)", self.troubles.len()));
@@ -110,6 +108,11 @@ impl Progress {
     }
 }
 
-fn counted(count: usize, noun: &str) -> String {
+/// Lines that go under a result's, each after a line break.
+pub(crate) fn below(text: &str) -> String {
+    text.lines().map(|line| format!("\n      {line}")).collect()
+}
+
+pub(crate) fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

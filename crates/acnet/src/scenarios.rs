@@ -1,15 +1,15 @@
-//! What `run` and `sweep` share: the built-in scenarios, and their flags.
+//! What `run`, `sweep` and `check` share: the built-in scenarios, and their flags.
 
+use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use acnet_control::Millis;
-use acnet_model::NodeId;
 use acnet_runner::{Format, Shelf};
-use acnet_scenario::Scenario;
-use acnet_settings::{Flag, Settings};
+use acnet_scenario::{Error, Scenario};
+use acnet_settings::Settings;
 use acnet_vehicle::Vehicle;
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 pub(crate) const BUILT_IN: Shelf = Shelf(include!(concat!(env!("OUT_DIR"), "/scenarios.rs")));
 
@@ -45,14 +45,14 @@ impl SharedArgs {
     pub(crate) fn prepare<'a>(
         &self,
         outputs: impl IntoIterator<Item = (&'a Path, Format)>,
-        inputs: impl IntoIterator<Item = &'a PathBuf>,
+        inputs: impl IntoIterator<Item = PathBuf>,
         settings: &Settings,
     ) -> Result<()> {
         if let Some(folder) = &self.out {
             fs::create_dir_all(folder)
                 .with_context(|| format!("cannot make the folder {}", folder.display()))?;
         }
-        let inputs: Vec<_> = inputs.into_iter().cloned().chain(settings.inputs()).collect();
+        let inputs: Vec<_> = inputs.into_iter().chain(settings.inputs()).collect();
         Ok(acnet_runner::check_outputs(outputs, &inputs)?)
     }
 }
@@ -62,13 +62,13 @@ pub(crate) fn vehicles<'a>(scenario: &'a Scenario, chosen: Option<&'a Vehicle>) 
     chosen.map_or(scenario.vehicles(), std::slice::from_ref)
 }
 
-/// The seats to leave empty in virtual time. It refuses a speed, which only the live network has.
-///
-/// `ACNET_WITHOUT` and a settings file describe the live network too, so only the flag counts.
-pub(crate) fn virtual_empty_seats(settings: &Settings) -> Result<&[NodeId]> {
-    ensure!(
-        !settings.is_typed(Flag::Speed),
-        "--speed has no meaning in virtual time, which runs as fast as it can; leave it out"
-    );
-    Ok(if settings.is_typed(Flag::Without) { &settings.without } else { &[] })
+/// Each scenario once, however often it is named. With no name, all that are built in.
+pub(crate) fn find(names: &[PathBuf]) -> Result<Vec<Scenario>, Error> {
+    if names.is_empty() {
+        return BUILT_IN.all();
+    }
+    let mut scenarios = Error::gather(names.iter().map(|name| BUILT_IN.find(name)))?.concat();
+    let mut seen = HashSet::new();
+    scenarios.retain(|scenario| seen.insert(scenario.source().to_owned()));
+    Ok(scenarios)
 }

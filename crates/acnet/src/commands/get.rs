@@ -70,14 +70,13 @@ fn watch(args: &Args, ids: &[ValueId], car: &mut dyn Car) -> Result<()> {
 }
 
 fn select(names: &[String]) -> Result<Vec<ValueId>> {
-    let all = acnet_catalog::values();
     if names.is_empty() {
-        return Ok(all.to_vec());
+        return Ok(acnet_catalog::values().to_vec());
     }
     let mut ids = Vec::new();
     for name in names {
         let group = format!("{}.", name.trim_end_matches(['.', '*']).to_ascii_lowercase());
-        match all.iter().copied().filter(|id| id.name.starts_with(&group)).collect::<Vec<_>>() {
+        match acnet_catalog::all_values().filter(|id| id.name.starts_with(&group)).collect::<Vec<_>>() {
             members if !members.is_empty() => ids.extend(members),
             _ => ids.push(acnet_catalog::find(name)?),
         }

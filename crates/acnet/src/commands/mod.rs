@@ -1,6 +1,7 @@
 //! One module for each subcommand.
 
 pub(crate) mod bus;
+pub(crate) mod check;
 pub(crate) mod completions;
 pub(crate) mod dashboard;
 pub(crate) mod dbc;
@@ -16,6 +17,7 @@ pub(crate) mod run;
 pub(crate) mod schema;
 pub(crate) mod seat;
 pub(crate) mod set;
+pub(crate) mod stand_in;
 pub(crate) mod status;
 pub(crate) mod sweep;
 pub(crate) mod test;

@@ -16,6 +16,7 @@ pub(crate) fn run(settings: &Settings) -> Result<()> {
     let instance = SystemTime::now().duration_since(UNIX_EPOCH)?.as_millis() as u32;
     let expected = NodeId::ECUS.into_iter().filter(|ecu| !settings.without.contains(ecu)).collect();
     let start = Start::Demo { expected, patience: Millis::from_seconds(PATIENCE_S * speed) };
-    let plant = Plant::new(&vehicle, Options { speed, instance, start }, Millis::ZERO);
+    let mut plant = Plant::new(&vehicle, Options { speed, instance, start }, Millis::ZERO);
+    plant.measure_traffic();
     acnet_runtime::run_plant(Box::new(plant), instance, &vehicle, settings)
 }

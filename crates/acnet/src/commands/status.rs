@@ -98,6 +98,7 @@ impl Status<'_> {
     fn state_name(&self, node: NodeId) -> &'static str {
         match self.presence(node) {
             Presence::Running => "alive",
+            Presence::StandIn => "stand-in",
             Presence::EmptySeat => "empty seat",
             Presence::Dead => "dead",
         }

@@ -9,7 +9,8 @@ use anyhow::{Result, bail, ensure};
 
 use crate::interrupt;
 use crate::progress::Progress;
-use crate::scenarios::{BUILT_IN, SharedArgs, vehicles, virtual_empty_seats};
+use crate::scenarios::{BUILT_IN, SharedArgs, vehicles};
+use crate::venue::VirtualTime;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -30,12 +31,12 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
     interrupt::leave_no_drafts()?;
-    let (shared, empty_seats) = (&args.shared, virtual_empty_seats(settings)?);
+    let (shared, VirtualTime { guests, seating }) = (&args.shared, VirtualTime::of(settings)?);
     let Ok([scenario]) = <[_; 1]>::try_from(BUILT_IN.find(&args.scenario)?) else {
         bail!("a sweep takes one scenario, and {} names several", args.scenario.display());
     };
     let vehicles = &vehicles(&scenario, settings.chosen_vehicle()?.as_ref()).to_vec();
-    let fixed = Fixed { vehicles, seed: shared.seed(), empty_seats, shard: args.shard };
+    let fixed = Fixed { vehicles, seed: shared.seed(), seating, shard: args.shard };
     let sweep = Sweep::new(scenario, &args.vary, fixed, &mut Reader::default())?;
     for (name, is_typed, is_varied) in [
         ("seed", shared.seed.is_some(), sweep.varies_seed()),
@@ -50,16 +51,23 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
         Some(folder) => Recording::of_point(folder, point, shared.sample()),
         None => Recording { sample: shared.sample(), ..Recording::default() },
     };
-    let jobs: Vec<_> = sweep.points().map(|point| (point, recording(point))).collect();
+    let jobs: Vec<_> =
+        sweep.points().map(|point| (point, Recording { keeps_extremes: true, ..recording(point) })).collect();
     let outputs = jobs.iter().flat_map(|(_, recording)| recording.outputs());
-    shared.prepare(outputs.chain([(&*args.csv, Format::SweepTable)]), sweep.inputs(), settings)?;
+    shared.prepare(
+        outputs.chain([(&*args.csv, Format::SweepTable)]),
+        sweep.inputs().iter().cloned().chain(guests.inputs()),
+        settings,
+    )?;
 
     let mut table = SweepTable::create(&args.csv, &sweep)?;
     let mut progress = Progress::new(jobs.len(), is_stdout(&args.csv))?;
-    let play = |(point, recording): &(usize, Recording)| (*point, recording.play_point(&sweep, *point));
+    let play = |(point, recording): &(usize, Recording)| {
+        (*point, sweep.run(*point).and_then(|run| recording.play_virtual(&run, &guests)))
+    };
     in_parallel(&jobs, play, |(point, played)| {
-        let (outcome, row) = played?;
-        table.add(&row).map(|()| progress.add(&sweep.describe(point), &outcome))
+        let outcome = played?;
+        table.add(&sweep.row(point, &outcome)).map(|()| progress.add(&sweep.describe(point), &outcome))
     })?;
     table.finish()?;
     shared.out.iter().try_for_each(|folder| remove_stray_points(&sweep, folder))?;

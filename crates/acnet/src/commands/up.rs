@@ -44,6 +44,7 @@ async fn start_and_watch(family: &mut Family<'_>, settings: &Settings) -> Result
     let nodes: Vec<_> = NodeId::ALL.into_iter().filter(|node| !settings.without.contains(node)).collect();
     let needs_bus = needs_own_bus(settings).await?;
     // Nothing starts unless everything can.
+    drop(crate::venue::guests(settings)?);
     for &node in &nodes {
         listen(settings.node_address(node), node.title())?;
     }
@@ -63,7 +64,7 @@ async fn start_and_watch(family: &mut Family<'_>, settings: &Settings) -> Result
     };
 
     for &node in &nodes {
-        drop(family.start(&program(node))?);
+        drop(family.start(&program(node, settings))?);
     }
     let mut dashboard = family.start("acnet dashboard")?;
     let has_dashboard = lines_before_ready(&mut dashboard).await?.is_some();
@@ -81,7 +82,7 @@ async fn start_and_watch(family: &mut Family<'_>, settings: &Settings) -> Result
         } else {
             format!("empty seat; `acnet seat {node}` says what to send")
         };
-        rows.push(family.row(&program(node), place));
+        rows.push(family.row(&program(node, settings), place));
     }
     if has_dashboard {
         rows.push(family.row(
@@ -102,8 +103,12 @@ async fn start_and_watch(family: &mut Family<'_>, settings: &Settings) -> Result
     bail!(Failed("every process has ended".to_owned()))
 }
 
-fn program(node: NodeId) -> String {
-    if node == NodeId::Plant { "acnet plant".to_owned() } else { format!("ecu-{node}") }
+fn program(node: NodeId, settings: &Settings) -> String {
+    match node {
+        NodeId::Plant => "acnet plant".to_owned(),
+        seat if settings.has_guest(seat) => format!("acnet stand-in {seat}"),
+        ecu => format!("ecu-{ecu}"),
+    }
 }
 
 /// A server that `--bus tcp://…` names is joined if it is there. If it is this network's own, it is started.
@@ -143,8 +148,11 @@ struct Family<'a> {
 impl<'a> Family<'a> {
     fn new(settings: &'a Settings) -> Result<Family<'a>> {
         let acnet = env::current_exe().context("cannot find the acnet program itself")?;
-        for ecu in NodeId::ECUS.into_iter().filter(|ecu| !settings.without.contains(ecu)) {
-            let path = acnet.with_file_name(program(ecu));
+        for ecu in NodeId::ECUS
+            .into_iter()
+            .filter(|&ecu| !settings.without.contains(&ecu) && !settings.has_guest(ecu))
+        {
+            let path = acnet.with_file_name(program(ecu, settings));
             ensure!(
                 path.is_file(),
                 "there is no {}; install all six programs in one folder, or pass --without {ecu}",
@@ -158,8 +166,11 @@ impl<'a> Family<'a> {
     fn start(&mut self, name: &str) -> Result<Said> {
         let subcommand = name.strip_prefix("acnet ");
         let path = if subcommand.is_some() { self.acnet.clone() } else { self.acnet.with_file_name(name) };
+        let folder = Some(&self.settings.ecu_folder)
+            .filter(|it| name.contains("stand-in") && !it.as_os_str().is_empty());
         let mut child = Command::new(&path)
-            .args(subcommand)
+            .args(subcommand.into_iter().flat_map(str::split_whitespace))
+            .args(folder.into_iter().flat_map(|folder| [Path::new("--from"), folder]))
             .envs(self.settings.variables())
             .env(PARENT_PIPE, "1")
             .stdin(Stdio::piped())

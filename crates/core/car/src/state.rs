@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use acnet_control::Millis;
+use acnet_diag::{CodeNumber, uds};
 use acnet_model::fault::ActiveFault;
 use acnet_model::{NodeId, Value, ValueId};
 
@@ -27,6 +28,8 @@ pub struct State {
     pub achieved_speed: f64,
     /// `None` in virtual time.
     pub pid: Option<u32>,
+    /// Its process only hosts something of the user's, so it has no listed values and no codes.
+    pub is_stand_in: bool,
     /// Why the node is not ready, if it is not.
     pub not_ready: Option<String>,
     pub values: BTreeMap<ValueId, Value>,
@@ -50,6 +53,17 @@ pub struct StoredCode {
 }
 
 impl StoredCode {
+    /// The codes in a positive response to the UDS request `19 02`, after its first byte. They have no `doc`.
+    pub fn parse_list(data: &[u8]) -> Option<Vec<StoredCode>> {
+        let [uds::CODES_BY_STATUS, _mask, list @ ..] = data else { return None };
+        let stored = |&[high, low, _failure_type, status]: &[u8; 4]| StoredCode {
+            name: CodeNumber(u16::from_be_bytes([high, low])).to_string(),
+            doc: String::new(),
+            status,
+        };
+        Some(list.as_chunks().0.iter().map(stored).collect())
+    }
+
     /// The fault is there now; otherwise the code is history.
     pub fn is_failing(&self) -> bool {
         self.status & 1 == 1
@@ -59,6 +73,8 @@ impl StoredCode {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Presence {
     Running,
+    /// acnet's process runs something of the user's.
+    StandIn,
     /// It was left to something of the user's, which says nothing of itself.
     EmptySeat,
     Dead,
@@ -91,6 +107,7 @@ impl Snapshot {
     /// Only the plant knows which seats are empty, so without it they count as dead.
     pub fn presence(&self, node: NodeId) -> Presence {
         match (self.state(node), self.state(NodeId::Plant)) {
+            (Some(state), _) if state.is_stand_in => Presence::StandIn,
             (Some(_), _) => Presence::Running,
             (None, Some(plant)) if plant.empty_seats.contains(&node) => Presence::EmptySeat,
             (None, _) => Presence::Dead,

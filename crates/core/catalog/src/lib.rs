@@ -6,9 +6,9 @@ mod known;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
-pub use acnet_ecu::{Ecu, ShellValues, Tables};
+pub use acnet_ecu::{Ecu, Shadowed, ShellValues, Tables};
 use acnet_model::{NodeId, Refusal, ValueId};
-pub use acnet_plant::{Key, check, signal_value};
+pub use acnet_plant::{Key, MEASURES, check, signal_value};
 use acnet_text::did_you_mean;
 pub use ecu_acamp::OffReason;
 pub use ecu_ecm::CutReason;
@@ -26,17 +26,23 @@ pub fn values() -> &'static [ValueId] {
     &ALL
 }
 
+/// Those, and then the ones that are given only when named: the measures of each message, and the `shadow.` values.
+pub fn all_values() -> impl Iterator<Item = ValueId> + Clone {
+    let shadows = NodeId::ECUS.iter().flat_map(|&seat| acnet_ecu::shadow_values(seat));
+    values().iter().chain(acnet_plant::traffic_values()).chain(shadows).copied()
+}
+
 /// The value of that name, in any letter case.
 pub fn named(name: &str) -> Option<ValueId> {
     static BY_NAME: LazyLock<HashMap<String, ValueId>> =
-        LazyLock::new(|| values().iter().map(|&id| (id.name.to_ascii_lowercase(), id)).collect());
+        LazyLock::new(|| all_values().map(|id| (id.name.to_ascii_lowercase(), id)).collect());
     BY_NAME.get(&name.trim().to_ascii_lowercase()).copied()
 }
 
 /// The same for what a user typed: the refusal offers the nearest name.
 pub fn find(name: &str) -> Result<ValueId, Refusal> {
     named(name).ok_or_else(|| {
-        let hint = did_you_mean(name, values().iter().map(|id| id.name));
+        let hint = did_you_mean(name, all_values().map(|id| id.name));
         Refusal::Unknown(format!("there is no value `{name}`{hint}"))
     })
 }

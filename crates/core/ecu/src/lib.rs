@@ -5,6 +5,7 @@ mod codes;
 mod core;
 mod diagnostics;
 mod logic;
+mod shadow;
 mod values;
 
 use acnet_can::Bus;
@@ -25,6 +26,7 @@ pub use codes::LOST_MESSAGE;
 use diagnostics::Diagnostics;
 pub use diagnostics::{Address, Encoding, Identifier, RoutineSpec, Tables};
 pub use logic::{ActiveTest, Cycle, Logic, ObdReadings, Reading, Routine, Setting};
+pub use shadow::{Shadowed, shadow_values};
 pub use values::{ShellValues, codes, values};
 
 #[derive(Clone)]
@@ -66,7 +68,7 @@ impl Ecu {
     }
 
     /// It keeps its codes, and the phase of its cycle and pins.
-    fn restart(&mut self, now: Millis) {
+    fn reboot(&mut self, now: Millis) {
         self.logic.restart(&self.core.vehicle);
         self.core = Core::boot(self.node, &self.core.vehicle, self.core.codes.clone(), now);
         self.diagnostics = Diagnostics::new(self.node, now);
@@ -79,7 +81,7 @@ impl Ecu {
         let must_restart = self.logic.serve(&mut self.diagnostics, now, &mut self.core, &mut frames);
         out.extend(frames.into_iter().map(|frame| Outgoing::normal(Bus::Vehicle, frame)));
         if must_restart {
-            self.restart(now);
+            self.reboot(now);
         }
         self.news_at = now;
     }
@@ -135,7 +137,7 @@ impl Node for Ecu {
 
     fn set_power(&mut self, now: Millis, is_on: bool) {
         self.is_powered = is_on;
-        self.restart(now);
+        self.reboot(now);
         self.plan();
     }
 
@@ -167,9 +169,16 @@ impl OwnNode for Ecu {
         self.logic.values()
     }
 
+    fn unlisted_values(&self) -> &'static [ValueId] {
+        shadow_values(self.node)
+    }
+
     fn value(&self, id: ValueId) -> Value {
         if let Some(reading) = self.logic.reading(id.place) {
             return reading;
+        }
+        if let Some(place) = id.unlisted_place() {
+            return self.shadow_value(place);
         }
         let shell = ShellValues::among(self.logic.values());
         if id == shell.powered {

@@ -37,6 +37,11 @@ pub struct ShellValues {
 }
 
 impl ShellValues {
+    /// Whether that is one of the two lists of codes.
+    pub fn has_codes(&self, id: ValueId) -> bool {
+        id == self.dtcs || id == self.current_dtcs
+    }
+
     /// Picks them from an ECU's [`values`].
     pub fn among(values: &[ValueId]) -> ShellValues {
         let [dtcs, current_dtcs, powered] = *values.last_chunk().expect("every ECU has these three");

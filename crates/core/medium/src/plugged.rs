@@ -135,6 +135,14 @@ impl<N: OwnNode> OwnNode for Plugged<N> {
         self.node.values()
     }
 
+    fn unlisted_values(&self) -> &'static [ValueId] {
+        self.node.unlisted_values()
+    }
+
+    fn is_stand_in(&self) -> bool {
+        self.node.is_stand_in()
+    }
+
     fn value(&self, id: ValueId) -> Value {
         self.node.value(id)
     }

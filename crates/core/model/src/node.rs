@@ -27,6 +27,12 @@ pub trait Node {
     /// Its supply is cut, or is back, and then it starts afresh. In between it gets no frame and no turn.
     fn set_power(&mut self, now: Millis, is_on: bool);
 
+    /// All that a guest knows of a reset is that its power was cut.
+    fn restart(&mut self, now: Millis) {
+        self.set_power(now, false);
+        self.set_power(now, true);
+    }
+
     /// Whether it can do without the frames that only repeat the one before, if the last of them comes within 0.9 s.
     fn can_rest(&self) -> bool {
         false
@@ -58,8 +64,19 @@ pub trait OwnNode: Node + Send {
     /// Its values. They are the same on every vehicle.
     fn values(&self) -> &'static [ValueId];
 
-    /// One of [`OwnNode::values`].
+    /// Those that it gives only when they are named: they are in no table of all values.
+    fn unlisted_values(&self) -> &'static [ValueId];
+
+    /// One of either kind.
     fn value(&self, id: ValueId) -> Value;
+
+    /// For the values that count time, which must be right between its turns too.
+    fn show_time(&mut self, _now: Millis) {}
+
+    /// It only speaks for something of the user's, and has no listed values or codes.
+    fn is_stand_in(&self) -> bool {
+        false
+    }
 
     /// Does its part of a command whose [`Command::nodes`] it is among. Returns the faults that this ended.
     fn apply(&mut self, now: Millis, command: &Command) -> Result<Vec<ActiveFault>, Refusal>;

@@ -16,7 +16,8 @@ pub struct SeatSpec {
 
 impl SeatSpec {
     pub fn of(node: NodeId, vehicle: &Vehicle) -> SeatSpec {
-        let fitted = || MESSAGES.iter().filter(|it| !it.signals.is_empty() && is_fitted(it, vehicle));
+        let fitted =
+            || MESSAGES.iter().filter(|it| !it.signals.is_empty() && SeatSpec::is_fitted(it, vehicle));
         let reads = |message: &&Message| message.signals.iter().any(|it| it.receivers.contains(&node.name()));
         SeatSpec {
             sends: fitted().filter(|message| node.sends(message)).collect(),
@@ -32,6 +33,12 @@ impl SeatSpec {
             return MESSAGES.iter().filter(|it| !it.signals.is_empty()).filter(is_an_ecus).collect();
         };
         [SeatSpec::of(node, vehicle).reads, vec![ecu.request, acnet_signals::FUNCTIONAL_REQUEST]].concat()
+    }
+
+    /// Whether that vehicle has the message at all.
+    pub fn is_fitted(message: &Message, vehicle: &Vehicle) -> bool {
+        let mut needs = OPTIONAL_MESSAGES.iter().filter(|(optional, _)| *optional == message).peekable();
+        needs.peek().is_none() || needs.any(|&(_, equipment)| vehicle.has(equipment))
     }
 
     pub fn sends_on(&self, bus: Bus) -> impl Iterator<Item = &'static Message> {
@@ -54,11 +61,6 @@ const OPTIONAL_MESSAGES: &[(&Message, Equipment)] = &[
     (pins::DoorMotorDrive::LAYOUT, Equipment::DoorMotors(DoorMotors::DcPbr)),
     (pins::DoorMotorDrive::LAYOUT, Equipment::DcMotor(Door::Intake)),
 ];
-
-fn is_fitted(message: &Message, vehicle: &Vehicle) -> bool {
-    let mut needs = OPTIONAL_MESSAGES.iter().filter(|(optional, _)| *optional == message).peekable();
-    needs.peek().is_none() || needs.any(|&(_, equipment)| vehicle.has(equipment))
-}
 
 /// A message has the same signals on every vehicle, but a vehicle may lack the part behind one.
 const OPTIONAL_SIGNALS: &[(&Signal, Equipment)] = &[

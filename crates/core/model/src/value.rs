@@ -6,10 +6,11 @@ use std::fmt;
 use acnet_can::Signal;
 use acnet_control::rounded;
 use acnet_text::did_you_mean;
+use serde::{Deserialize, Serialize};
 
 use crate::Refusal;
 
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub enum Value {
     /// The vehicle lacks the part, or nothing has been heard of it yet.
     Unknown,
@@ -22,6 +23,15 @@ pub enum Value {
 impl Value {
     pub fn list(names: impl IntoIterator<Item = &'static str>) -> Value {
         Value::List(names.into_iter().map(Cow::Borrowed).collect())
+    }
+
+    /// A signal in a frame's payload.
+    pub fn of_signal(signal: &Signal, payload: u64) -> Value {
+        match signal.names {
+            [] if signal.is_flag() => Value::Flag(signal.raw(payload) != 0),
+            [] => Value::Number(signal.decode(payload)),
+            _ => signal.value_name(payload).into(),
+        }
     }
 
     /// A number, or a flag as 0 or 1.

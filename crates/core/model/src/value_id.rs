@@ -15,11 +15,36 @@ pub struct ValueId {
     pub spec: &'static ValueSpec,
 }
 
+/// Past the place of any listed value.
+const FIRST_UNLISTED: usize = 1 << 16;
+
 impl ValueId {
     /// Numbers a node's values. They are kept for the life of the program, so call it once for each node.
     pub fn number(owner: NodeId, specs: impl IntoIterator<Item = ValueSpec>) -> Vec<ValueId> {
         let specs = Vec::from_iter(specs).leak();
         specs.iter().enumerate().map(|(place, spec)| ValueId { owner, place, spec }).collect()
+    }
+
+    /// The same for [`OwnNode::unlisted_values`](crate::OwnNode::unlisted_values).
+    pub fn number_unlisted(owner: NodeId, specs: impl IntoIterator<Item = ValueSpec>) -> Vec<ValueId> {
+        let unlisted = |id: ValueId| ValueId { place: FIRST_UNLISTED + id.place, ..id };
+        ValueId::number(owner, specs).into_iter().map(unlisted).collect()
+    }
+
+    /// Its place among its owner's unlisted values, if it is one.
+    #[inline]
+    pub fn unlisted_place(self) -> Option<usize> {
+        self.place.checked_sub(FIRST_UNLISTED)
+    }
+
+    /// One of the plant's measures of a message, such as its `age.`, which can change with no event.
+    pub fn is_of_traffic(self) -> bool {
+        self.owner == NodeId::Plant && self.unlisted_place().is_some()
+    }
+
+    /// A `shadow.` value of its owner's seat.
+    pub fn is_shadow(self) -> bool {
+        self.owner != NodeId::Plant && self.unlisted_place().is_some()
     }
 
     /// The one of that name, in any letter case.

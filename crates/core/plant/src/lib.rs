@@ -7,6 +7,7 @@ mod driver;
 mod monitor;
 mod outlets;
 mod panel;
+mod traffic;
 mod values;
 mod wiring;
 
@@ -31,6 +32,8 @@ use driver::{Driver, Weather};
 use monitor::Monitor;
 use outlets::Outlets;
 use panel::Panel;
+use traffic::Traffic;
+pub use traffic::{MEASURES, traffic_values};
 pub use values::{signal_value, values};
 use wiring::Wiring;
 
@@ -88,6 +91,8 @@ pub struct Plant {
     outbox: Outbox,
     pins: PinSchedule,
     monitor: Monitor,
+    /// See [`Plant::measure_traffic`].
+    traffic: Option<Box<Traffic>>,
     physics: Periodic,
     /// When something changed that the pins do not show yet.
     news_at: Millis,
@@ -132,10 +137,16 @@ impl Plant {
             outbox: Outbox::default(),
             pins: PinSchedule::new(&seat, now),
             monitor: Monitor::default(),
+            traffic: None,
             physics: Periodic::starting(now + PHYSICS_STEP, PHYSICS_STEP),
             news_at: now,
             now,
         }
+    }
+
+    /// Until this is called, the `age.` of a message and the like are unknown. They need every frame, so it costs time.
+    pub fn measure_traffic(&mut self) {
+        self.traffic.get_or_insert_with(|| Box::new(Traffic::starting(self.now)));
     }
 
     /// When a fault next starts or ends.
@@ -145,7 +156,8 @@ impl Plant {
 
     fn start_anew(&mut self, now: Millis, start: Start) {
         let epoch = 1 + self.panel.car_epoch() % u64::from(u16::MAX);
-        *self = Plant::starting(&self.vehicle, start, self.options.clone(), epoch, now);
+        let traffic = self.traffic.is_some().then(|| Box::new(Traffic::starting(now)));
+        *self = Plant { traffic, ..Plant::starting(&self.vehicle, start, self.options.clone(), epoch, now) };
     }
 
     #[inline]
@@ -201,13 +213,18 @@ impl Node for Plant {
     /// All that it does with the vehicle bus is to watch it.
     #[inline]
     fn take_repeat(&mut self, now: Millis, repeat: Repeat) -> bool {
-        (repeat.bus == Bus::Vehicle || self.inbox.renew(now, repeat)) && self.monitor.see_again(now, repeat)
+        self.traffic.is_none()
+            && (repeat.bus == Bus::Vehicle || self.inbox.renew(now, repeat))
+            && self.monitor.see_again(now, repeat)
     }
 
     #[inline]
     fn receive(&mut self, now: Millis, arrival: &Arrival) {
         let Some(message) = arrival.message else { return };
         self.monitor.see(now, message, &arrival.frame);
+        if let Some(traffic) = &mut self.traffic {
+            traffic.see(now, message, &arrival.frame);
+        }
         if arrival.bus == Bus::Harness {
             self.receive_pins(now, arrival);
         }
@@ -234,6 +251,10 @@ impl Node for Plant {
         }
         self.pins.poll(now, &mut self.outbox, |message, outgoing| {
             self.monitor.see(now, message, &outgoing.frame);
+            if let Some(traffic) = &mut self.traffic {
+                // The others' frames count from their arrival, which is a tick after they are sent.
+                traffic.see(now + Millis(1), message, &outgoing.frame);
+            }
             out.push(outgoing);
         });
         Ok(())
@@ -244,6 +265,10 @@ impl Node for Plant {
         let model = self.physics.deadline().min(self.doors.deadline()).min(self.news_at);
         let frames = self.pins.deadline(&self.outbox).min(self.monitor.deadline());
         model.min(self.faults.deadline()).min(frames)
+    }
+
+    fn can_rest(&self) -> bool {
+        self.traffic.is_none()
     }
 
     fn let_rest(&mut self) {
@@ -270,8 +295,22 @@ impl OwnNode for Plant {
         values()
     }
 
+    fn unlisted_values(&self) -> &'static [ValueId] {
+        traffic_values()
+    }
+
     fn value(&self, id: ValueId) -> Value {
-        values::get(self, id)
+        match id.unlisted_place() {
+            None => values::get(self, id),
+            Some(place) => self.traffic.as_ref().map_or(Value::Unknown, |traffic| traffic.value(place)),
+        }
+    }
+
+    #[inline]
+    fn show_time(&mut self, now: Millis) {
+        if let Some(traffic) = &mut self.traffic {
+            traffic.now = now;
+        }
     }
 
     fn apply(&mut self, now: Millis, command: &Command) -> Result<Vec<ActiveFault>, Refusal> {

@@ -6,7 +6,7 @@ use acnet_model::{Repeat, Value};
 use acnet_signals::MESSAGE_COUNT;
 
 /// After this long without its frame a signal is unknown, so that a dead sender satisfies nothing.
-const LIFETIME: Millis = Millis(1000);
+pub(crate) const LIFETIME: Millis = Millis(1000);
 
 #[derive(Clone, Copy)]
 struct Seen {
@@ -67,11 +67,6 @@ impl Monitor {
     }
 
     pub(crate) fn value(&self, message: &Message, signal: &Signal) -> Value {
-        match self.frames[message.index].map(|seen| seen.payload) {
-            None => Value::Unknown,
-            Some(payload) if signal.is_flag() => Value::Flag(signal.raw(payload) != 0),
-            Some(payload) if signal.names.is_empty() => Value::Number(signal.decode(payload)),
-            Some(payload) => signal.value_name(payload).into(),
-        }
+        self.frames[message.index].map_or(Value::Unknown, |seen| Value::of_signal(signal, seen.payload))
     }
 }

@@ -3,8 +3,9 @@
 use std::io;
 
 use acnet_text::Mistake;
+use serde::{Deserialize, Serialize};
 
-#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum Error {
     /// A mistake in a file or an argument. One in a file starts with `file:line:`.
     #[error("{0}")]
@@ -18,6 +19,9 @@ pub enum Error {
     /// See [`acnet_car::Error::Untrusted`].
     #[error("{0}")]
     Untrusted(String),
+    /// The user's ECU cannot go on, which fails its run.
+    #[error("{0}")]
+    BrokeDown(String),
 }
 
 impl From<io::Error> for Error {

@@ -3,27 +3,33 @@
 //! A [`Scenario`] is a checked file. [`Scenario::on`] checks it against a vehicle and gives a [`Run`], which
 //! plays against a [`Target`] and gives each expectation a [`Verdict`].
 
+mod check;
 mod condition;
 mod error;
 mod file;
 mod lineup;
 mod play;
+mod query;
 mod report;
 mod run;
 mod scenario;
 mod schema;
+mod seating;
 mod sweep;
 mod target;
 mod values;
 
+pub use check::{Case, CaseResult, Check, Grade, by_rule};
 pub use condition::Condition;
 pub use error::Error;
 pub use file::{Files, is_drive_cycle};
 pub use lineup::{Lineup, Occupant};
 pub use play::Verdict;
-pub use report::{Outcome, Results, Sinks, Standing, html, junit};
+pub use query::Reply;
+pub use report::{Findings, Outcome, Results, Sinks, Standing, html, junit};
 pub use run::Run;
 pub use scenario::Scenario;
 pub use schema::json_schema;
+pub use seating::Seating;
 pub use sweep::{Fixed, Shard, Sweep};
 pub use target::Target;

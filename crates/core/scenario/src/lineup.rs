@@ -7,7 +7,7 @@ use acnet_model::NodeId;
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Occupant {
     Empty,
-    /// The seat was left to another program, whose frames were heard.
+    /// The user's program or FMU; or on a live network, whatever was heard from an empty seat.
     StandIn,
     Acnet,
 }

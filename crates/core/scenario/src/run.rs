@@ -1,19 +1,18 @@
 //! A scenario on one vehicle, with one seed.
 
-use acnet_model::ValueId;
 use std::sync::Arc;
 
 use acnet_catalog::KNOWN;
 use acnet_control::Millis;
 use acnet_model::fault::Fault;
-use acnet_model::{Assignment, NodeId, Soak, Value};
-use acnet_sim::{Seat, Sim};
+use acnet_model::{Assignment, Breakdown, Node, NodeId, Soak, Value, ValueId};
+use acnet_sim::{NoGuest, Seat, Sim};
 use acnet_vehicle::Vehicle;
 
-use crate::play::{Ending, Player};
+use crate::play::{Ending, Player, Tester};
 use crate::scenario::{Action, Step};
-use crate::{Error, Scenario, Verdict};
-use acnet_text::Mistake;
+use crate::{Error, Scenario, Seating, Target, Verdict};
+use acnet_text::{Mistake, printable};
 
 const DEFAULT_SOAK: Soak = Soak::at(25.0);
 
@@ -25,7 +24,7 @@ pub struct Run {
     pub(crate) seed: u64,
     /// For each step, the fault that it injects.
     pub(crate) faults: Vec<Option<Fault>>,
-    empty_seats: Vec<NodeId>,
+    pub(crate) seating: Seating,
 }
 
 impl Scenario {
@@ -39,7 +38,7 @@ impl Scenario {
             vehicle: vehicle.clone(),
             seed,
             faults,
-            empty_seats: Vec::new(),
+            seating: Seating::default(),
         })
     }
 }
@@ -81,19 +80,26 @@ impl Run {
         &self.vehicle
     }
 
-    /// With nobody of acnet's in those seats. It refuses a fault inside one of those ECUs.
-    pub fn without(self, empty_seats: &[NodeId]) -> Result<Run, Error> {
+    /// It refuses a fault inside an ECU that is not there, and a value that only acnet's own ECU would tell.
+    pub fn seated(self, seating: Seating) -> Result<Run, Error> {
         let steps = self.scenario.steps.iter().zip(&self.faults);
-        let injections = steps.filter_map(|(step, fault)| Some((step.line, fault.as_ref()?)));
-        Error::gather(injections.filter(|(_, fault)| empty_seats.contains(&fault.keeper())).map(
-            |(line, fault)| {
-                let (name, site) = (fault.name(), fault.keeper().title());
-                let mistake =
-                    Mistake::at(line, format!("{name} is a fault inside the {site}, whose seat is empty"));
-                Err::<(), _>(Error::in_file(&self.scenario.source, mistake))
-            },
-        ))?;
-        Ok(Run { empty_seats: empty_seats.to_vec(), ..self })
+        let faults =
+            steps.filter_map(|(step, fault)| Some((step.line, seating.objection_to(fault.as_ref()?)?)));
+        let values = self.scenario.reads().filter_map(|(line, id)| Some((line, seating.blindness_to(id)?)));
+        let refuse =
+            |(line, cause)| Err::<(), _>(Error::in_file(&self.scenario.source, Mistake::at(line, cause)));
+        Error::gather(values.chain(faults).map(refuse))?;
+        Ok(Run { seating, ..self })
+    }
+
+    /// Whether it sends UDS requests of its own making, and listens for the replies.
+    pub fn uses_tester(&self) -> bool {
+        !Tester::of(self).hearings().is_empty()
+    }
+
+    pub(crate) fn breakdown(&self, seat: NodeId, at: Millis, cause: &Breakdown) -> String {
+        let source = printable(&self.scenario.source);
+        format!("{source}: at {}s the {} broke down: {cause}", at.seconds(), seat.title())
     }
 
     /// The weather that the steps at time zero leave.
@@ -108,17 +114,40 @@ impl Run {
         }
     }
 
-    /// The simulation, in this run's starting state.
+    /// The simulation, in this run's starting state, for a run that has no guest.
     pub fn sim(&self) -> Sim {
-        let seat =
-            |ecu| if self.empty_seats.contains(&ecu) { Seat::Empty } else { Seat::own(ecu, &self.vehicle) };
-        Sim::seating(&self.vehicle, self.soak(), seat)
+        self.sim_with(|seat| -> NoGuest { panic!("the {seat}'s guest must be given") })
+    }
+
+    /// The same, with what `guest` gives in each of [`Seating::guests`].
+    pub fn sim_with<G: Node>(&self, mut guest: impl FnMut(NodeId) -> G) -> Sim<G> {
+        let reads: Vec<_> = self.scenario.reads().map(|(_, id)| id).collect();
+        let mut sim = Sim::seating(&self.vehicle, self.soak(), |ecu| {
+            let seat = match ecu {
+                _ if self.seating.guests.contains(ecu) => Seat::Guest(guest(ecu)),
+                _ if self.seating.empty.contains(ecu) => Seat::Empty,
+                _ => Seat::own(ecu, &self.vehicle),
+            };
+            let has_shadow = reads.iter().any(|id| id.is_shadow() && id.owner == ecu);
+            if has_shadow { seat.with_shadow(ecu, &self.vehicle) } else { seat }
+        });
+        if reads.iter().any(|id| id.is_of_traffic()) {
+            sim.measure_traffic();
+        }
+        sim
     }
 
     /// Plays in virtual time, only until an expectation fails or the last one has passed.
     pub fn first_failure(&self) -> Result<Option<Verdict>, Error> {
-        let played = Player::new(self, &mut self.sim(), Vec::new()).play(Ending::OnceDecided)?;
-        Ok(played.verdicts.into_iter().find(|verdict| !verdict.passed()))
+        self.first_failure_of(&mut self.sim())
+    }
+
+    /// The same for a target of the caller's. A breakdown is an error here.
+    pub fn first_failure_of(&self, target: &mut dyn Target) -> Result<Option<Verdict>, Error> {
+        let findings = Player::new(self, target, Vec::new()).play(Ending::OnceDecided)?;
+        findings.breakdown.map_or(Ok(findings.verdicts.into_iter().find(Verdict::is_failure)), |cause| {
+            Err(Error::BrokeDown(cause))
+        })
     }
 }
 

@@ -1,6 +1,5 @@
 //! A scenario, as read from its file.
 
-use acnet_model::ValueId;
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -9,10 +8,11 @@ use acnet_can::{Bus, Frame};
 use acnet_catalog::KNOWN;
 use acnet_control::Millis;
 use acnet_model::fault::{FaultFilter, FaultSpec};
-use acnet_model::{NodeId, Value};
-use acnet_vehicle::Vehicle;
+use acnet_model::{NodeId, Value, ValueId};
+use acnet_vehicle::{Figure, Origin, Vehicle};
 
 use crate::Condition;
+use crate::query::Query;
 
 /// The longest scenario: seven days.
 pub(crate) const MAX_DURATION: Millis = Millis(7 * 24 * 3_600_000);
@@ -24,6 +24,10 @@ pub struct Scenario {
     pub(crate) name: String,
     pub(crate) description: String,
     pub(crate) rules: Vec<String>,
+    /// The seats for which `acnet check` plays it.
+    pub(crate) seats: Vec<NodeId>,
+    /// The one that is being checked, if it was made by [`Scenario::judging`].
+    pub(crate) judged: Option<NodeId>,
     pub(crate) vehicles: Vec<Vehicle>,
     pub(crate) duration: Millis,
     /// In order of time, then as written.
@@ -47,6 +51,11 @@ impl Scenario {
         &self.rules
     }
 
+    /// The seats for which `acnet check` plays it.
+    pub fn seats(&self) -> &[NodeId] {
+        &self.seats
+    }
+
     /// The vehicles that it is written for; at least one.
     pub fn vehicles(&self) -> &[Vehicle] {
         &self.vehicles
@@ -64,7 +73,7 @@ impl Scenario {
     /// Each value that an expectation reads, with the expectation's line.
     pub fn reads(&self) -> impl Iterator<Item = (usize, ValueId)> {
         let expectations = self.expectations();
-        expectations.flat_map(|(step, it)| it.condition.reads().map(move |id| (step.line, id)))
+        expectations.flat_map(|(step, it)| it.reads().into_iter().map(move |id| (step.line, id)))
     }
 
     /// The values that a verdict may speak of.
@@ -78,6 +87,11 @@ impl Scenario {
             Action::Send { bus, frame, .. } => Some((bus, frame)),
             _ => None,
         })
+    }
+
+    /// Whether it has anything to judge.
+    pub fn expects(&self) -> bool {
+        self.expectations().next().is_some()
     }
 
     pub(crate) fn expectations(&self) -> impl Iterator<Item = (&Step, &Expectation)> {
@@ -145,10 +159,51 @@ pub(crate) struct Injection {
     pub(crate) params: Vec<(String, String)>,
 }
 
+/// An `expect` or a `uds` step.
 #[derive(Debug, Clone)]
 pub(crate) struct Expectation {
     pub(crate) text: String,
-    pub(crate) condition: Condition,
+    pub(crate) subject: Subject,
     pub(crate) within: Millis,
     pub(crate) hold: Millis,
+    pub(crate) basis: Basis,
+}
+
+#[derive(Debug, Clone)]
+pub(crate) enum Subject {
+    Values(Condition),
+    Reply(Query),
+}
+
+impl Expectation {
+    pub(crate) fn reads(&self) -> Vec<ValueId> {
+        match &self.subject {
+            Subject::Values(condition) => condition.reads(),
+            Subject::Reply(_) => Vec::new(),
+        }
+    }
+}
+
+/// What an expectation rests on. Another maker's ECU cannot know what acnet only assumes.
+#[derive(Debug, Clone)]
+pub(crate) enum Basis {
+    Assumed,
+    /// The keys of figures, or of tables of them. With none, it is firm on every vehicle.
+    Figures(Vec<String>),
+}
+
+impl Basis {
+    /// A figure that the vehicle lacks counts as assumed.
+    pub(crate) fn is_assumed_on(&self, vehicle: &Vehicle) -> bool {
+        let Basis::Figures(keys) = self else { return true };
+        keys.iter().any(|key| {
+            let mut figures = figures_under(key, vehicle).peekable();
+            figures.peek().is_none() || figures.any(|figure| figure.origin == Origin::Assumed)
+        })
+    }
+}
+
+pub(crate) fn figures_under<'a>(key: &'a str, vehicle: &'a Vehicle) -> impl Iterator<Item = &'a Figure> {
+    let is_under = move |rest: &str| rest.is_empty() || rest.starts_with('.');
+    vehicle.figures().iter().filter(move |figure| figure.key.strip_prefix(key).is_some_and(is_under))
 }

@@ -20,6 +20,11 @@ pub fn json_schema() -> Value {
             "name": text("What the scenario shows. By default, the file's name."),
             "description": text("More about it, for the HTML report."),
             "rules": { "description": "The rules that it proves.", "type": "array", "items": { "type": "string" } },
+            "seats": {
+                "description": "The seats for which `acnet check` plays it.",
+                "type": "array",
+                "items": { "enum": NodeId::ECU_NAMES },
+            },
             "vehicles": {
                 "description": "Built-in ids, or files beside this one. By default, reference.",
                 "anyOf": [{ "enum": ["all", ["all"]] }, { "type": "array", "items": vehicle, "minItems": 1 }],
@@ -76,7 +81,15 @@ fn step() -> Value {
             }),
             &["frame"],
         ),
-        "expect": text("A value; then ==, !=, <, <=, >, >=, has or lacks; then a number, a name or a value."),
+        "expect": text("A value; then ==, !=, <, <=, >, >=, has or lacks; then a number, a name or a value. Join several with `and` and `or`."),
+        "uds": table(
+            json!({
+                "node": { "enum": NodeId::ECU_NAMES },
+                "request": text("Hex bytes, such as 19 02 FF."),
+                "reply": text("Hex bytes, with .. for any byte and a last * for any rest; or none. By default, any positive one."),
+            }),
+            &["node", "request"],
+        ),
     });
     let names = actions.as_object().into_iter().flat_map(Map::keys);
     let one_action: Vec<_> = names.map(|name| json!({ "required": [name] })).collect();
@@ -85,10 +98,20 @@ fn step() -> Value {
     step["properties"]["over"] = time("Makes `set` or `force` a ramp that takes this long.");
     step["properties"]["within"] = time("How long the expectation may take to come true.");
     step["properties"]["hold"] = time("How long it must then stay true.");
+    step["properties"]["assumed"] =
+        json!({ "description": "In `acnet check`, a miss is only a warning.", "type": "boolean" });
+    step["properties"]["figure"] = json!({
+        "description": "The figures that it rests on. In `acnet check`, a miss is only a warning where one is assumed.",
+        "type": ["string", "array"],
+        "items": { "type": "string" },
+    });
+    let judged = json!({ "anyOf": [{ "required": ["expect"] }, { "required": ["uds"] }] });
     step["oneOf"] = one_action.into();
     step["dependencies"] = json!({
         "over": { "anyOf": [{ "required": ["set"] }, { "required": ["force"] }] },
-        "within": ["expect"],
+        "within": judged,
+        "assumed": judged,
+        "figure": judged,
         "hold": ["expect"],
     });
     step

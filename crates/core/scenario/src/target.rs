@@ -29,10 +29,10 @@ pub trait Target: Car {
 
 impl<G: Node> Target for Sim<G> {
     fn lineup(&self) -> Lineup {
-        Lineup::new(false, |ecu| match self.seat(ecu) {
+        Lineup::new(false, |ecu| match self.seat(ecu).map(Seat::without_shadow) {
             Some(Seat::Own(_)) => Occupant::Acnet,
             Some(Seat::Guest(_)) => Occupant::StandIn,
-            Some(Seat::Empty) | None => Occupant::Empty,
+            _ => Occupant::Empty,
         })
     }
 

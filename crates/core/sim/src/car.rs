@@ -9,13 +9,21 @@ use acnet_model::fault::ActiveFault;
 use acnet_model::{Command, Dtc, Label, Node, NodeId, OwnNode, Sent, Value, ValueId};
 use acnet_vehicle::Vehicle;
 
-use crate::{Sim, Tap};
+use crate::{Seat, Sim, Tap};
 
 impl<G: Node> Sim<G> {
     #[inline]
     fn running_own(&self, node: NodeId) -> Result<&dyn OwnNode, Error> {
         let own = self.nodes.own(node).filter(|_| self.nodes.running.contains(node));
         own.ok_or(Error::NotRunning { node, address: None })
+    }
+
+    #[cold]
+    fn shadow_value(&self, id: ValueId) -> Value {
+        match self.seat(id.owner) {
+            Some(Seat::Shadowed(seat)) if id.is_shadow() => seat.shadow.value(id),
+            _ => Value::Unknown,
+        }
     }
 
     /// The nodes that are there to carry a command out. One that is not has no faults to clear.
@@ -74,6 +82,7 @@ impl<G: Node> Car for Sim<G> {
             speed: 1.0,
             achieved_speed: 1.0,
             pid: None,
+            is_stand_in: false,
             not_ready: own.not_ready().map(str::to_owned),
             values: ids.iter().filter(|id| id.owner == node).map(|&id| (id, own.value(id))).collect(),
             faults,
@@ -122,7 +131,7 @@ impl<G: Node> Car for Sim<G> {
 
     #[inline]
     fn value(&self, id: ValueId) -> Value {
-        self.running_own(id.owner).map_or(Value::Unknown, |own| own.value(id))
+        self.running_own(id.owner).map_or_else(|_| self.shadow_value(id), |own| own.value(id))
     }
 
     fn faults(&self) -> Vec<ActiveFault> {

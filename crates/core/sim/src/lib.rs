@@ -70,7 +70,7 @@ impl<G: Node> Sim<G> {
     }
 
     fn connect(&mut self, node: NodeId) {
-        if matches!(self.seat(node), Some(Seat::Guest(_))) {
+        if matches!(self.seat(node).map(Seat::without_shadow), Some(Seat::Guest(_))) {
             return self.media.iter_mut().for_each(|medium| medium.subscribe_to_all(node));
         }
         for message in SeatSpec::hears(node, &self.vehicle) {
@@ -94,7 +94,13 @@ impl<G: Node> Sim<G> {
         self.nodes.seat(ecu).map(|plugged| &plugged.node)
     }
 
-    /// The next moment at which anything happens; it may be now. No value changes before it.
+    /// From now on, the `age.` of a message and the like are known.
+    pub fn measure_traffic(&mut self) {
+        self.end_rest(self.now);
+        self.nodes.plant.measure_traffic();
+    }
+
+    /// The next moment at which anything happens; it may be now. Only the measures of traffic change before it.
     #[inline]
     pub fn next_event(&self) -> Millis {
         if self.media.iter().all(Medium::is_idle) { self.nodes.deadline().max(self.now) } else { self.now }
@@ -111,6 +117,8 @@ impl<G: Node> Sim<G> {
             self.end_rest(self.now);
         }
         while self.run_moment(end, is_watched, &mut tap)? {}
+        // What was sent up to now has been delivered, with the time of its arrival.
+        self.nodes.plant.show_time(self.now + LATENCY);
         Ok(())
     }
 

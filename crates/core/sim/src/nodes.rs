@@ -12,7 +12,7 @@ use crate::Seat;
 
 #[derive(Clone)]
 pub(crate) struct Nodes<G> {
-    plant: Plant,
+    pub(crate) plant: Plant,
     seats: Box<[Plugged<Seat<G>>; NodeId::ECUS.len()]>,
     /// An empty seat never runs, and a node that has been stopped does not.
     pub(crate) running: NodeSet,
@@ -58,7 +58,7 @@ impl<G: Node> Nodes<G> {
         match self.seat(node).map(|seat| &seat.node) {
             None => Some(&self.plant),
             Some(Seat::Own(ecu)) => Some(ecu),
-            Some(Seat::Guest(_) | Seat::Empty) => None,
+            Some(_) => None,
         }
     }
 
@@ -71,7 +71,7 @@ impl<G: Node> Nodes<G> {
         let result = match self.seat_mut(node).map(|seat| &mut seat.node) {
             None => Some(work(&mut self.plant)),
             Some(Seat::Own(ecu)) => Some(work(ecu)),
-            Some(Seat::Guest(_) | Seat::Empty) => None,
+            Some(_) => None,
         };
         self.replan(node);
         result
@@ -88,7 +88,7 @@ impl<G: Node> Nodes<G> {
         self.due[node as usize] = if self.running.contains(node) { deadline } else { Millis::NEVER };
     }
 
-    /// One node's part of a command. All that a guest knows of a reset is that its power was cut.
+    /// One node's part of a command.
     pub(crate) fn apply(
         &mut self,
         now: Millis,
@@ -97,8 +97,8 @@ impl<G: Node> Nodes<G> {
     ) -> Result<Vec<ActiveFault>, Refusal> {
         let mut ended = self.with_own(node, |own| own.apply(now, command)).transpose()?.unwrap_or_default();
         if let Some(seat) = self.seat_mut(node) {
-            if let (Seat::Guest(guest), Command::Reset(_)) = (&mut seat.node, command) {
-                [false, true].into_iter().for_each(|is_on| guest.set_power(now, is_on));
+            if matches!(command, Command::Reset(_)) && !matches!(seat.node, Seat::Own(_)) {
+                seat.node.restart(now);
             }
             ended.extend(seat.apply_at_seat(now, command));
         }

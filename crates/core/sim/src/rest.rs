@@ -21,7 +21,8 @@ impl<G: Node> Sim<G> {
     pub(crate) fn renew_rest(&mut self, at: Millis, is_watched: bool) {
         self.end_rest(at - Millis(1));
         self.rest_ends = self.nodes.next_fault_change().min(at + LONGEST_REST);
-        let is_quiet = NodeId::ECUS.into_iter().filter_map(|ecu| self.seat(ecu)).all(Node::can_rest);
+        let is_quiet = self.nodes.plant.can_rest()
+            && NodeId::ECUS.into_iter().filter_map(|ecu| self.seat(ecu)).all(Node::can_rest);
         let is_patient = Millis::from_seconds(self.vehicle.network.timeout_s) >= LEAST_TIMEOUT;
         let has_outsider = !self.media.iter().all(Medium::is_idle);
         self.is_resting = !is_watched && is_quiet && is_patient && !has_outsider && at < self.rest_ends;

@@ -1,6 +1,6 @@
 //! What an ECU's seat holds.
 
-use acnet_catalog::Ecu;
+use acnet_catalog::{Ecu, Shadowed};
 use acnet_control::Millis;
 use acnet_model::{Arrival, Breakdown, Node, NodeId, Outbox, Outgoing, Repeat};
 use acnet_vehicle::Vehicle;
@@ -12,6 +12,8 @@ pub enum Seat<G> {
     /// Something of the user's. It hears every frame of both buses, and says nothing of itself.
     Guest(G),
     Empty,
+    /// One of the last two, for which the `shadow.` values are wanted.
+    Shadowed(Box<Shadowed<Seat<G>>>),
 }
 
 impl<G> Seat<G> {
@@ -19,83 +21,74 @@ impl<G> Seat<G> {
     pub fn own(ecu: NodeId, vehicle: &Vehicle) -> Seat<G> {
         acnet_catalog::ecu(ecu, vehicle, Millis::ZERO).map_or(Seat::Empty, Seat::Own)
     }
+
+    /// acnet's own ECU needs none: it is its own shadow.
+    pub fn with_shadow(self, ecu: NodeId, vehicle: &Vehicle) -> Seat<G> {
+        match (self, acnet_catalog::ecu(ecu, vehicle, Millis::ZERO)) {
+            (node @ (Seat::Guest(_) | Seat::Empty), Some(shadow)) => {
+                Seat::Shadowed(Box::new(Shadowed { node, shadow }))
+            }
+            (seat, _) => seat,
+        }
+    }
+
+    /// What the buses hear of it.
+    pub fn without_shadow(&self) -> &Seat<G> {
+        if let Seat::Shadowed(shadowed) = self { &shadowed.node } else { self }
+    }
+}
+
+/// Calls the node in a seat, with no dynamic dispatch.
+macro_rules! seated {
+    ($seat:expr, $node:ident => $call:expr, else $if_empty:expr) => {
+        match $seat {
+            Seat::Own($node) => $call,
+            Seat::Guest($node) => $call,
+            Seat::Shadowed($node) => $call,
+            Seat::Empty => $if_empty,
+        }
+    };
 }
 
 impl<G: Node> Node for Seat<G> {
     #[inline]
     fn take_repeat(&mut self, now: Millis, repeat: Repeat) -> bool {
-        match self {
-            Seat::Own(ecu) => ecu.take_repeat(now, repeat),
-            Seat::Guest(guest) => guest.take_repeat(now, repeat),
-            Seat::Empty => true,
-        }
+        seated!(self, node => node.take_repeat(now, repeat), else true)
     }
 
     fn receive(&mut self, now: Millis, arrival: &Arrival) {
-        match self {
-            Seat::Own(ecu) => ecu.receive(now, arrival),
-            Seat::Guest(guest) => guest.receive(now, arrival),
-            Seat::Empty => {}
-        }
+        seated!(self, node => node.receive(now, arrival), else ());
     }
 
     #[inline]
     fn poll(&mut self, now: Millis, out: &mut Vec<Outgoing>) -> Result<(), Breakdown> {
-        match self {
-            Seat::Own(ecu) => ecu.poll(now, out),
-            Seat::Guest(guest) => guest.poll(now, out),
-            Seat::Empty => Ok(()),
-        }
+        seated!(self, node => node.poll(now, out), else Ok(()))
     }
 
     #[inline]
     fn deadline(&self) -> Millis {
-        match self {
-            Seat::Own(ecu) => ecu.deadline(),
-            Seat::Guest(guest) => guest.deadline(),
-            Seat::Empty => Millis::NEVER,
-        }
+        seated!(self, node => node.deadline(), else Millis::NEVER)
     }
 
     fn set_power(&mut self, now: Millis, is_on: bool) {
-        match self {
-            Seat::Own(ecu) => ecu.set_power(now, is_on),
-            Seat::Guest(guest) => guest.set_power(now, is_on),
-            Seat::Empty => {}
-        }
+        seated!(self, node => node.set_power(now, is_on), else ());
     }
 
     fn can_rest(&self) -> bool {
-        match self {
-            Seat::Own(ecu) => ecu.can_rest(),
-            Seat::Guest(guest) => guest.can_rest(),
-            Seat::Empty => true,
-        }
+        seated!(self, node => node.can_rest(), else true)
     }
 
     fn let_rest(&mut self) {
-        match self {
-            Seat::Own(ecu) => ecu.let_rest(),
-            Seat::Guest(guest) => guest.let_rest(),
-            Seat::Empty => {}
-        }
+        seated!(self, node => node.let_rest(), else ());
     }
 
     fn end_rest(&mut self, through: Millis, left_out: &mut Vec<(Millis, Outgoing)>) {
-        match self {
-            Seat::Own(ecu) => ecu.end_rest(through, left_out),
-            Seat::Guest(guest) => guest.end_rest(through, left_out),
-            Seat::Empty => {}
-        }
+        seated!(self, node => node.end_rest(through, left_out), else ());
     }
 
     #[inline]
     fn mailboxes(&self) -> Option<&Outbox> {
-        match self {
-            Seat::Own(ecu) => ecu.mailboxes(),
-            Seat::Guest(guest) => guest.mailboxes(),
-            Seat::Empty => None,
-        }
+        seated!(self, node => node.mailboxes(), else None)
     }
 }
 

@@ -39,7 +39,7 @@ fn ecu(node: NodeId, snapshot: &Snapshot) -> Json {
     let not_ready = state.and_then(|state| state.not_ready.as_ref());
     let health = match snapshot.presence(node) {
         Presence::Dead => "dead",
-        Presence::EmptySeat => "empty-seat",
+        Presence::EmptySeat | Presence::StandIn => "empty-seat",
         Presence::Running if snapshot.is_unpowered(node) => "unpowered",
         Presence::Running if not_ready.is_some() => "not-ready",
         Presence::Running => "running",

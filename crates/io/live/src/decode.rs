@@ -24,6 +24,7 @@ pub(crate) fn state(node: NodeId, asked: &[ValueId], state: v1::State) -> Result
         speed: state.speed,
         achieved_speed: state.achieved_speed,
         pid: Some(state.pid),
+        is_stand_in: state.stand_in,
         not_ready: Some(state.not_ready).filter(|reason| !reason.is_empty()),
         values: decode_all(state.values, asked).collect(),
         faults: faults(state.faults),

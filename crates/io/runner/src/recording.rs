@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use acnet_control::Millis;
-use acnet_scenario::{Error, Outcome, Results, Run, Sinks, Sweep, Target};
+use acnet_scenario::{Error, Outcome, Results, Run, Sinks, Target};
+use acnet_standin::{Guests, Lost};
 
 use crate::Format;
 use crate::output::Output;
@@ -20,6 +21,8 @@ pub struct Recording {
     pub labels: Option<PathBuf>,
     /// For [`write_html`]: how many points across its plots keep, however long the run.
     pub plot_points: Option<u64>,
+    /// For a row of a sweep.
+    pub keeps_extremes: bool,
 }
 
 impl Recording {
@@ -32,7 +35,7 @@ impl Recording {
             candump: file("log"),
             labels: file("labels.csv"),
             sample,
-            plot_points: None,
+            ..Recording::default()
         }
     }
 
@@ -49,33 +52,60 @@ impl Recording {
 
     /// As [`Run::play`]. A run that cannot be trusted keeps no file.
     pub fn play(&self, run: &Run, target: &mut dyn Target) -> Result<Outcome, Error> {
-        self.keep(|sinks| Ok((run.play(target, sinks)?, ()))).map(|(outcome, ())| outcome)
+        self.keep(|outputs| {
+            self.play_into(outputs, run, target).map(|outcome| (outcome.error().is_none(), outcome))
+        })
     }
 
-    /// As [`Sweep::play`].
-    pub fn play_point(&self, sweep: &Sweep, point: usize) -> Result<(Outcome, Vec<u8>), Error> {
-        self.keep(|sinks| sweep.play(point, sinks))
+    /// The same in virtual time. `guests` has those of the run's seating.
+    pub fn play_virtual(&self, run: &Run, guests: &Guests) -> Result<Outcome, Error> {
+        if guests.seats().is_empty() {
+            return self.play(run, &mut run.sim());
+        }
+        self.keep(|outputs| {
+            let mut play =
+                || self.play_into(outputs, run, &mut run.sim_with(|seat| guests.guest(seat, run.vehicle())));
+            match guests.isolate(|| play().map(|outcome| outcome.findings)) {
+                Ok((findings, log)) => {
+                    let mut findings = findings?;
+                    findings.add_to_breakdown(&log);
+                    Ok((true, run.outcome(findings)))
+                }
+                // The files break off anywhere.
+                Err(Lost { seat, at, cause }) => Ok((false, run.lost_to(seat, at, &cause))),
+            }
+        })
     }
 
-    fn keep<T>(
+    fn play_into(&self, outputs: &mut Outputs, run: &Run, target: &mut dyn Target) -> Result<Outcome, Error> {
+        let Recording { sample, plot_points, keeps_extremes, .. } = *self;
+        let [csv, candump, labels] = outputs.each_mut().map(Option::as_mut);
+        let outcome =
+            run.play(target, Sinks { csv, candump, labels, sample, plot_points, keeps_extremes })?;
+        // A full disk must show before the first is renamed, so that the three belong to one run.
+        outputs.iter_mut().flatten().try_for_each(Output::flush)?;
+        Ok(outcome)
+    }
+
+    /// `play` also says whether the files are worth keeping.
+    fn keep(
         &self,
-        play: impl FnOnce(Sinks<&mut Output>) -> Result<(Outcome, T), Error>,
-    ) -> Result<(Outcome, T), Error> {
+        play: impl FnOnce(&mut Outputs) -> Result<(bool, Outcome), Error>,
+    ) -> Result<Outcome, Error> {
         let (started, create) =
             (Instant::now(), |path: &Option<PathBuf>| path.as_deref().map(Output::create).transpose());
         let mut outputs = [create(&self.csv)?, create(&self.candump)?, create(&self.labels)?];
-        let [csv, candump, labels] = outputs.each_mut().map(Option::as_mut);
-        let (mut outcome, rest) =
-            play(Sinks { csv, candump, labels, sample: self.sample, plot_points: self.plot_points })?;
-        if outcome.error().is_none() {
-            // A full disk must show before the first is renamed, so that the three belong to one run.
-            outputs.iter_mut().flatten().try_for_each(Output::flush)?;
+        let (is_whole, mut outcome) = play(&mut outputs)?;
+        if is_whole {
             outputs.iter_mut().flatten().try_for_each(Output::commit)?;
         }
         outcome.took = started.elapsed();
-        Ok((outcome, rest))
+        Ok(outcome)
     }
 }
+
+/// The CSV, the candump log and the labels.
+type Outputs = [Option<Output>; 3];
 
 pub fn write_html(path: &Path, results: Results) -> Result<(), Error> {
     let mut output = Output::create(path)?;

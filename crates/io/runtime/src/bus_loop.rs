@@ -40,9 +40,7 @@ pub(crate) fn heard(node: NodeId, vehicle: &Vehicle) -> impl Iterator<Item = &'s
 }
 
 impl Port {
-    async fn join(config: &BusConfig, bus: Bus, node: NodeId, vehicle: &Vehicle) -> Result<Port> {
-        let filters: Vec<_> =
-            heard(node, vehicle).filter(|it| it.bus == bus).map(|it| Filter::exact(it.id)).collect();
+    async fn join(config: &BusConfig, bus: Bus, filters: Vec<Filter>) -> Result<Port> {
         let connection = Connection::join(config, bus, &filters).await?;
         Ok(Port { bus, connection, input: Vec::new(), output: Vec::new() })
     }
@@ -60,7 +58,12 @@ pub(crate) async fn run(
     node: NodeId,
     vehicle: &Vehicle,
 ) -> Result<Conflict> {
-    let join = |bus| Port::join(config, bus, node, vehicle);
+    // A stand-in may ask for any frame.
+    let hears_all = shared.lock().node.is_stand_in();
+    let join = |bus| {
+        let own = heard(node, vehicle).filter(|it| it.bus == bus).map(|it| Filter::exact(it.id));
+        Port::join(config, bus, if hears_all { vec![Filter::ALL] } else { own.collect() })
+    };
     let mut ports: [Port; 2] = tokio::try_join!(join(Bus::Vehicle), join(Bus::Harness))?.into();
     let mut alarm = Alarm::new()?;
     let sends_fast = sends_fast(node);

@@ -9,6 +9,7 @@ mod pace;
 mod process;
 mod record;
 mod role;
+mod turns;
 
 pub use host::KEEPING_UP;
-pub use process::{listen, run_ecu, run_plant};
+pub use process::{listen, run_ecu, run_plant, run_stand_in};

@@ -9,7 +9,8 @@ use std::time::Instant;
 use acnet_control::Millis;
 use acnet_ecu::{Ecu, Logic, Tables};
 use acnet_medium::Plugged;
-use acnet_model::{NodeId, OwnNode};
+use acnet_model::{Breakdown, NodeId, OwnNode};
+use acnet_protocol::SEAT_VARIABLE;
 use acnet_settings::{Flag, Flags, PARENT_PIPE, Settings, end_with_parent, stop_signal};
 use acnet_vehicle::Vehicle;
 use anyhow::{Context, Result, anyhow, bail};
@@ -18,7 +19,7 @@ use tracing::{info, info_span};
 
 use crate::host::{Host, Shared};
 use crate::role::{Conflict, Role};
-use crate::{bus_loop, grpc};
+use crate::{bus_loop, grpc, turns};
 
 /// The whole of an ECU's program. Every error that ends it is bad input, with status 2.
 pub fn run_ecu<L: Logic>() -> ExitCode {
@@ -27,20 +28,35 @@ pub fn run_ecu<L: Logic>() -> ExitCode {
         .version(env!("CARGO_PKG_VERSION"))
         .about(format!("The {} of an acnet network. It follows the plant's speed.", L::NODE.title()));
     let run = || {
-        let settings = Settings::load(&Flags::from_arg_matches(&command.get_matches())?)?;
+        let flags = Flags::from_arg_matches(&command.get_matches())?;
+        if env::var_os(SEAT_VARIABLE).is_some() {
+            return turns::take_turns::<L>();
+        }
+        let settings = Settings::load(&flags)?;
         settings.log_format.install();
         settings.warn_of_unused(&format!("ecu-{}", L::NODE), &[&[Flag::Vehicle], Flag::BUSES, Flag::PORTS]);
         end_with_parent();
         let vehicle = settings.vehicle()?;
         let ecu = Plugged::new(Ecu::new::<L>(&vehicle, Millis::ZERO), L::NODE, &vehicle, Millis::ZERO);
-        let instant = Instant::now();
-        let host = Host::new(instant, Box::new(ecu), Role::ecu(instant, L::NODE, vehicle.hash()), 1.0);
-        serve(host, Tables::of::<L>(), &vehicle, &settings)
+        serve(ecu_host(Box::new(ecu), &vehicle), Tables::of::<L>(), &vehicle, &settings)
     };
     let Err(error) = run() else { return ExitCode::SUCCESS };
     // If standard error is closed, the status is all that can be said.
     let _ = writeln!(io::stderr(), "error: {error:#}");
     ExitCode::from(2)
+}
+
+fn ecu_host(ecu: Box<dyn OwnNode>, vehicle: &Vehicle) -> Host {
+    let (instant, seat) = (Instant::now(), ecu.id());
+    Host::new(instant, ecu, Role::ecu(instant, seat, vehicle.hash()), 1.0)
+}
+
+/// Runs something of the user's as an ECU's process would run acnet's own. If it breaks down, the error is a
+/// [`Breakdown`].
+pub fn run_stand_in(guest: impl OwnNode + 'static, vehicle: &Vehicle, settings: &Settings) -> Result<()> {
+    let seat = guest.id();
+    let plugged = Plugged::new(guest, seat, vehicle, Millis::ZERO);
+    serve(ecu_host(Box::new(plugged), vehicle), Tables::default(), vehicle, settings)
 }
 
 /// Runs the plant until SIGINT or SIGTERM. `instance` is the one that it puts on the harness.
@@ -90,10 +106,17 @@ fn serve(host: Host, tables: Tables, vehicle: &Vehicle, settings: &Settings) -> 
 }
 
 async fn explain(conflict: Conflict, node: NodeId, own: &Vehicle, settings: &Settings) -> anyhow::Error {
-    let Conflict::OtherVehicle(hash) = conflict else {
-        return anyhow!(
-            "another plant is on this bus, and a car has only one; stop it, or give this one its own bus"
-        );
+    let hash = match conflict {
+        Conflict::OtherVehicle(hash) => hash,
+        Conflict::OtherPlant => {
+            return anyhow!(
+                "another plant is on this bus, and a car has only one; stop it, or give this one its own bus"
+            );
+        }
+        Conflict::BrokeDown(at, cause) => {
+            return Breakdown(format!("at {}s the {} broke down: {cause}", at.seconds(), node.title()))
+                .into();
+        }
     };
     // A plant whose port is out of reach can still be known by its hash.
     let asked = grpc::plants_vehicle(node, settings).await.into_iter();

@@ -16,6 +16,8 @@ pub(crate) struct Record {
     watched: Vec<(ValueId, Option<Value>)>,
     /// The scenario is the scan tool.
     pub(crate) is_tester: bool,
+    /// A watched value changes with time alone.
+    pub(crate) counts_time: bool,
     pub(crate) changes: Vec<Change>,
     pub(crate) heard: MessageSet,
     /// Why the run can no longer be trusted.
@@ -24,7 +26,12 @@ pub(crate) struct Record {
 
 impl Record {
     pub(crate) fn of(ids: &[ValueId], is_tester: bool) -> Record {
-        Record { watched: ids.iter().map(|&id| (id, None)).collect(), is_tester, ..Record::default() }
+        Record {
+            watched: ids.iter().map(|&id| (id, None)).collect(),
+            is_tester,
+            counts_time: ids.iter().any(|id| id.is_of_traffic()),
+            ..Record::default()
+        }
     }
 
     pub(crate) fn note(&mut self, time: Millis, node: &dyn OwnNode) {

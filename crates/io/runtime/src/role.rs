@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use acnet_can::Frame;
 use acnet_control::Millis;
-use acnet_model::NodeId;
+use acnet_model::{Breakdown, NodeId};
 use acnet_signals::Typed;
 use acnet_signals::pins::{PlantIdentity, PlantStatus};
 
@@ -20,11 +20,13 @@ const LISTEN_FIRST: Duration = Duration::from_millis(250);
 const PROBATION: Duration = Duration::from_secs(2);
 
 /// Why a process cannot stay on this bus.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) enum Conflict {
     /// The plant runs the vehicle of this hash.
     OtherVehicle(u32),
     OtherPlant,
+    /// The user's ECU did, at that time of the plant's.
+    BrokeDown(Millis, Breakdown),
 }
 
 pub(crate) enum Role {

@@ -1,6 +1,7 @@
 //! What every program shares: its log, its end, and its settings, from flags, then `ACNET_*` variables, then a
 //! TOML file.
 
+mod guests;
 mod lifetime;
 mod logs;
 mod sources;
@@ -8,6 +9,7 @@ mod typed;
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use acnet_bus::BusConfig;
 use acnet_model::NodeId;
@@ -53,9 +55,18 @@ pub struct Flags {
     /// Simulated seconds per second [default: 1]
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
     speed: Option<String>,
-    /// Leave an ECU's seat to your own program
+    /// Leave an ECU's seat empty, or to whatever joins the live buses
     #[arg(long, global = true, value_name = "NODE")]
     without: Vec<String>,
+    /// Put your own program, or a FILE.fmu, in an ECU's seat
+    #[arg(long, global = true, value_name = "SEAT=COMMAND")]
+    ecu: Vec<String>,
+    /// The real time that it may take over one turn; `none` for a debugger [default: 5s]
+    #[arg(long, global = true, value_name = "TIME")]
+    turn_limit: Option<String>,
+    /// Show its log as it comes, and not only when it breaks down
+    #[arg(long, global = true)]
+    ecu_log: bool,
     /// Added to every port and to the links' numbers; keep networks 10 apart [default: 0]
     #[arg(long, global = true, value_name = "N", allow_negative_numbers = true)]
     port_offset: Option<String>,
@@ -81,6 +92,13 @@ pub struct Settings {
     pub speed: f64,
     /// The ECUs whose seats are left empty.
     pub without: Vec<NodeId>,
+    /// The seats that the user's own ECUs take, each with its command or FMU.
+    pub ecus: Vec<(NodeId, String)>,
+    /// What those count from. It is empty unless they come from a file.
+    pub ecu_folder: PathBuf,
+    /// `None` is no limit.
+    pub turn_limit: Option<Duration>,
+    pub ecu_log: bool,
     pub port_offset: u16,
     pub listen: IpAddr,
     /// As it stands before `:PORT`, so an IPv6 address is in brackets.
@@ -99,7 +117,7 @@ impl Settings {
         };
         let links = [link(Flag::CanInterface, 0)?, link(Flag::HarnessInterface, 1)?];
         ensure!(links[0] != links[1], "the vehicle bus and the harness cannot both be on {}", links[0]);
-        Ok(Settings {
+        let mut settings = Settings {
             vehicle: sources.read(Flag::Vehicle, |text| Ok(text.to_owned()))?,
             config: sources.file.clone(),
             typed: flags.typed()?,
@@ -112,11 +130,36 @@ impl Settings {
             beacon: sources.read(Flag::Beacon, switch)?.unwrap_or(false),
             speed: sources.read(Flag::Speed, speed)?.unwrap_or(1.0),
             without: sources.read(Flag::Without, ecus)?.unwrap_or_default(),
+            ecus: sources.read(Flag::Ecu, guests::seats)?.unwrap_or_default(),
+            ecu_folder: sources.folder_of(Flag::Ecu),
+            turn_limit: sources
+                .read(Flag::TurnLimit, guests::turn_limit)?
+                .unwrap_or(Some(guests::DEFAULT_TURN_LIMIT)),
+            ecu_log: sources.read(Flag::EcuLog, switch)?.unwrap_or(false),
             log_format: sources.read(Flag::LogFormat, str::parse)?.unwrap_or_default(),
             port_offset,
             listen,
             host,
-        })
+        };
+        settings.settle_seats()?;
+        Ok(settings)
+    }
+
+    /// A seat may be named both as empty and as taken. A flag wins then, and otherwise the ECU does.
+    fn settle_seats(&mut self) -> Result<()> {
+        if self.is_typed(Flag::Without) && !self.is_typed(Flag::Ecu) {
+            self.ecus.retain(|(seat, _)| !self.without.contains(seat));
+        }
+        for (seat, _) in &self.ecus {
+            let is_twice = self.is_typed(Flag::Without) && self.without.contains(seat);
+            ensure!(!is_twice, "--ecu and --without both name the seat {seat}; give one of them");
+            self.without.retain(|empty| empty != seat);
+        }
+        Ok(())
+    }
+
+    pub fn has_guest(&self, seat: NodeId) -> bool {
+        self.ecus.iter().any(|(taken, _)| *taken == seat)
     }
 
     /// The vehicle that the user named, if any.
@@ -176,6 +219,11 @@ impl Settings {
             Flag::Beacon => self.beacon.to_string(),
             Flag::Speed => self.speed.to_string(),
             Flag::Without => self.without.iter().map(|node| node.name()).collect::<Vec<_>>().join(","),
+            Flag::Ecu => self.ecus.iter().map(|(seat, what)| format!("{seat}={what}\n")).collect(),
+            Flag::TurnLimit => {
+                self.turn_limit.map_or(guests::NO_LIMIT.to_owned(), |it| format!("{}ms", it.as_millis()))
+            }
+            Flag::EcuLog => self.ecu_log.to_string(),
             Flag::PortOffset => self.port_offset.to_string(),
             Flag::Listen => self.listen.to_string(),
             Flag::Host => self.host.clone(),

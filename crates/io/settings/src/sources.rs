@@ -39,6 +39,14 @@ impl Sources {
         Ok(Sources { file, given: layers.build()?.cache.into_table()? })
     }
 
+    /// The folder of the file, if that is where the setting comes from; else an empty path.
+    pub(crate) fn folder_of(&self, flag: Flag) -> PathBuf {
+        let origin = self.given.get(flag.key()).and_then(Value::origin);
+        let is_from_file =
+            origin.is_some_and(|origin| origin != flag.variable() && origin != flag.spelling());
+        self.file.as_ref().filter(|_| is_from_file).map(|file| file.with_file_name("")).unwrap_or_default()
+    }
+
     pub(crate) fn read<T>(&self, flag: Flag, parse: impl Fn(&str) -> Result<T>) -> Result<Option<T>> {
         let Some(value) = self.given.get(flag.key()) else { return Ok(None) };
         let (text, source) = (value.to_string(), value.origin().unwrap_or_default().to_owned());
@@ -68,9 +76,18 @@ fn texts_by_key(table: BTreeMap<String, Value>) -> Result<BTreeMap<String, Strin
     let keys: Vec<_> = Flag::ALL.into_iter().filter(|&flag| flag != Flag::Config).map(Flag::key).collect();
     let mut texts = BTreeMap::new();
     for (key, value) in table {
+        // A command may have commas of its own.
+        let is_ecu = key.eq_ignore_ascii_case(Flag::Ecu.key());
         let text = match value.kind {
+            ValueKind::Table(seats) if is_ecu => {
+                seats.iter().map(|(seat, it)| format!("{seat}={it}\n")).collect()
+            }
             ValueKind::Table(_) => bail!("`{key}` is a table, but settings stand at the top of the file"),
-            ValueKind::Array(items) => items.iter().map(ToString::to_string).collect::<Vec<_>>().join(","),
+            ValueKind::Array(items) => items
+                .iter()
+                .map(ToString::to_string)
+                .collect::<Vec<_>>()
+                .join(if is_ecu { "\n" } else { "," }),
             plain => plain.to_string(),
         };
         let key = key.to_ascii_lowercase().replace('-', "_");

@@ -20,6 +20,9 @@ pub enum Flag {
     Beacon,
     Speed,
     Without,
+    Ecu,
+    TurnLimit,
+    EcuLog,
     PortOffset,
     Listen,
     Host,
@@ -27,7 +30,7 @@ pub enum Flag {
 }
 
 impl Flag {
-    pub(crate) const ALL: [Flag; 13] = [
+    pub(crate) const ALL: [Flag; 16] = [
         Flag::Config,
         Flag::PortOffset,
         Flag::Listen,
@@ -40,10 +43,15 @@ impl Flag {
         Flag::Beacon,
         Flag::Speed,
         Flag::Without,
+        Flag::Ecu,
+        Flag::TurnLimit,
+        Flag::EcuLog,
         Flag::LogFormat,
     ];
     /// Those that say where the nodes' ports are.
     pub const PORTS: &[Flag] = &[Flag::PortOffset, Flag::Listen, Flag::Host];
+    /// Those of the user's own ECUs.
+    pub const GUESTS: &[Flag] = &[Flag::Ecu, Flag::TurnLimit, Flag::EcuLog];
     pub const LINKS: &[Flag] = &[Flag::CanInterface, Flag::HarnessInterface];
     /// With [`Flag::PORTS`], those that say where the buses are.
     pub const BUSES: &[Flag] = &[Flag::Bus, Flag::CanInterface, Flag::HarnessInterface, Flag::AllowHardware];
@@ -60,6 +68,9 @@ impl Flag {
             Flag::Beacon => "beacon",
             Flag::Speed => "speed",
             Flag::Without => "without",
+            Flag::Ecu => "ecu",
+            Flag::TurnLimit => "turn_limit",
+            Flag::EcuLog => "ecu_log",
             Flag::PortOffset => "port_offset",
             Flag::Listen => "listen",
             Flag::Host => "host",
@@ -89,6 +100,9 @@ impl Flags {
             Flag::Beacon => self.beacon.then(|| true.to_string()),
             Flag::Speed => self.speed.clone(),
             Flag::Without => (!self.without.is_empty()).then(|| self.without.join(",")),
+            Flag::Ecu => (!self.ecu.is_empty()).then(|| self.ecu.join("\n")),
+            Flag::TurnLimit => self.turn_limit.clone(),
+            Flag::EcuLog => self.ecu_log.then(|| true.to_string()),
             Flag::PortOffset => self.port_offset.clone(),
             Flag::Listen => self.listen.clone(),
             Flag::Host => self.host.clone(),
@@ -102,7 +116,11 @@ impl Flags {
         for &flag in &typed {
             let (words, name) = (env::args_os().take_while(|word| word != "--"), flag.spelling());
             let given = words.filter(|word| word.to_string_lossy().split('=').next() == Some(&name)).count();
-            let kept = if flag == Flag::Without { self.without.len() } else { 1 };
+            let kept = match flag {
+                Flag::Without => self.without.len(),
+                Flag::Ecu => self.ecu.len(),
+                _ => 1,
+            };
             ensure!(given <= kept, "{name} stands both before and after the command; give it in one place");
         }
         Ok(typed)

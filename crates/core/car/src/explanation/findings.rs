@@ -58,11 +58,12 @@ impl Finding {
                 Some(reason) => format!("The {title} runs, but {reason}."),
                 None => return self,
             },
-            Presence::EmptySeat if self.on.is_some() => {
+            Presence::EmptySeat | Presence::StandIn if self.on.is_some() => {
                 let cause = format!("{} Its seat is left to another program.", self.when_idle);
                 return self.because(cause);
             }
             Presence::EmptySeat => format!("The {title}'s seat is empty, and no stand-in is heard."),
+            Presence::StandIn => format!("The {title}'s stand-in is not heard."),
             Presence::Dead => format!("The {title} is not running."),
         };
         Finding { on: Some(false), when_idle: cause.clone(), ..self.because(cause) }

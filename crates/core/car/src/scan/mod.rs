@@ -56,16 +56,13 @@ impl<C: DerefMut<Target: Car>> ScanTool<C> {
 
     /// The stored codes, current and history.
     pub fn codes(&mut self) -> Result<Vec<StoredCode>, Error> {
-        let stored = |&[high, low, _failure_type, status]: &[u8; 4]| {
-            let name = CodeNumber(u16::from_be_bytes([high, low])).to_string();
-            let doc = self.tables.codes.iter().find(|code| code.name == name).map_or("", |code| code.doc);
-            StoredCode { name, doc: doc.to_owned(), status }
-        };
-        let read = |data: &[u8]| match data {
-            [uds::CODES_BY_STATUS, _mask, list @ ..] => Some(list.as_chunks().0.iter().map(stored).collect()),
-            _ => None,
-        };
-        self.exchange.ask(Service::ReadDTCInformation, &[uds::CODES_BY_STATUS, 0xFF], read)
+        let request = [uds::CODES_BY_STATUS, 0xFF];
+        let mut stored = self.exchange.ask(Service::ReadDTCInformation, &request, StoredCode::parse_list)?;
+        for code in &mut stored {
+            let known = self.tables.codes.iter().find(|known| known.name == code.name);
+            code.doc = known.map_or("", |known| known.doc).to_owned();
+        }
+        Ok(stored)
     }
 
     /// The data monitor as it was when the code was set; empty if the code is not stored.

@@ -1,6 +1,7 @@
 //! Reading scenario files.
 
 mod cycle;
+mod expectation;
 mod home;
 pub(crate) mod parse;
 mod step;

@@ -14,7 +14,7 @@ use acnet_text::{Document, Item, Mistake};
 /// The version of the file format, which a file may state.
 pub(crate) const FORMAT: u8 = 1;
 
-const KEYS: &[&str] = &["name", "description", "rules", "vehicles", "duration", "step", "format"];
+const KEYS: &[&str] = &["name", "description", "rules", "seats", "vehicles", "duration", "step", "format"];
 
 impl Scenario {
     /// Reads a scenario from text. `source` names it in messages, and the files that it names lie beside that.
@@ -23,7 +23,7 @@ impl Scenario {
             (Home::of(Path::new(source), files), |mistake| Error::in_file(source, mistake));
         let document = Document::parse(text).map_err(in_file)?;
         let (scenario, steps) = head(source, document.root(), &mut home).map_err(in_file)?;
-        let parse = |(serial, item)| step::parse(serial, item, scenario.duration, &mut home).map_err(in_file);
+        let parse = |(serial, item)| step::parse(serial, item, &scenario, &mut home).map_err(in_file);
         let mut steps = Error::gather(steps.iter().enumerate().map(parse))?;
         steps.sort_by_key(|step| step.at);
         Ok(Scenario { steps, inputs: home.files.inputs(), ..scenario })
@@ -48,6 +48,8 @@ fn head<'a>(source: &str, root: Item<'a>, home: &mut Home) -> Result<(Scenario, 
         name: text("name")?.filter(|name| !name.is_empty()).unwrap_or_else(stem),
         description: text("description")?.unwrap_or_default(),
         rules: file.get("rules").map_or(Ok(Vec::new()), |rules| rules.texts())?,
+        seats: file.get("seats").iter().flat_map(Item::list).map(step::ecu).collect::<Result<_, _>>()?,
+        judged: None,
         vehicles: vehicles(file.get("vehicles"), home)?,
         duration: duration(file.require("duration", "40s")?)?,
         steps: Vec::new(),

@@ -6,17 +6,30 @@ use acnet_model::fault::{COMMON_PARAMS, FaultFilter, FaultSpec};
 use acnet_model::{Access, Kind, NodeId};
 use acnet_text::{Item, Mistake, Table};
 
+use super::expectation;
 use super::home::Home;
-use crate::scenario::{Action, Expectation, Goal, Injection, Step};
+use crate::Scenario;
+use crate::scenario::{Action, Goal, Injection, Step};
 use crate::values::writable;
 
-const ACTIONS: &[&str] = &["set", "force", "release", "drive", "inject", "clear", "send", "expect"];
+const ACTIONS: &[&str] = &["set", "force", "release", "drive", "inject", "clear", "send", "expect", "uds"];
 
 /// Each key that qualifies an action, with the actions that take it.
-const QUALIFIERS: [(&str, &[&str]); 3] =
-    [("over", &["set", "force"]), ("within", &["expect"]), ("hold", &["expect"])];
+const QUALIFIERS: [(&str, &[&str]); 5] = [
+    ("over", &["set", "force"]),
+    ("within", &["expect", "uds"]),
+    ("hold", &["expect"]),
+    ("assumed", &["expect", "uds"]),
+    ("figure", &["expect", "uds"]),
+];
 
-pub(super) fn parse(serial: usize, item: &Item, end: Millis, home: &mut Home) -> Result<Step, Mistake> {
+pub(super) fn parse(
+    serial: usize,
+    item: &Item,
+    scenario: &Scenario,
+    home: &mut Home,
+) -> Result<Step, Mistake> {
+    let end = scenario.duration;
     let step = item.table("[[step]]")?;
     if let Some(stray) = step.get("duration") {
         return Err(stray.mistake(
@@ -40,7 +53,7 @@ pub(super) fn parse(serial: usize, item: &Item, end: Millis, home: &mut Home) ->
         "inject" => inject(item)?,
         "clear" => clear(item)?,
         "send" => send(item)?,
-        _ => expect(item, &step, at, end)?,
+        _ => Action::Expect(expectation::parse(item, &step, at, scenario)?),
     };
     Ok(Step { serial, at, line: item.line(), action })
 }
@@ -139,14 +152,9 @@ fn send(item: Item) -> Result<Action, Mistake> {
     Ok(Action::Send { bus: bus.unwrap_or(Bus::Vehicle), frame, every, duration })
 }
 
-fn expect(item: Item, step: &Table, at: Millis, end: Millis) -> Result<Action, Mistake> {
-    let (within, hold) = (step.time("within")?.unwrap_or_default(), step.time("hold")?.unwrap_or_default());
-    let expectation = Expectation { text: item.text()?, condition: item.read(str::parse)?, within, hold };
-    let latest = at + within + hold;
-    if latest > end {
-        return Err(item.mistake(format!(
-            "this expectation may last until {latest} (at + within + hold), past the scenario's duration of {end}"
-        )));
-    }
-    Ok(Action::Expect(expectation))
+pub(super) fn ecu(item: Item) -> Result<NodeId, Mistake> {
+    let node: NodeId = item.read(str::parse)?;
+    node.ecu()
+        .map(|_| node)
+        .ok_or_else(|| item.mistake(format!("`{}` takes an ECU, and the plant is none", item.key)))
 }

@@ -1,93 +1,23 @@
 //! Watches the open expectations, and gives each its verdict.
 
-use acnet_model::ValueId;
-use std::fmt;
-
 use acnet_catalog::{CutReason, KNOWN, signal_value};
 use acnet_control::Millis;
-use acnet_model::Value;
+use acnet_model::{Value, ValueId};
 use acnet_signals::can::{EngineRequests, PowerStatus};
 
+use super::Sight;
+use super::tester::Answer;
+use super::verdict::{Finding, Verdict};
+use crate::query::hex;
 use crate::scenario::{Expectation, Step};
-use crate::{Occupant, Scenario, Target};
-use acnet_text::printable;
-
-/// How an expectation came out. Its `Display` is the whole story, starting with `file:line:`.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Verdict {
-    source: String,
-    /// That of its step.
-    pub(crate) serial: usize,
-    pub(crate) line: usize,
-    /// The comparison, as written.
-    pub(crate) text: String,
-    pub(crate) at: Millis,
-    within: Millis,
-    hold: Millis,
-    first_held: Option<Millis>,
-    pub(crate) decided: Millis,
-    passed: bool,
-    /// The values that it reads, when it was decided.
-    seen: String,
-    cut_reason: Option<CutReason>,
-}
-
-impl Verdict {
-    pub fn passed(&self) -> bool {
-        self.passed
-    }
-
-    /// When the comparison first held, if it did in time.
-    pub fn first_held(&self) -> Option<Millis> {
-        self.first_held
-    }
-
-    /// When it passed or failed.
-    pub fn decided(&self) -> Millis {
-        self.decided
-    }
-
-    /// When it had to hold, such as "within 200ms of 20s, and then for 5s".
-    pub(crate) fn window(&self) -> String {
-        let at = self.at.seconds();
-        let start = match self.within {
-            Millis::ZERO => format!("at {at}s"),
-            within => format!("within {within} of {at}s"),
-        };
-        if self.hold == Millis::ZERO { start } else { format!("{start}, and then for {}", self.hold) }
-    }
-
-    /// What was seen, and when.
-    pub(crate) fn finding(&self) -> String {
-        let (seen, decided) = (&self.seen, self.decided.seconds());
-        let mut finding = match self.first_held {
-            Some(since) if !self.passed => {
-                format!("it held from {}s, but at {decided}s saw {seen}", since.seconds())
-            }
-            Some(since) if self.within > Millis::ZERO => {
-                format!("it held after {}; at {decided}s saw {seen}", since - self.at)
-            }
-            Some(_) if self.hold > Millis::ZERO => format!("it held throughout; at {decided}s saw {seen}"),
-            None if self.within > Millis::ZERO => format!("it never held; at {decided}s saw {seen}"),
-            _ => format!("at {decided}s saw {seen}"),
-        };
-        if let Some(reason) = &self.cut_reason {
-            finding += &format!(" ({} = {})", KNOWN.cut_reason.name, reason.name());
-        }
-        finding
-    }
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (source, text) = (printable(&self.source), printable(&self.text));
-        write!(f, "{source}:{}: expected {text} {}; {}", self.line, self.window(), self.finding())
-    }
-}
+use crate::{Condition, Occupant, Run};
 
 struct Open<'a> {
     step: &'a Step,
     expectation: &'a Expectation,
+    condition: &'a Condition,
+    /// It reads a value that changes with time alone.
+    counts_time: bool,
     first_held: Option<Millis>,
 }
 
@@ -98,82 +28,107 @@ impl Open<'_> {
     }
 
     /// The verdict, if that is now certain.
-    fn look(&mut self, now: Millis, source: &str, target: &dyn Target) -> Option<Verdict> {
-        let passed = if self.expectation.condition.holds(|id| target.value(id)) {
+    fn look(&mut self, now: Millis, run: &Run, sight: Sight) -> Option<Verdict> {
+        let passed = if self.condition.holds(|id| sight.value(id)) {
             self.first_held.get_or_insert(now);
             (now >= self.deadline()).then_some(true)
         } else {
             (self.first_held.is_some() || now >= self.deadline()).then_some(false)
         };
-        passed.map(|passed| self.verdict(source, now, passed, target))
+        passed.map(|passed| Verdict::new(run, self.step, self.expectation, self.finding(now, passed, sight)))
     }
 
-    fn verdict(&self, source: &str, now: Millis, passed: bool, target: &dyn Target) -> Verdict {
-        let Expectation { text, condition, within, hold } = self.expectation;
-        let seen: Vec<_> = condition.reads().map(|id| describe(id, target)).collect();
-        Verdict {
-            source: source.to_owned(),
-            serial: self.step.serial,
-            line: self.step.line,
-            text: text.clone(),
-            at: self.step.at,
-            within: *within,
-            hold: *hold,
-            first_held: self.first_held,
-            decided: now,
-            passed,
-            seen: seen.join(" and "),
-            cut_reason: if passed { None } else { cut_reason(self.expectation, target) },
+    fn finding(&self, now: Millis, passed: bool, sight: Sight) -> Finding {
+        let ids = if passed { self.condition.reads() } else { self.condition.culprits(|id| sight.value(id)) };
+        let seen: Vec<_> = ids.iter().map(|&id| describe(id, sight)).collect();
+        let saw = format!("at {}s saw {}", now.seconds(), seen.join(" and "));
+        let Expectation { within, hold, .. } = *self.expectation;
+        let mut text = match self.first_held {
+            Some(since) if !passed => format!("it held from {}s, but {saw}", since.seconds()),
+            Some(since) if within > Millis::ZERO => format!("it held after {}; {saw}", since - self.step.at),
+            Some(_) if hold > Millis::ZERO => format!("it held throughout; {saw}"),
+            None if within > Millis::ZERO => format!("it never held; {saw}"),
+            _ => saw,
+        };
+        if let Some(reason) = cut_reason(&ids, sight).filter(|_| !passed) {
+            text += &format!(" ({} = {})", KNOWN.cut_reason.name, reason.name());
         }
-    }
-}
-
-fn describe(id: ValueId, target: &dyn Target) -> String {
-    let (name, unit, owner, value) = (id.name, id.unit, id.owner, target.value(id));
-    match &value {
-        Value::Number(number) if !unit.is_empty() => format!("{name} = {number} {unit}"),
-        Value::List(items) if items.is_empty() => format!("{name} = none"),
-        Value::Unknown if target.lineup().seats.contains(&(owner, Occupant::Empty)) => {
-            format!("{name} unknown (the {}'s seat is empty)", owner.title())
-        }
-        Value::Unknown => {
-            format!("{name} unknown (the vehicle lacks it, or nothing was heard of it for 1 s)")
-        }
-        _ => format!("{name} = {value}"),
+        let met_silence = ids.iter().any(|&id| sight.value(id) == Value::Unknown);
+        Finding { text, passed, first_held: self.first_held, decided: now, met_silence }
     }
 }
 
-/// The ECM's cut reason, if it may explain the failure and is not already in it.
-fn cut_reason(expectation: &Expectation, target: &dyn Target) -> Option<CutReason> {
-    let reads = |wanted| expectation.condition.reads().any(|id| id == wanted);
-    let reason = CutReason::named(target.value(KNOWN.cut_reason).name()?)?;
+fn describe(id: ValueId, sight: Sight) -> String {
+    let (name, unit, owner, value) = (id.name, id.unit, id.owner, sight.value(id));
+    let holds = |occupant| sight.target.lineup().seats.contains(&(owner, occupant));
+    let cause = match &value {
+        Value::Number(number) if !unit.is_empty() => return format!("{name} = {number} {unit}"),
+        Value::List(items) if items.is_empty() => return format!("{name} = none"),
+        Value::Unknown if id.is_shadow() => "acnet's own ECU would not be sending it".to_owned(),
+        Value::Unknown if id.is_of_traffic() => "its frames do not come".to_owned(),
+        Value::Unknown if holds(Occupant::Empty) => format!("the {}'s seat is empty", owner.title()),
+        Value::Unknown if holds(Occupant::StandIn) => "no answer to the UDS request 19 02 FF".to_owned(),
+        Value::Unknown => "the vehicle lacks it, or nothing was heard of it for 1 s".to_owned(),
+        _ => return format!("{name} = {value}"),
+    };
+    format!("{name} unknown ({cause})")
+}
+
+/// The ECM's cut reason, if it may explain a failure of those values and is not among them.
+fn cut_reason(ids: &[ValueId], sight: Sight) -> Option<CutReason> {
+    let reason = CutReason::named(sight.value(KNOWN.cut_reason).name()?)?;
     // It bears on these even when there is none.
     let [request_on_can, relay_on_can] =
         [EngineRequests::COMPRESSOR_REQUEST, PowerStatus::AC_RELAY].map(signal_value);
     let compressor_chain = [KNOWN.ecm_request, request_on_can, KNOWN.ac_relay, relay_on_can, KNOWN.clutch];
-    let matters = reason != CutReason::None || compressor_chain.into_iter().any(reads);
-    (matters && !reads(KNOWN.cut_reason)).then_some(reason)
+    let is_about_frames = ids.iter().all(|id| id.is_of_traffic());
+    let matters =
+        (reason != CutReason::None && !is_about_frames) || compressor_chain.iter().any(|id| ids.contains(id));
+    (matters && !ids.contains(&KNOWN.cut_reason)).then_some(reason)
 }
 
 pub(super) struct Judge<'a> {
-    scenario: &'a Scenario,
+    run: &'a Run,
     expected: usize,
     open: Vec<Open<'a>>,
     verdicts: Vec<Verdict>,
 }
 
 impl<'a> Judge<'a> {
-    pub(super) fn new(scenario: &'a Scenario) -> Judge<'a> {
-        let expected = scenario.expectations().count();
-        Judge { scenario, expected, open: Vec::new(), verdicts: Vec::new() }
+    pub(super) fn new(run: &'a Run) -> Judge<'a> {
+        Judge { run, expected: run.scenario.expectations().count(), open: Vec::new(), verdicts: Vec::new() }
     }
 
-    pub(super) fn open(&mut self, step: &'a Step, expectation: &'a Expectation, target: &dyn Target) {
-        let mut open = Open { step, expectation, first_held: None };
-        match open.look(step.at, &self.scenario.source, target) {
+    pub(super) fn open(
+        &mut self,
+        step: &'a Step,
+        expectation: &'a Expectation,
+        condition: &'a Condition,
+        sight: Sight,
+    ) {
+        let counts_time = condition.reads().into_iter().any(ValueId::is_of_traffic);
+        let mut open = Open { step, expectation, condition, counts_time, first_held: None };
+        match open.look(step.at, self.run, sight) {
             Some(verdict) => self.verdicts.push(verdict),
             None => self.open.push(open),
         }
+    }
+
+    /// Judges a `uds` step.
+    pub(super) fn take(&mut self, now: Millis, Answer { asked, reply }: Answer) {
+        let passed = asked.query.reply.matches(reply.as_deref());
+        let text = match &reply {
+            Some(reply) => format!("at {}s the reply was {}", now.seconds(), hex(reply)),
+            None => format!("by {}s no whole reply had come", now.seconds()),
+        };
+        let finding = Finding {
+            text,
+            passed,
+            first_held: passed.then_some(now),
+            decided: now,
+            met_silence: reply.is_none(),
+        };
+        self.verdicts.push(Verdict::new(self.run, asked.step, asked.expectation, finding));
     }
 
     /// The latest time for the next look; `None` if nothing is open.
@@ -181,16 +136,21 @@ impl<'a> Judge<'a> {
         self.open.iter().map(Open::deadline).min()
     }
 
-    pub(super) fn look(&mut self, now: Millis, target: &dyn Target) {
+    /// Whether it must look every millisecond, and not only at events.
+    pub(super) fn counts_time(&self) -> bool {
+        self.open.iter().any(|open| open.counts_time)
+    }
+
+    pub(super) fn look(&mut self, now: Millis, sight: Sight) {
         self.open.retain_mut(|open| {
-            let Some(verdict) = open.look(now, &self.scenario.source, target) else { return true };
+            let Some(verdict) = open.look(now, self.run, sight) else { return true };
             self.verdicts.push(verdict);
             false
         });
     }
 
     pub(super) fn has_decided(&self) -> bool {
-        self.verdicts.len() == self.expected || self.verdicts.iter().any(|verdict| !verdict.passed)
+        self.verdicts.len() == self.expected || self.verdicts.iter().any(Verdict::is_failure)
     }
 
     pub(super) fn into_verdicts(mut self) -> Vec<Verdict> {

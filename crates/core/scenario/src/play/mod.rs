@@ -4,21 +4,42 @@
 //! already open, then the steps as written, and last the recorders.
 
 mod judge;
+mod tester;
 mod track;
+mod verdict;
 
 use acnet_can::{Bus, Frame};
 use acnet_car::Hearing;
 use acnet_control::{Millis, Periodic};
-use acnet_model::Sent;
-use acnet_model::ValueId;
-use acnet_model::{Assignment, Command, Value};
+use acnet_model::{Assignment, Command, Sent, Value, ValueId};
 
-use crate::scenario::{Action, Step};
-use crate::{Error, Run, Target};
 use acnet_text::printable;
+
+use crate::report::Findings;
+use crate::scenario::{Action, Step, Subject};
+use crate::{Error, Run, Target};
 use judge::Judge;
-pub use judge::Verdict;
+use tester::Asked;
+pub(crate) use tester::Tester;
 use track::Track;
+pub use verdict::Verdict;
+
+/// While a reply to the tester may come, a live network stops this often.
+const LIVE_TESTER_TICK: Millis = Millis(10);
+
+/// The car as a scenario sees it: the target's values, and the codes that were read by UDS.
+#[derive(Clone, Copy)]
+pub(crate) struct Sight<'a> {
+    pub(crate) target: &'a dyn Target,
+    tester: &'a Tester<'a>,
+}
+
+impl Sight<'_> {
+    #[inline]
+    pub(crate) fn value(&self, id: ValueId) -> Value {
+        self.tester.codes(id).unwrap_or_else(|| self.target.value(id))
+    }
+}
 
 /// Something that keeps a record of a run.
 pub(crate) trait Recorder {
@@ -27,7 +48,7 @@ pub(crate) trait Recorder {
         None
     }
 
-    fn sample(&mut self, _now: Millis, _target: &dyn Target) -> Result<(), Error> {
+    fn sample(&mut self, _now: Millis, _sight: Sight) -> Result<(), Error> {
         Ok(())
     }
 
@@ -40,7 +61,7 @@ pub(crate) trait Recorder {
         Ok(())
     }
 
-    fn finish(&mut self, _end: Millis, _target: &dyn Target) {}
+    fn finish(&mut self, _end: Millis, _sight: Sight) {}
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,13 +69,6 @@ pub(crate) enum Ending {
     AtDuration,
     /// As soon as one expectation has failed, or all have passed.
     OnceDecided,
-}
-
-pub(crate) struct Played {
-    /// In the order of their steps.
-    pub(crate) verdicts: Vec<Verdict>,
-    /// Why the run cannot be trusted, and so ended early.
-    pub(crate) error: Option<String>,
 }
 
 /// A `send` step under way.
@@ -75,7 +89,10 @@ pub(crate) struct Player<'a> {
     repeats: Vec<Repeat>,
     judge: Judge<'a>,
     recorders: Vec<(Periodic, &'a mut dyn Recorder)>,
-    /// `None` if no recorder wants them.
+    keeps_frames: bool,
+    tester: Tester<'a>,
+    tester_tick: Millis,
+    /// `None` if nobody wants them.
     frames: Option<Vec<Sent>>,
 }
 
@@ -85,40 +102,50 @@ impl<'a> Player<'a> {
         target: &'a mut dyn Target,
         recorders: Vec<&'a mut dyn Recorder>,
     ) -> Self {
-        let frames = recorders.iter().any(|recorder| recorder.wants_frames()).then(Vec::new);
         let schedule = |recorder: &dyn Recorder| match recorder.period() {
             Some(period) => Periodic::starting(Millis::ZERO, period),
             None => Periodic::starting(Millis::NEVER, Millis::NEVER),
         };
         Player {
             run,
+            tester_tick: if target.lineup().is_live { LIVE_TESTER_TICK } else { Millis(1) },
             target,
             now: Millis::ZERO,
             next_step: 0,
             tracks: Vec::new(),
             repeats: Vec::new(),
-            judge: Judge::new(&run.scenario),
+            judge: Judge::new(run),
+            keeps_frames: recorders.iter().any(|recorder| recorder.wants_frames()),
             recorders: recorders.into_iter().map(|recorder| (schedule(recorder), recorder)).collect(),
-            frames,
+            tester: Tester::of(run),
+            frames: None,
         }
     }
 
-    pub(crate) fn play(mut self, ending: Ending) -> Result<Played, Error> {
-        let error = match self.play_steps(ending) {
-            Ok(()) => None,
-            Err(Error::Untrusted(cause)) => Some(cause),
+    pub(crate) fn play(mut self, ending: Ending) -> Result<Findings, Error> {
+        let mut findings = Findings::default();
+        match self.play_steps(ending) {
+            Ok(()) => {}
+            Err(Error::Untrusted(cause)) => findings.error = Some(cause),
+            Err(Error::BrokeDown(cause)) => {
+                findings.breakdown = Some(cause);
+                self.finish_records();
+            }
             Err(other) => return Err(other),
-        };
-        let mut verdicts = self.judge.into_verdicts();
+        }
+        findings.verdicts = self.judge.into_verdicts();
         // What was judged in the last moment may already rest on the error.
-        verdicts.retain(|verdict| error.is_none() || verdict.decided < self.now);
-        Ok(Played { verdicts, error })
+        findings.verdicts.retain(|verdict| findings.error.is_none() || verdict.decided < self.now);
+        Ok(findings)
     }
 
     fn play_steps(&mut self, ending: Ending) -> Result<(), Error> {
         let scenario = &*self.run.scenario;
-        if self.frames.is_some() {
-            self.target.listen(&[Hearing::all(Bus::Vehicle)]).map_err(|cause| self.halt(cause))?;
+        let hearings =
+            if self.keeps_frames { vec![Hearing::all(Bus::Vehicle)] } else { self.tester.hearings() };
+        if !hearings.is_empty() {
+            self.target.listen(&hearings).map_err(|cause| self.halt(cause))?;
+            self.frames = Some(Vec::new());
         }
         self.run_until(Millis::ZERO)?;
         loop {
@@ -127,7 +154,7 @@ impl<'a> Player<'a> {
             while let Some(step) = scenario.steps.get(self.next_step).filter(|step| step.at <= self.now) {
                 self.start(step).map_err(|cause| self.refusal(step.line, &cause))?;
                 self.next_step += 1;
-                if !matches!(step.action, Action::Expect(_)) {
+                if !matches!(&step.action, Action::Expect(it) if matches!(it.subject, Subject::Values(_))) {
                     self.continue_steps()?;
                     self.look();
                     acted = true;
@@ -140,7 +167,7 @@ impl<'a> Player<'a> {
             }
             for (times, recorder) in &mut self.recorders {
                 if times.fire(self.now) {
-                    recorder.sample(self.now, self.target)?;
+                    recorder.sample(self.now, Sight { target: self.target, tester: &self.tester })?;
                 }
             }
             if self.now >= scenario.duration || (ending == Ending::OnceDecided && self.judge.has_decided()) {
@@ -149,16 +176,23 @@ impl<'a> Player<'a> {
             let next_stop = self.next_stop();
             self.run_until(next_stop)?;
         }
-        self.recorders.iter_mut().for_each(|(_, recorder)| recorder.finish(self.now, self.target));
+        self.finish_records();
         // The last readings can fail too.
         self.run_until(self.now)
     }
 
+    fn finish_records(&mut self) {
+        let sight = Sight { target: self.target, tester: &self.tester };
+        self.recorders.drain(..).for_each(|(_, recorder)| recorder.finish(self.now, sight));
+    }
+
     fn look(&mut self) {
         self.target.next_state();
-        self.judge.look(self.now, self.target);
-        while self.target.next_state() {
-            self.judge.look(self.now, self.target);
+        loop {
+            self.judge.look(self.now, Sight { target: self.target, tester: &self.tester });
+            if !self.target.next_state() {
+                break;
+            }
         }
     }
 
@@ -168,10 +202,13 @@ impl<'a> Player<'a> {
         stop = self.tracks.iter().map(Track::deadline).fold(stop, Millis::min);
         stop = self.repeats.iter().map(|repeat| repeat.times.deadline()).fold(stop, Millis::min);
         stop = self.recorders.iter().map(|(times, _)| times.deadline()).fold(stop, Millis::min);
+        stop = stop.min(self.tester.deadline(self.now, self.tester_tick));
         let open_until = self.judge.deadline();
         self.target.plan(stop, open_until);
         // Only now is it worth stopping at every event.
-        if open_until.is_some() || self.frames.is_some() {
+        if self.judge.counts_time() {
+            stop = stop.min(self.now + Millis(1));
+        } else if open_until.is_some() || self.keeps_frames {
             stop = stop.min(self.target.next_change().max(self.now + Millis(1)));
         }
         stop.min(open_until.unwrap_or(Millis::NEVER))
@@ -185,6 +222,7 @@ impl<'a> Player<'a> {
         passed.map_err(|cause| self.halt(cause))?;
         self.now = end;
         if let Some(frames) = self.frames.as_mut().filter(|frames| !frames.is_empty()) {
+            self.tester.hear(end, frames);
             self.recorders.iter_mut().try_for_each(|(_, recorder)| recorder.frames(frames, self.target))?;
             frames.clear();
         }
@@ -196,6 +234,9 @@ impl<'a> Player<'a> {
         let text = format!("{}: after {}s: {cause}", self.run.scenario.source, self.now.seconds());
         match cause {
             acnet_car::Error::Untrusted(_) => Error::Untrusted(printable(&text)),
+            acnet_car::Error::BrokeDown { node, cause } => {
+                Error::BrokeDown(self.run.breakdown(node, self.target.now(), &cause))
+            }
             _ => Error::Target(text),
         }
     }
@@ -204,7 +245,7 @@ impl<'a> Player<'a> {
         Error::Target(format!("{}:{line}: at {}s: {cause}", self.run.scenario.source, self.now.seconds()))
     }
 
-    /// Does what is due of the ramps, drive cycles and repeated frames; true if anything was.
+    /// Does what is due of the ramps, drive cycles, repeated frames and UDS requests; true if anything was.
     fn continue_steps(&mut self) -> Result<bool, Error> {
         let (now, mut acted) = (self.now, false);
         for place in 0..self.tracks.len() {
@@ -220,6 +261,12 @@ impl<'a> Player<'a> {
                 self.target.send(bus, frame).map_err(|cause| self.refusal(line, &cause))?;
                 acted = true;
             }
+        }
+        let work = self.tester.poll(now);
+        work.answers.into_iter().for_each(|answer| self.judge.take(now, answer));
+        for frame in work.frames {
+            self.target.send(Bus::Vehicle, frame).map_err(|cause| self.halt(cause))?;
+            acted = true;
         }
         self.tracks.retain(|track| track.deadline() < Millis::NEVER);
         self.repeats.retain(|repeat| repeat.times.deadline() < repeat.end);
@@ -271,10 +318,14 @@ impl<'a> Player<'a> {
                 let times = Periodic::starting(step.at, every);
                 self.repeats.push(Repeat { line: step.line, bus, frame, times, end: step.at + duration });
             }
-            Action::Expect(expectation) => {
-                self.target.expect_by(step.at + expectation.within);
-                self.judge.open(step, expectation, self.target);
-            }
+            Action::Expect(expectation) => match &expectation.subject {
+                Subject::Values(condition) => {
+                    self.target.expect_by(step.at + expectation.within);
+                    let sight = Sight { target: self.target, tester: &self.tester };
+                    self.judge.open(step, expectation, condition, sight);
+                }
+                Subject::Reply(query) => self.tester.ask(Asked { step, expectation, query }),
+            },
         }
         Ok(())
     }

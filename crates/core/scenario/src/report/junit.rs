@@ -1,4 +1,5 @@
-//! `--junit`: a suite for each scenario, and a case for each of its runs.
+//! `--junit`: a suite for each scenario, and a case for each of its runs. A check has a suite for each seat, and a
+//! case for each scenario.
 
 use std::io::{self, Write};
 use std::path::Path;
@@ -7,11 +8,23 @@ use quick_junit::{NonSuccessKind, Property, Report, TestCase, TestCaseStatus, Te
 
 use super::{Outcome, Results};
 use crate::lineup::mode;
+use crate::{CaseResult, Grade, Lineup, Scenario};
 use acnet_text::printable;
 
-pub fn junit(out: &mut impl Write, Results { outcomes, is_live, unfinished }: Results) -> io::Result<()> {
+pub fn junit(
+    out: &mut impl Write,
+    Results { outcomes, cases, is_live, unfinished }: Results,
+) -> io::Result<()> {
     let mut report = Report::new("acnet");
-    for runs in outcomes.chunk_by(|one, next| one.run.scenario.source == next.run.scenario.source) {
+    let checked: Vec<_> = CaseResult::all(cases, outcomes).collect();
+    for results in checked.chunk_by(|one, next| one.case.seat == next.case.seat) {
+        let mut suite = TestSuite::new(results[0].case.seat.name());
+        let took = results.iter().flat_map(|result| result.outcomes).map(|outcome| outcome.took).sum();
+        suite.set_time(took).add_test_cases(results.iter().map(check_case));
+        report.add_test_suite(suite);
+    }
+    let unchecked = if cases.is_empty() { outcomes } else { &[] };
+    for runs in unchecked.chunk_by(|one, next| one.run.scenario.source == next.run.scenario.source) {
         let mut suite = TestSuite::new(printable(&runs[0].run.scenario.source));
         suite.set_time(runs.iter().map(|outcome| outcome.took).sum()).add_test_cases(runs.iter().map(case));
         report.add_test_suite(suite);
@@ -39,25 +52,54 @@ fn class_name(source: &str) -> String {
     printable(&without_extension.to_string_lossy().replace('.', "_"))
 }
 
-fn case(outcome: &Outcome) -> TestCase {
-    let failures: Vec<_> = outcome.failures().map(ToString::to_string).collect();
-    let mut status = TestCaseStatus::success();
-    if let Some(cause) = outcome.error() {
-        status = error("run", cause);
-    } else if let Some(first) = failures.first() {
-        status = TestCaseStatus::non_success(NonSuccessKind::Failure);
-        status.set_type("expectation").set_message(first).set_description(failures.join("\n"));
+/// `None` if they all passed.
+fn trouble(outcomes: &[Outcome], causes: &[String]) -> Option<TestCaseStatus> {
+    let worst = outcomes.iter().filter(|outcome| !outcome.passed()).max_by_key(|outcome| outcome.grade())?;
+    if let Some(cause) = worst.error() {
+        return Some(error("run", cause));
     }
-    let seats =
-        outcome.lineup.seats.map(|(ecu, occupant)| Property::new(format!("seat.{ecu}"), occupant.name()));
-    let (run, mut case) = (&outcome.run, TestCase::new(outcome.title(), status));
-    case.set_classname(class_name(&run.scenario.source))
-        .set_assertions(outcome.verdicts.len())
-        .set_time(outcome.took)
-        .add_property(Property::new("vehicle", printable(run.vehicle.source())))
-        .add_property(Property::new("seed", run.seed.to_string()))
-        .add_property(Property::new("mode", outcome.lineup.mode()))
-        .add_properties(seats)
-        .add_properties(run.scenario.rules.iter().map(|rule| Property::new("rule", printable(rule))));
+    let mut status = TestCaseStatus::non_success(NonSuccessKind::Failure);
+    status
+        .set_type(if worst.breakdown().is_some() { "breakdown" } else { "expectation" })
+        .set_message(causes.first()?.lines().next()?)
+        .set_description(causes.join("\n"));
+    Some(status)
+}
+
+fn case(outcome: &Outcome) -> TestCase {
+    let (run, outcomes) = (&outcome.run, std::slice::from_ref(outcome));
+    let status = trouble(outcomes, &outcome.causes()).unwrap_or_else(TestCaseStatus::success);
+    described(TestCase::new(outcome.title(), status), &run.scenario, outcomes)
+}
+
+fn check_case(result: &CaseResult) -> TestCase {
+    let remarks = result.remarks();
+    let mut status = trouble(result.outcomes, &remarks).unwrap_or_else(TestCaseStatus::success);
+    if let Some(reason) = &result.case.skipped {
+        status = TestCaseStatus::skipped();
+        status.set_message(reason);
+    }
+    let mut case = TestCase::new(result.title(), status);
+    if result.grade() == Grade::Warned {
+        case.set_system_out(remarks.iter().map(|remark| format!("warning: {remark}\n")).collect::<String>());
+    }
+    described(case, &result.case.scenario, result.outcomes)
+}
+
+fn described(mut case: TestCase, scenario: &Scenario, outcomes: &[Outcome]) -> TestCase {
+    let setting = |outcome: &Outcome| {
+        let Lineup { seats, .. } = outcome.lineup;
+        let seats = seats.map(|(ecu, occupant)| Property::new(format!("seat.{ecu}"), occupant.name()));
+        let seed = Property::new("seed", outcome.run.seed.to_string());
+        [seed, Property::new("mode", outcome.lineup.mode())].into_iter().chain(seats)
+    };
+    case.set_classname(class_name(&scenario.source))
+        .set_assertions(outcomes.iter().map(|outcome| outcome.verdicts().len()).sum())
+        .set_time(outcomes.iter().map(|outcome| outcome.took).sum())
+        .add_properties(
+            outcomes.iter().map(|it| Property::new("vehicle", printable(it.run.vehicle.source()))),
+        )
+        .add_properties(outcomes.first().into_iter().flat_map(setting))
+        .add_properties(scenario.rules.iter().map(|rule| Property::new("rule", printable(rule))));
     case
 }

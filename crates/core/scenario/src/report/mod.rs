@@ -9,9 +9,12 @@ use std::io::Write;
 use std::time::Duration;
 
 use acnet_control::Millis;
+use acnet_model::{Breakdown, NodeId};
+use serde::{Deserialize, Serialize};
 
-use crate::play::{Ending, Played, Player, Recorder};
-use crate::{Error, Lineup, Run, Target, Verdict};
+use crate::play::{Ending, Player, Recorder};
+use crate::sweep::Extremes;
+use crate::{Case, Error, Lineup, Run, Target, Verdict};
 use acnet_text::printable;
 use frames::{Candump, Labels};
 use html::Plots;
@@ -29,13 +32,15 @@ pub struct Sinks<W> {
     pub labels: Option<W>,
     /// For [`html`]: how many points across its plots keep, however long the run.
     pub plot_points: Option<u64>,
+    /// For [`Sweep::row`](crate::Sweep::row): each value's last, and its least and greatest at every `sample`.
+    pub keeps_extremes: bool,
 }
 
 /// How a run came out.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Standing {
     Passed,
-    /// The car did not meet an expectation.
+    /// The car did not meet an expectation, or the user's ECU broke down.
     Failed,
     /// The run says nothing of the car: see [`Outcome::error`].
     Error,
@@ -45,9 +50,31 @@ pub enum Standing {
 #[derive(Debug, Clone, Copy)]
 pub struct Results<'a> {
     pub outcomes: &'a [Outcome],
+    /// Those of a check, whose runs the outcomes are. Otherwise none.
+    pub cases: &'a [Case],
     pub is_live: bool,
     /// Why there are fewer outcomes than runs, if there are.
     pub unfinished: Option<&'a str>,
+}
+
+/// What playing a run has shown. It can be sent from one process to another.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Findings {
+    /// In the order of their steps.
+    pub(crate) verdicts: Vec<Verdict>,
+    /// Why the run cannot be trusted, and so ended early.
+    pub(crate) error: Option<String>,
+    /// Why the user's ECU could not go on, which ended it early too.
+    pub(crate) breakdown: Option<String>,
+    plots: Option<Plots>,
+    pub(crate) extremes: Option<Extremes>,
+}
+
+impl Findings {
+    /// For a guest whose log was kept by another process.
+    pub fn add_to_breakdown(&mut self, log: &str) {
+        self.breakdown.iter_mut().for_each(|cause| cause.push_str(log));
+    }
 }
 
 /// A run that has been played.
@@ -55,9 +82,7 @@ pub struct Results<'a> {
 pub struct Outcome {
     run: Run,
     lineup: Lineup,
-    verdicts: Vec<Verdict>,
-    error: Option<String>,
-    plots: Option<Plots>,
+    pub findings: Findings,
     /// In real time, for whoever has a clock to fill in.
     pub took: Duration,
 }
@@ -73,23 +98,38 @@ impl Outcome {
 
     /// Why the run cannot be trusted. It ended there, and kept no data file.
     pub fn error(&self) -> Option<&str> {
-        self.error.as_deref()
+        self.findings.error.as_deref()
     }
 
     /// One for each expectation, in the order of the steps; after an error, for those decided before it.
     pub fn verdicts(&self) -> &[Verdict] {
-        &self.verdicts
+        &self.findings.verdicts
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &Verdict> {
-        self.verdicts.iter().filter(|verdict| !verdict.passed())
+        self.verdicts().iter().filter(|verdict| verdict.is_failure())
+    }
+
+    pub fn warnings(&self) -> impl Iterator<Item = &Verdict> {
+        self.verdicts().iter().filter(|verdict| verdict.is_warning())
+    }
+
+    /// When and why the user's ECU could not go on. Its last log lines follow, each on a line of its own.
+    pub fn breakdown(&self) -> Option<&str> {
+        self.findings.breakdown.as_deref()
+    }
+
+    /// All that keeps it from passing, the gravest first.
+    pub fn causes(&self) -> Vec<String> {
+        let ends = self.error().into_iter().chain(self.breakdown()).map(str::to_owned);
+        ends.chain(self.failures().map(Verdict::to_string)).collect()
     }
 
     pub fn standing(&self) -> Standing {
-        match (&self.error, self.failures().next()) {
-            (Some(_), _) => Standing::Error,
-            (None, Some(_)) => Standing::Failed,
-            (None, None) => Standing::Passed,
+        match self.error() {
+            Some(_) => Standing::Error,
+            None if self.breakdown().is_some() || self.failures().next().is_some() => Standing::Failed,
+            None => Standing::Passed,
         }
     }
 
@@ -106,15 +146,6 @@ impl Outcome {
 impl Run {
     /// Plays to the scenario's duration, whatever fails. `target` is in the state of [`Run::sim`].
     pub fn play(&self, target: &mut dyn Target, sinks: Sinks<impl Write>) -> Result<Outcome, Error> {
-        self.play_with(target, sinks, None)
-    }
-
-    pub(crate) fn play_with(
-        &self,
-        target: &mut dyn Target,
-        sinks: Sinks<impl Write>,
-        extra: Option<&mut dyn Recorder>,
-    ) -> Result<Outcome, Error> {
         fn erased(recorder: &mut Option<impl Recorder>) -> Option<&mut dyn Recorder> {
             recorder.as_mut().map(|recorder| recorder as _)
         }
@@ -123,12 +154,27 @@ impl Run {
         let mut labels = sinks.labels.map(Labels::begin).transpose()?;
         let is_live = target.lineup().is_live;
         let mut plots = sinks.plot_points.map(|points| Plots::new(&self.scenario, points, is_live));
-        let extra = extra.map(|recorder| recorder as _);
-        let recorders =
-            [erased(&mut table), erased(&mut candump), erased(&mut labels), erased(&mut plots), extra];
-        let Played { verdicts, error } =
+        let mut extremes = sinks.keeps_extremes.then(|| Extremes::new(sinks.sample));
+        let recorders = [
+            erased(&mut table),
+            erased(&mut candump),
+            erased(&mut labels),
+            erased(&mut plots),
+            erased(&mut extremes),
+        ];
+        let found =
             Player::new(self, target, recorders.into_iter().flatten().collect()).play(Ending::AtDuration)?;
-        let (lineup, plots) = (target.lineup(), plots.filter(|_| error.is_none()));
-        Ok(Outcome { run: self.clone(), lineup, verdicts, error, plots, took: Duration::ZERO })
+        let findings = Findings { plots: plots.filter(|_| found.error.is_none()), extremes, ..found };
+        Ok(Outcome { lineup: target.lineup(), ..self.outcome(findings) })
+    }
+
+    /// For a run that another process has played, in virtual time.
+    pub fn outcome(&self, findings: Findings) -> Outcome {
+        Outcome { run: self.clone(), lineup: self.seating.lineup(), findings, took: Duration::ZERO }
+    }
+
+    /// The same, if the guest in that seat took the process with it.
+    pub fn lost_to(&self, seat: NodeId, at: Millis, cause: &Breakdown) -> Outcome {
+        self.outcome(Findings { breakdown: Some(self.breakdown(seat, at, cause)), ..Findings::default() })
     }
 }

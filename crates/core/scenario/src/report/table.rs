@@ -6,8 +6,8 @@ use std::io::Write;
 use acnet_control::Millis;
 use acnet_model::Value;
 
-use crate::play::Recorder;
-use crate::{Error, Target};
+use crate::Error;
+use crate::play::{Recorder, Sight};
 
 pub(super) struct Table<W> {
     out: W,
@@ -38,10 +38,10 @@ impl<W: Write> Recorder for Table<W> {
         Some(self.period)
     }
 
-    fn sample(&mut self, now: Millis, target: &dyn Target) -> Result<(), Error> {
+    fn sample(&mut self, now: Millis, sight: Sight) -> Result<(), Error> {
         write!(self.out, "{:.3}", now.seconds())?;
         for (&id, (last, text)) in acnet_catalog::values().iter().zip(&mut self.cells) {
-            let value = target.value(id);
+            let value = sight.value(id);
             if value != *last {
                 text.truncate(1);
                 push_cell(text, &value);

@@ -4,16 +4,14 @@ mod axis;
 mod table;
 
 use std::fmt::Display;
-use std::io::Write;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use acnet_model::NodeId;
 use acnet_vehicle::Vehicle;
 
-use crate::{Error, Files, Outcome, Run, Scenario, Sinks};
+use crate::{Error, Files, Outcome, Run, Scenario, Seating};
 use axis::{Aim, Axis};
-use table::Extremes;
+pub(crate) use table::Extremes;
 
 const MAX_POINTS: usize = 100_000;
 
@@ -44,7 +42,7 @@ impl FromStr for Shard {
 pub struct Fixed<'a> {
     pub vehicles: &'a [Vehicle],
     pub seed: u64,
-    pub empty_seats: &'a [NodeId],
+    pub seating: Seating,
     pub shard: Shard,
 }
 
@@ -56,7 +54,7 @@ pub struct Sweep {
     varied: usize,
     points: usize,
     shard: Shard,
-    empty_seats: Vec<NodeId>,
+    seating: Seating,
 }
 
 impl Sweep {
@@ -67,7 +65,7 @@ impl Sweep {
         fixed: Fixed,
         files: &mut dyn Files,
     ) -> Result<Sweep, Error> {
-        let Fixed { vehicles, seed, empty_seats, shard } = fixed;
+        let Fixed { vehicles, seed, seating, shard } = fixed;
         let mut axes: Vec<Axis> = Vec::new();
         for typed in vary {
             let name = typed.split('=').next().unwrap_or_default();
@@ -94,8 +92,7 @@ impl Sweep {
             let sides = sides.map(|side| side.to_string()).collect::<Vec<_>>().join(" × ");
             return Err(Error::Input(format!("a grid of {sides} is over the limit of {MAX_POINTS} points")));
         }
-        let sweep =
-            Sweep { scenario, axes, varied: vary.len(), points, shard, empty_seats: empty_seats.to_vec() };
+        let sweep = Sweep { scenario, axes, varied: vary.len(), points, shard, seating };
         sweep.points().try_for_each(|point| sweep.run(point).map(drop))?;
         Ok(sweep)
     }
@@ -142,7 +139,7 @@ impl Sweep {
         format!("point {point} ({})", settings.collect::<Vec<_>>().join(", "))
     }
 
-    fn run(&self, point: usize) -> Result<Run, Error> {
+    pub fn run(&self, point: usize) -> Result<Run, Error> {
         let (mut scenario, mut vehicle, mut seed) = (self.scenario.clone(), &self.scenario.vehicles[0], 0);
         for (axis, place) in self.places(point) {
             match &axis.aim {
@@ -151,19 +148,14 @@ impl Sweep {
                 _ => axis.apply(place, &mut scenario),
             }
         }
-        let run = scenario.on(vehicle, seed).and_then(|run| run.without(&self.empty_seats));
+        let run = scenario.on(vehicle, seed).and_then(|run| run.seated(self.seating));
         // A step that the sweep added has no line.
         let cause = |cause: Error| cause.to_string().replace(&format!("{}:0: ", scenario.source), "");
         run.map_err(|error| Error::Input(format!("{}: {}", self.describe(point), cause(error))))
     }
 
-    /// Plays one point in virtual time, and gives its line of the sweep's CSV.
-    /// The least and greatest values are those seen at every [`Sinks::sample`], and at the end.
-    pub fn play(&self, point: usize, sinks: Sinks<impl Write>) -> Result<(Outcome, Vec<u8>), Error> {
-        let (run, mut extremes) = (self.run(point)?, Extremes::new(sinks.sample));
-        let outcome = run.play_with(&mut run.sim(), sinks, Some(&mut extremes))?;
-        let settings = self.places(point).map(|(axis, place)| &*axis.texts[place]);
-        let row = table::row(point, settings, &outcome, &extremes);
-        Ok((outcome, row))
+    /// A point's line of the sweep's CSV. It was played with [`Sinks::keeps_extremes`](crate::Sinks::keeps_extremes).
+    pub fn row(&self, point: usize, outcome: &Outcome) -> Vec<u8> {
+        table::row(point, self.places(point).map(|(axis, place)| &*axis.texts[place]), outcome)
     }
 }

@@ -2,12 +2,12 @@
 
 use acnet_catalog::values;
 use acnet_control::Millis;
-use acnet_model::ValueId;
-use acnet_model::{Kind, Value};
+use acnet_model::{Kind, Value, ValueId};
+use serde::{Deserialize, Serialize};
 
-use crate::play::Recorder;
+use crate::play::{Recorder, Sight};
 use crate::report::table::push_cell;
-use crate::{Error, Outcome, Target};
+use crate::{Error, Outcome};
 
 pub(super) fn header<'a>(axes: impl Iterator<Item = &'a str>) -> Vec<u8> {
     let mut header: Vec<_> =
@@ -30,16 +30,13 @@ fn cells_of(id: ValueId) -> usize {
     if matches!(id.kind, Kind::Flag | Kind::Number { .. }) { 3 } else { 1 }
 }
 
-pub(super) fn row<'a>(
-    point: usize,
-    settings: impl Iterator<Item = &'a str>,
-    outcome: &Outcome,
-    extremes: &Extremes,
-) -> Vec<u8> {
+pub(super) fn row<'a>(point: usize, settings: impl Iterator<Item = &'a str>, outcome: &Outcome) -> Vec<u8> {
     let mut row = vec![point.to_string()];
     row.extend(settings.map(as_text));
     row.push(if outcome.passed() { "pass" } else { "fail" }.to_owned());
-    row.push(outcome.failures().next().map(|failure| as_text(&failure.to_string())).unwrap_or_default());
+    row.push(as_text(outcome.causes().first().and_then(|cause| cause.lines().next()).unwrap_or_default()));
+    let nothing_seen = Extremes::new(Millis::NEVER);
+    let extremes = outcome.findings.extremes.as_ref().unwrap_or(&nothing_seen);
     for (&id, (last, range)) in values().iter().zip(extremes.last.iter().zip(&extremes.ranges)) {
         for value in &[last.clone(), range.map(|it| it.0).into(), range.map(|it| it.1).into()][..cells_of(id)]
         {
@@ -59,7 +56,8 @@ fn as_text(text: &str) -> String {
     if is_formula { format!("'{text}") } else { text.to_owned() }
 }
 
-pub(super) struct Extremes {
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) struct Extremes {
     period: Millis,
     /// The least and the greatest of each value.
     ranges: Vec<Option<(f64, f64)>>,
@@ -67,13 +65,13 @@ pub(super) struct Extremes {
 }
 
 impl Extremes {
-    pub(super) fn new(period: Millis) -> Extremes {
-        Extremes { period, ranges: vec![None; values().len()], last: Vec::new() }
+    pub(crate) fn new(period: Millis) -> Extremes {
+        Extremes { period, ranges: vec![None; values().len()], last: vec![Value::Unknown; values().len()] }
     }
 
-    fn widen(&mut self, target: &dyn Target) {
+    fn widen(&mut self, sight: Sight) {
         for (&id, range) in values().iter().zip(&mut self.ranges) {
-            if let Some(number) = target.value(id).number() {
+            if let Some(number) = sight.value(id).number() {
                 let (least, greatest) = range.unwrap_or((number, number));
                 *range = Some((least.min(number), greatest.max(number)));
             }
@@ -86,13 +84,13 @@ impl Recorder for Extremes {
         Some(self.period)
     }
 
-    fn sample(&mut self, _: Millis, target: &dyn Target) -> Result<(), Error> {
-        self.widen(target);
+    fn sample(&mut self, _: Millis, sight: Sight) -> Result<(), Error> {
+        self.widen(sight);
         Ok(())
     }
 
-    fn finish(&mut self, _: Millis, target: &dyn Target) {
-        self.last = values().iter().map(|&id| target.value(id)).collect();
-        self.widen(target);
+    fn finish(&mut self, _: Millis, sight: Sight) {
+        self.last = values().iter().map(|&id| sight.value(id)).collect();
+        self.widen(sight);
     }
 }

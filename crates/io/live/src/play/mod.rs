@@ -8,10 +8,11 @@ mod tap;
 
 use acnet_can::Bus;
 use acnet_car::{Car, Error, State, Wanted};
-use acnet_model::{NodeId, Refusal};
+use acnet_model::{NodeId, NodeSet, Refusal};
 use acnet_proto::internal::INSIDER;
-use acnet_scenario::Run;
+use acnet_scenario::{Run, Seating};
 use acnet_settings::{Flag, Settings};
+use acnet_vehicle::Vehicle;
 
 use crate::Live;
 use crate::buses::bus_error;
@@ -28,11 +29,14 @@ pub struct Stages {
     stages: Vec<Stage>,
     /// Apart from the car's senders, so that it hears their frames too.
     tap: Option<Tap>,
+    keeps_log: bool,
+    /// The seats whose processes run something of the user's.
+    guests: NodeSet,
     car: Live,
 }
 
 /// The network has its own speed and seats, so flags can only agree with it.
-fn check_flags(settings: &Settings, plant: &State) -> Result<(), Refusal> {
+fn check_flags(settings: &Settings, plant: &State, guests: NodeSet) -> Result<(), Refusal> {
     let cause = if settings.is_typed(Flag::Speed) && settings.speed != plant.speed {
         format!(
             "--speed {} cannot change the running network, which has --speed {}",
@@ -42,6 +46,10 @@ fn check_flags(settings: &Settings, plant: &State) -> Result<(), Refusal> {
         let names: Vec<_> = plant.empty_seats.iter().map(|seat| seat.name()).collect();
         let seats = if names.is_empty() { "none".to_owned() } else { names.join(", ") };
         format!("--without cannot change the running network, whose empty seats are: {seats}")
+    } else if let Some((seat, _)) =
+        settings.ecus.iter().find(|(seat, _)| settings.is_typed(Flag::Ecu) && !guests.contains(*seat))
+    {
+        format!("--ecu cannot change the running network, which was given none for {seat}")
     } else {
         return Ok(());
     };
@@ -67,17 +75,49 @@ impl Stages {
         let mut car = Live::as_agent(INSIDER, settings).map_err(|cause| Error::Failed(cause.to_string()))?;
         let (network, status) = (car.network.clone(), Wanted::Values(&[]));
         let plant = car.state(NodeId::Plant, status)?;
-        check_flags(settings, &plant)?;
+        let mut guests = NodeSet::default();
         let mut stages = vec![network.wait(Stage::claim(network.port(NodeId::Plant)))?];
         for ecu in NodeId::ECUS.into_iter().filter(|ecu| !plant.empty_seats.contains(ecu)) {
-            check_ecu(car.state(ecu, status)?, &plant)?;
+            let state = car.state(ecu, status)?;
+            guests.put(ecu, state.is_stand_in);
+            check_ecu(state, &plant)?;
             stages.push(network.wait(Stage::claim(network.port(ecu)))?);
         }
+        check_flags(settings, &plant, guests)?;
         for bus in Bus::ALL.into_iter().filter(|_| sends) {
             network.wait(car.buses.sender(&settings.bus, bus))?;
         }
         let tap = listens.then(|| network.wait(Tap::open(&settings.bus, plant.speed)));
-        Ok(Stages { tap: tap.transpose().map_err(bus_error)?, plant, stages, car })
+        Ok(Stages {
+            tap: tap.transpose().map_err(bus_error)?,
+            keeps_log: listens,
+            guests,
+            plant,
+            stages,
+            car,
+        })
+    }
+
+    pub fn vehicle(&self) -> Result<Vehicle, Error> {
+        self.car.vehicle()
+    }
+
+    pub fn seating(&self) -> Seating {
+        Seating {
+            open: self.plant.empty_seats.iter().copied().collect(),
+            guests: self.guests,
+            ..Seating::default()
+        }
+    }
+
+    /// Listens to the vehicle bus for that run, if its tester or a log needs that.
+    fn set_tap(&mut self, run: &Run) -> Result<(), Error> {
+        if !self.keeps_log {
+            let network = &self.car.network;
+            let tap = run.uses_tester().then(|| network.wait(Tap::open(&network.bus, self.plant.speed)));
+            self.tap = tap.transpose().map_err(bus_error)?;
+        }
+        Ok(())
     }
 
     /// Of one scenario's runs, the one on the network's vehicle, if the network can play it.
@@ -94,14 +134,7 @@ impl Stages {
                  give the same --vehicle to both"
                 ))
             })?;
-        let is_empty = |node| self.plant.empty_seats.contains(&node);
-        let unseen = run.scenario().reads().filter(|(_, id)| is_empty(id.owner)).map(|(line, id)| {
-            let (name, owner) = (id.name, id.owner.title());
-            format!("{source}:{line}: {name} cannot be seen, as the {owner}'s seat is empty; use a can. or pin. value")
-        });
-        let seated = run.clone().without(&self.plant.empty_seats);
-        Error::gather(unseen.map(|mistake| Err(Error::Input(mistake))).chain([seated.clone()]))?;
-        seated
+        run.clone().seated(self.seating())
     }
 
     /// Resets the network for a run. It is left as the scenario leaves it.

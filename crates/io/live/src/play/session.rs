@@ -70,7 +70,8 @@ impl<'a> Session<'a> {
             halt: RefCell::default(),
             live,
         };
-        *session.halt.get_mut() = session.gather().and_then(|()| session.reset(run)).err();
+        *session.halt.get_mut() =
+            session.live.set_tap(run).and_then(|()| session.gather()).and_then(|()| session.reset(run)).err();
         session
     }
 
@@ -97,13 +98,17 @@ impl<'a> Session<'a> {
 
     /// The ECUs are without power while the car is parked, so that neither side hears anything of the old car.
     fn reset(&mut self, run: &Run) -> Result<(), Error> {
-        let judged = run.scenario().judged_values();
+        let (judged, guests) = (run.scenario().judged_values(), self.live.guests);
         let mut sent =
             run.scenario().sends().filter_map(|(bus, frame)| acnet_signals::message(bus, frame.id()));
-        let is_tester = sent.any(|message| Sender::of(message) == Sender::Tester);
+        let is_tester = run.uses_tester() || sent.any(|message| Sender::of(message) == Sender::Tester);
         let opening = |node| Cue {
             watch: Some(Watched {
-                ids: judged.iter().copied().filter(|id| id.owner == node).collect(),
+                ids: judged
+                    .iter()
+                    .copied()
+                    .filter(|id| id.owner == node && (id.is_shadow() || !guests.contains(node)))
+                    .collect(),
                 is_tester,
             }),
             cuts_power: node != NodeId::Plant,
@@ -184,8 +189,9 @@ impl<'a> Session<'a> {
             let port = network.port(node).clone();
             async move { port.state(Wanted::Values(acnet_catalog::values_of(node))).await }
         };
-        let asked =
-            async { JoinSet::from_iter(self.live.stages.iter().map(|it| ask(it.node()))).join_all().await };
+        let own =
+            self.live.stages.iter().map(|it| it.node()).filter(|&node| !self.live.guests.contains(node));
+        let asked = async { JoinSet::from_iter(own.map(ask)).join_all().await };
         let mut values = BTreeMap::new();
         for state in network.wait(asked) {
             let mut state = state?;
@@ -219,6 +225,7 @@ impl Drop for Session<'_> {
 impl Target for Session<'_> {
     fn lineup(&self) -> Lineup {
         Lineup::new(true, |seat| match self.live.plant.empty_seats.contains(&seat) {
+            false if self.live.guests.contains(seat) => Occupant::StandIn,
             false => Occupant::Acnet,
             true if self.journal.has_heard_a_stand_in(seat) => Occupant::StandIn,
             true => Occupant::Empty,
@@ -312,7 +319,10 @@ impl Car for Session<'_> {
         if let Some(watched) = self.journal.value(id) {
             return watched.clone();
         }
-        if self.live.plant.empty_seats.contains(&id.owner) || self.halt.borrow().is_some() {
+        if self.live.plant.empty_seats.contains(&id.owner)
+            || self.live.guests.contains(id.owner)
+            || self.halt.borrow().is_some()
+        {
             return Value::Unknown;
         }
         let mut fetched = self.fetched.borrow_mut();

@@ -74,6 +74,24 @@ fn a_value_can_be_expected_to_be_unknown_or_known() {
 }
 
 #[test]
+fn and_binds_more_tightly_than_or_unless_brackets_say_otherwise() {
+    let [a, b, c] = ["panel.ac == true", "panel.auto == true", "panel.dual == true"];
+    for bits in 0..8 {
+        let [is_a, is_b, is_c] = [1, 2, 4].map(|bit| bits & bit != 0);
+        let get = |id: ValueId| {
+            [("panel.ac", is_a), ("panel.auto", is_b), ("panel.dual", is_c)].contains(&(id.name, true)).into()
+        };
+        for (text, expected) in [
+            (format!("{a} or {b} and {c}"), is_a || (is_b && is_c)),
+            (format!("{a} AND {b} OR {c}"), (is_a && is_b) || is_c),
+            (format!("({a} or {b})and(({c}))"), (is_a || is_b) && is_c),
+        ] {
+            assert_eq!(text.parse::<Condition>().unwrap().holds(get), expected, "{text} with {bits:03b}");
+        }
+    }
+}
+
+#[test]
 fn mistakes_say_what_would_do() {
     for (text, hint) in [
         ("ipdm.ac_rely == true", "did you mean `ipdm.ac_relay`"),
@@ -90,7 +108,13 @@ fn mistakes_say_what_would_do() {
         ("plant.cabin_c < plant.vent", "did you mean `plant.vent_c`"),
         ("plant.cabin_c == ipdm.ac_relay", "is a number, and ipdm.ac_relay is true or false"),
         ("plant.cabin_c < plant.vent_c * 2", "offset"),
-        ("plant.cabin_c > 20 and plant.cabin_c < 25", "a step of its own"),
+        ("plant.cabin_c > 20 && plant.cabin_c < 25", "the words `and` and `or`"),
+        ("plant.cabin_c > 20 and < 25", "must start with a value's name"),
+        ("plant.cabin_c > 20 or", "a comparison on each side"),
+        ("(plant.cabin_c > 20", "must pair up"),
+        ("(plant.cabin_c > 20) (plant.cabin_c < 25)", "must group comparisons"),
+        (&format!("{}panel.ac == true{}", "(".repeat(17), ")".repeat(17)), "at most 16 deep"),
+        ("age.PowerStatsu < 1", "did you mean `age.PowerStatus`"),
         ("25 > plant.cabin_c", "must start with a value's name"),
     ] {
         assert_names(&text.parse::<Condition>().unwrap_err().to_string(), &[hint]);

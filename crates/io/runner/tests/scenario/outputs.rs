@@ -52,7 +52,7 @@ fn a_page_does_not_grow_with_the_run() {
     let [short, long] = ["1m", "10m"].map(|duration| {
         let run = checked("t", &text(duration, &[("0s", COOLING), ("0s", flicker)])).unwrap();
         let outcome = Recording { plot_points: Some(20), ..Recording::default() }.play(&run, &mut run.sim());
-        let results = Results { outcomes: &[outcome.unwrap()], is_live: false, unfinished: None };
+        let results = Results { outcomes: &[outcome.unwrap()], cases: &[], is_live: false, unfinished: None };
         write_html(&folder.path().join("page"), results).unwrap();
         fs::metadata(folder.path().join("page")).unwrap().len()
     });

@@ -4,7 +4,7 @@ use acnet_control::Millis;
 use acnet_model::fault::ActiveFault;
 use acnet_model::{Command, NodeId, Sent, Value, ValueId};
 use acnet_runner::Recording;
-use acnet_scenario::{Error, Lineup, Occupant, Outcome, Standing, Target, Verdict};
+use acnet_scenario::{Error, Lineup, Occupant, Outcome, Seating, Standing, Target, Verdict};
 use acnet_vehicle::Vehicle;
 use proptest::prelude::*;
 use serde_json::json;
@@ -260,7 +260,7 @@ fn an_empty_seat_says_nothing_from_the_start_and_takes_no_fault() {
         ("6s", "expect = 'ecm.dtcs has U1000'"),
         ("6s", "expect = 'ipdm.ac_relay == true'"),
     ];
-    let run = checked("t", &text("6s", &steps)).unwrap().without(&[NodeId::Ipdm]).unwrap();
+    let run = checked("t", &text("6s", &steps)).unwrap().seated(Seating::without(&[NodeId::Ipdm])).unwrap();
     let outcome = Recording::default().play(&run, &mut run.sim()).unwrap();
     assert_eq!(outcome.verdicts().iter().map(Verdict::passed).collect::<Vec<_>>(), [true, true, false]);
     assert_names(&outcome.verdicts()[2].to_string(), &["the IPDM E/R's seat is empty"]);
@@ -273,7 +273,7 @@ fn an_empty_seat_says_nothing_from_the_start_and_takes_no_fault() {
     let inside =
         checked("t", &text("1s", &[("0s", "inject = { node = 'ipdm', fault = 'bus-off' }")])).unwrap();
     assert_names(
-        &inside.without(&[NodeId::Ipdm]).unwrap_err().to_string(),
+        &inside.seated(Seating::without(&[NodeId::Ipdm])).unwrap_err().to_string(),
         &["t:4: bus-off is a fault inside"],
     );
 }

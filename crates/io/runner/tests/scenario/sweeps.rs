@@ -3,7 +3,7 @@ use std::fs;
 
 use acnet_control::Millis;
 use acnet_runner::{Reader, Recording, SweepTable};
-use acnet_scenario::{Error, Fixed, Scenario, Shard, Sweep};
+use acnet_scenario::{Error, Fixed, Scenario, Seating, Shard, Sweep};
 use proptest::prelude::*;
 use tempfile::TempDir;
 
@@ -15,8 +15,12 @@ fn sweep(vary: &[&str]) -> Result<Sweep, Error> {
 
 fn sweep_of(scenario: &Scenario, vary: &[&str], shard: &str) -> Result<Sweep, Error> {
     let vary: Vec<_> = vary.iter().map(|&it| it.to_owned()).collect();
-    let fixed =
-        Fixed { vehicles: scenario.vehicles(), seed: 7, empty_seats: &[], shard: shard.parse().unwrap() };
+    let fixed = Fixed {
+        vehicles: scenario.vehicles(),
+        seed: 7,
+        seating: Seating::default(),
+        shard: shard.parse().unwrap(),
+    };
     Sweep::new(scenario.clone(), &vary, fixed, &mut Reader::default())
 }
 
@@ -41,14 +45,9 @@ fn table_of(sweep: &Sweep) -> Vec<HashMap<String, String>> {
     let path = folder.path().join("sweep.csv");
     let mut table = SweepTable::create(&path, sweep).unwrap();
     for point in sweep.points() {
-        table
-            .add(
-                &Recording { sample: Millis(100), ..Recording::default() }
-                    .play_point(sweep, point)
-                    .unwrap()
-                    .1,
-            )
-            .unwrap();
+        let recording = Recording { sample: Millis(100), keeps_extremes: true, ..Recording::default() };
+        let run = sweep.run(point).unwrap();
+        table.add(&sweep.row(point, &recording.play(&run, &mut run.sim()).unwrap())).unwrap();
     }
     rows(&fs::read_to_string(path).unwrap())
 }

@@ -53,7 +53,10 @@ impl ControlService {
             values,
             shared: shared.clone(),
             vehicle: vehicle.clone(),
-            code_keeper: plant.as_ref().map(|plant| CodeKeeper::new(shared, plant)),
+            code_keeper: plant
+                .as_ref()
+                .filter(|_| !shared.lock().node.is_stand_in())
+                .map(|plant| CodeKeeper::new(shared, plant)),
             plant,
             code_copies: Copies::default(),
             empty_seats,

@@ -1,7 +1,7 @@
 //! Between the nodes' types and protobuf's.
 
 use acnet_model::fault::ActiveFault;
-use acnet_model::{Dtc, NodeId, Refusal, ValueId};
+use acnet_model::{Dtc, NodeId, OwnNode, Refusal, ValueId};
 use acnet_proto::v1;
 use acnet_proto::values::encode_all;
 use acnet_text::did_you_mean;
@@ -21,13 +21,14 @@ pub(super) fn text(value: &prost_types::Value) -> String {
 }
 
 /// The one of that name among a node's values.
-pub(super) fn find(own: &[ValueId], name: &str) -> Result<ValueId, Status> {
-    ValueId::among(own, name).ok_or_else(|| {
-        let node = own[0].owner;
+pub(super) fn find(of: &dyn OwnNode, name: &str) -> Result<ValueId, Status> {
+    let (node, own) = (of.id(), [of.values(), of.unlisted_values()]);
+    own.iter().find_map(|ids| ValueId::among(ids, name)).ok_or_else(|| {
         let group = name.split('.').next().and_then(|group| group.parse::<NodeId>().ok());
         let hint = match group.filter(|&owner| owner != node) {
             Some(owner) => format!("; the {}'s values are read at its own port", owner.title()),
-            None => did_you_mean(name, own.iter().map(|id| id.name)),
+            None if of.is_stand_in() => "; it is a stand-in, which says nothing of itself".to_owned(),
+            None => did_you_mean(name, own.into_iter().flatten().map(|id| id.name)),
         };
         Status::not_found(format!("the {} has no value `{}`{hint}", node.title(), clipped(name)))
     })

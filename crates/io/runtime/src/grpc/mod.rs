@@ -73,7 +73,7 @@ pub(crate) async fn serve(
     settings: &Settings,
 ) -> Result<()> {
     let control = ControlService::new(shared, vehicle, settings)?;
-    let car = VehicleService { shared: shared.clone(), vehicle: vehicle.clone(), values: control.values };
+    let car = VehicleService { shared: shared.clone(), vehicle: vehicle.clone() };
     let own_vehicle = OwnVehicleServer::new(car.clone()).max_decoding_message_size(MAX_REQUEST_BYTES);
     let car = (control.node == NodeId::Plant)
         .then(|| VehicleServer::new(car).max_decoding_message_size(MAX_REQUEST_BYTES));

@@ -112,7 +112,7 @@ impl Drop for Runner {
 
 fn take_cue(host: &mut Host, vehicle: &Vehicle, cue: &Cue) -> Result<(), Status> {
     if let Some(watch) = &cue.watch {
-        let ids = watch.names.iter().map(|name| encode::find(host.node.values(), name));
+        let ids = watch.names.iter().map(|name| encode::find(&*host.node, name));
         host.record = Some(Record::of(&ids.collect::<Result<Vec<_>, _>>()?, watch.is_tester));
     }
     if cue.cuts_power {

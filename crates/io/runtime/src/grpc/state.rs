@@ -36,7 +36,7 @@ impl ControlService {
         if names.is_empty() {
             return Ok(self.values.to_vec());
         }
-        names.iter().map(|name| encode::find(self.values, name)).collect()
+        names.iter().map(|name| encode::find(&*self.shared.lock().node, name)).collect()
     }
 
     pub(super) async fn state(&self, &Asked { ref ids, values_only, kept_only }: &Asked) -> v1::State {
@@ -64,6 +64,7 @@ impl ControlService {
                 speed: host.speed,
                 achieved_speed: host.speedometer.reading,
                 pid: process::id(),
+                stand_in: node.is_stand_in(),
                 not_ready: host.not_ready().unwrap_or_default().to_owned(),
                 empty_seats: self.empty_seats.iter().map(ToString::to_string).collect(),
                 values,

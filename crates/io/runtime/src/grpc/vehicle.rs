@@ -1,6 +1,6 @@
 //! The `Vehicle` service.
 
-use acnet_model::{Access, Assignment, Command, ValueId};
+use acnet_model::{Access, Assignment, Command};
 use acnet_proto::internal::{self, own_vehicle_server::OwnVehicle};
 use acnet_proto::v1;
 use acnet_proto::v1::vehicle_server;
@@ -17,12 +17,11 @@ use crate::host::Shared;
 pub(super) struct VehicleService {
     pub(super) shared: Shared,
     pub(super) vehicle: Vehicle,
-    pub(super) values: &'static [ValueId],
 }
 
 impl VehicleService {
     fn read(&self, name: &str, given: &prost_types::Value, access: Access) -> Result<Assignment, Status> {
-        Assignment::parse(encode::find(self.values, name)?, &encode::text(given), access)
+        Assignment::parse(encode::find(&*self.shared.lock().node, name)?, &encode::text(given), access)
             .map_err(encode::refusal)
     }
 
@@ -64,7 +63,7 @@ impl vehicle_server::Vehicle for VehicleService {
 
     async fn release(&self, request: Request<v1::ReleaseRequest>) -> Reply<v1::ReleaseResponse> {
         note_change(&self.shared, &request, "had a value released");
-        let named = request.get_ref().names.iter().map(|name| encode::find(self.values, name));
+        let named = request.get_ref().names.iter().map(|name| encode::find(&*self.shared.lock().node, name));
         self.apply(Command::Release(named.collect::<Result<_, _>>()?))?;
         Ok(v1::ReleaseResponse {}.into())
     }

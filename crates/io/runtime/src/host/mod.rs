@@ -40,6 +40,7 @@ pub(crate) struct Host {
     pub(crate) record: Option<Record>,
     /// An ECU that has yet to ask the plant for the codes that it had before.
     pub(crate) awaits_codes: bool,
+    breakdown: Option<Conflict>,
     is_connected: bool,
     planned_turn: Option<Instant>,
     complained_at: Option<Instant>,
@@ -52,7 +53,7 @@ pub(crate) fn is_pacing(bus: Bus, frame: &Frame) -> bool {
 impl Host {
     pub(crate) fn new(instant: Instant, node: Box<dyn OwnNode>, role: Role, speed: f64) -> Host {
         Host {
-            awaits_codes: matches!(role, Role::Ecu(..)),
+            awaits_codes: matches!(role, Role::Ecu(..)) && !node.is_stand_in(),
             node,
             role,
             now: Millis::ZERO,
@@ -61,6 +62,7 @@ impl Host {
             outgoing: Vec::new(),
             must_drain: false,
             record: None,
+            breakdown: None,
             is_connected: false,
             planned_turn: None,
             complained_at: None,
@@ -131,7 +133,7 @@ impl Host {
         if self.listens_until(instant).is_none() {
             self.run_until(self.now);
         }
-        Ok(())
+        self.breakdown.clone().map_or(Ok(()), Err)
     }
 
     /// Brings the node up to `instant`, as far as the others allow.
@@ -156,13 +158,26 @@ impl Host {
     /// Through each of the node's deadlines, so that no frame is left out.
     fn run_until(&mut self, end: Millis) {
         let mut next = self.node.deadline().max(self.now);
-        while next <= end {
-            self.now = next;
-            self.node.poll(next, &mut self.outgoing).expect("acnet's own nodes never break down");
+        while next <= end && self.breakdown.is_none() {
+            self.pass_time(next);
+            if let Err(cause) = self.node.poll(next, &mut self.outgoing) {
+                self.breakdown = Some(Conflict::BrokeDown(self.network_time(), cause));
+            }
             self.note_changes();
             next = self.node.deadline().max(next + Millis(1));
         }
-        self.now = end;
+        self.pass_time(end);
+    }
+
+    fn pass_time(&mut self, until: Millis) {
+        while self.now < until {
+            let counts_time = self.record.as_ref().is_some_and(|record| record.counts_time);
+            self.now = if counts_time { self.now + Millis(1) } else { until };
+            self.node.show_time(self.now);
+            if counts_time {
+                self.note_changes();
+            }
+        }
     }
 
     fn receive(&mut self, instant: Instant, bus: Bus, frame: &Frame) -> Result<(), Conflict> {

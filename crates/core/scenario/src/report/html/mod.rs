@@ -1,6 +1,7 @@
 //! `--html`: one page that needs no other file, and reads the same without its script.
 
 mod plots;
+mod rules;
 mod steps;
 mod timeline;
 
@@ -11,6 +12,7 @@ use acnet_control::Millis;
 
 use super::{Outcome, Results, Standing};
 use crate::lineup::mode;
+use crate::{Grade, Verdict};
 pub(super) use plots::Plots;
 use timeline::Timeline;
 
@@ -31,18 +33,23 @@ impl<T: Display> Display for Text<T> {
 }
 
 /// The class and the sign of a result: colour alone never carries it.
-fn mark(passed: bool) -> (&'static str, &'static str) {
-    if passed { ("pass", "✓") } else { ("fail", "✗") }
+fn mark_of(grade: Grade) -> (&'static str, &'static str) {
+    match grade {
+        Grade::Skipped => ("skip", "–"),
+        Grade::Passed => ("pass", "✓"),
+        Grade::Warned => ("warning", "?"),
+        Grade::Error => ("error", "!"),
+        Grade::Failed => ("fail", "✗"),
+    }
 }
 
-fn mark_of_run(outcome: &Outcome) -> (&'static str, &'static str) {
-    if outcome.standing() == Standing::Error { ERROR_MARK } else { mark(outcome.passed()) }
+fn mark(verdict: &Verdict) -> (&'static str, &'static str) {
+    let missed = if verdict.is_warning() { Grade::Warned } else { Grade::Failed };
+    mark_of(if verdict.passed() { Grade::Passed } else { missed })
 }
-
-const ERROR_MARK: (&str, &str) = ("error", "!");
 
 /// Runs get plots if they were played with [`Sinks::plot_points`](crate::Sinks::plot_points).
-pub fn html(out: &mut impl Write, Results { outcomes, is_live, unfinished }: Results) -> Result<()> {
+pub fn html(out: &mut impl Write, Results { outcomes, cases, is_live, unfinished }: Results) -> Result<()> {
     let count = |standing| outcomes.iter().filter(|outcome| outcome.standing() == standing).count();
     let (failed, errors) = (count(Standing::Failed), count(Standing::Error));
     let headline = match (outcomes.len(), failed, errors) {
@@ -57,7 +64,11 @@ pub fn html(out: &mut impl Write, Results { outcomes, is_live, unfinished }: Res
     let verdicts = || outcomes.iter().flat_map(Outcome::verdicts);
     let (met, expected) = (verdicts().filter(|it| it.passed()).count(), verdicts().count());
     let simulated = Millis(outcomes.iter().map(|outcome| outcome.run.scenario.duration.0).sum());
-    let (class, sign) = if errors > 0 || unfinished.is_some() { ERROR_MARK } else { mark(failed == 0) };
+    let (class, sign) = mark_of(match failed {
+        _ if errors > 0 || unfinished.is_some() => Grade::Error,
+        0 => Grade::Passed,
+        _ => Grade::Failed,
+    });
     let (version, mode) = (env!("CARGO_PKG_VERSION"), mode(is_live));
     writeln!(
         out,
@@ -72,7 +83,9 @@ pub fn html(out: &mut impl Write, Results { outcomes, is_live, unfinished }: Res
     if let Some(cause) = unfinished {
         writeln!(out, "<p class='failure error'>{}</p>", Text(cause))?;
     }
-    if outcomes.len() > 1 {
+    if !cases.is_empty() {
+        rules::tables(out, cases, outcomes)?;
+    } else if outcomes.len() > 1 {
         overview(out, outcomes)?;
     }
     let (passes, failures): (Vec<_>, Vec<_>) = outcomes.iter().enumerate().partition(|(_, it)| it.passed());
@@ -103,7 +116,7 @@ fn overview(out: &mut impl Write, outcomes: &[Outcome]) -> Result<()> {
         for vehicle in &vehicles {
             write!(out, "<td class=result>")?;
             if let Some((place, outcome)) = runs.iter().find(|(_, it)| it.run.vehicle.source() == *vehicle) {
-                let (class, sign) = mark_of_run(outcome);
+                let (class, sign) = mark_of(outcome.grade());
                 write!(out, "<a class={class} href=#run-{place} aria-label={class}><em>{sign}</em></a>")?;
             }
         }
@@ -116,7 +129,7 @@ fn chips(rules: &[String]) -> String {
 }
 
 fn section(out: &mut impl Write, place: usize, outcome: &Outcome, is_open: bool) -> Result<()> {
-    let (run, scenario, (class, sign)) = (&outcome.run, &outcome.run.scenario, mark_of_run(outcome));
+    let (run, scenario, (class, sign)) = (&outcome.run, &outcome.run.scenario, mark_of(outcome.grade()));
     writeln!(
         out,
         "<details class=card id=run-{place}{}><summary class={class}><em>{sign}</em><h2>{}</h2>{}\
@@ -138,15 +151,26 @@ fn section(out: &mut impl Write, place: usize, outcome: &Outcome, is_open: bool)
         let lead = "An error of the run, which says nothing of the car";
         writeln!(out, "<p class='failure error'><strong>{lead}</strong>{}</p>", Text(cause))?;
     }
-    for failure in outcome.failures() {
-        let (line, text, window, finding) =
-            (failure.line, Text(&failure.text), failure.window(), Text(failure.finding()));
+    if let Some(cause) = outcome.breakdown() {
         writeln!(
             out,
-            "<p class=failure><strong>Line {line}: expected <code>{text}</code> {window}</strong>{finding}</p>"
+            "<p class='failure lines'><strong>The stand-in broke down</strong>{}</p>",
+            Text(cause)
         )?;
     }
-    if let Some(plots) = &outcome.plots {
+    for miss in outcome.failures().chain(outcome.warnings()) {
+        let (line, text, window, finding) = (miss.line, Text(&miss.text), &miss.window, Text(&miss.finding));
+        let (class, excuse) = if miss.is_warning() {
+            ("'failure warning'", "; the figure is only assumed")
+        } else {
+            ("failure", "")
+        };
+        writeln!(
+            out,
+            "<p class={class}><strong>Line {line}: expected <code>{text}</code> {window}</strong>{finding}{excuse}</p>"
+        )?;
+    }
+    if let Some(plots) = &outcome.findings.plots {
         Timeline::of(outcome).write(out, plots)?;
     }
     steps::table(out, outcome)?;

@@ -1,12 +1,12 @@
 //! The values that a report draws, thinned as they come so that a long run takes no more memory.
 
 use acnet_control::Millis;
-use acnet_model::ValueId;
-use acnet_model::{Kind, NodeId, Value};
+use acnet_model::{Kind, NodeId, Value, ValueId};
+use serde::{Deserialize, Serialize};
 
-use crate::play::Recorder;
+use crate::play::{Recorder, Sight};
 use crate::scenario::Action;
-use crate::{Error, Scenario, Target};
+use crate::{Error, Scenario};
 
 /// Drawn for every run, with whatever its steps write or expect.
 const ALWAYS: [&str; 17] = [
@@ -29,7 +29,7 @@ const ALWAYS: [&str; 17] = [
     "acamp.air_mix_pct",
 ];
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Plots {
     period: Millis,
     /// The time that one point across stands for.
@@ -39,8 +39,9 @@ pub(crate) struct Plots {
 }
 
 /// A number: its least and its greatest in each slice, so that no peak is thinned away.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Curve {
+    #[serde(with = "by_name")]
     pub(super) id: ValueId,
     /// `None` where it was unknown for a whole slice.
     pub(super) points: Vec<(Millis, Option<f64>)>,
@@ -49,11 +50,25 @@ pub(super) struct Curve {
 }
 
 /// A flag, a name or a list: each change, but no more than two in a slice.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(super) struct Lane {
+    #[serde(with = "by_name")]
     pub(super) id: ValueId,
     pub(super) changes: Vec<(Millis, Value)>,
     only_if_set: bool,
+}
+
+mod by_name {
+    use acnet_model::ValueId;
+    use serde::{Deserialize, Deserializer, Serializer, de};
+
+    pub(super) fn serialize<S: Serializer>(id: &ValueId, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(id.name)
+    }
+
+    pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<ValueId, D::Error> {
+        acnet_catalog::find(&String::deserialize(from)?).map_err(de::Error::custom)
+    }
 }
 
 impl Plots {
@@ -149,16 +164,16 @@ impl Recorder for Plots {
         Some(self.period)
     }
 
-    fn sample(&mut self, now: Millis, target: &dyn Target) -> Result<(), Error> {
-        self.curves.iter_mut().for_each(|curve| curve.add(now, target.value(curve.id).number(), self.slice));
-        self.lanes.iter_mut().for_each(|lane| lane.add(now, target.value(lane.id), self.slice));
+    fn sample(&mut self, now: Millis, sight: Sight) -> Result<(), Error> {
+        self.curves.iter_mut().for_each(|curve| curve.add(now, sight.value(curve.id).number(), self.slice));
+        self.lanes.iter_mut().for_each(|lane| lane.add(now, sight.value(lane.id), self.slice));
         Ok(())
     }
 
-    fn finish(&mut self, end: Millis, target: &dyn Target) {
+    fn finish(&mut self, end: Millis, sight: Sight) {
         for curve in &mut self.curves {
             curve.close_slice(end);
-            curve.push((end, target.value(curve.id).number()));
+            curve.push((end, sight.value(curve.id).number()));
         }
         self.curves.retain(|curve| curve.numbers().next().is_some());
         self.lanes.retain(Lane::is_worth_drawing);

@@ -11,7 +11,7 @@ use crate::scenario::{Action, Injection};
 
 pub(super) fn table(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
     write!(out, "<table class=steps><thead><tr><th>Time<th>Line<th colspan=2>Step<th>Result<tbody>")?;
-    let mut verdicts = outcome.verdicts.iter().peekable();
+    let mut verdicts = outcome.verdicts().iter().peekable();
     for step in &outcome.run.scenario.steps {
         let (verb, details) = describe(&step.action);
         write!(
@@ -23,11 +23,11 @@ pub(super) fn table(out: &mut impl Write, outcome: &Outcome) -> Result<()> {
         )?;
         match verdicts.next_if(|verdict| verdict.serial == step.serial) {
             Some(verdict) => {
-                let ((class, sign), finding) = (mark(verdict.passed()), Text(verdict.finding()));
+                let ((class, sign), finding) = (mark(verdict), Text(&verdict.finding));
                 write!(
                     out,
                     " <small>{}</small><td><div class={class}><em>{sign}</em>{finding}</div>",
-                    verdict.window()
+                    verdict.window
                 )?;
             }
             None => write!(out, "<td>")?,

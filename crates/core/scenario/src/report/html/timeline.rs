@@ -124,13 +124,15 @@ impl<'a> Timeline<'a> {
     }
 
     fn expectations(&self, out: &mut impl Write) -> Result<()> {
-        if self.outcome.verdicts.is_empty() {
+        if self.outcome.verdicts().is_empty() {
             return Ok(());
         }
         write!(out, "<div class='row lane checks'><div class=name>expectations</div><div class=track>")?;
         // Failures last, so that they lie on top.
-        for verdict in self.outcome.verdicts.iter().filter(|it| it.passed()).chain(self.outcome.failures()) {
-            let ((class, sign), place) = (mark(verdict.passed()), self.place(verdict.at, verdict.decided));
+        for verdict in
+            self.outcome.verdicts().iter().filter(|it| !it.is_failure()).chain(self.outcome.failures())
+        {
+            let ((class, sign), place) = (mark(verdict), self.place(verdict.at, verdict.decided));
             write!(out, "<b class={class} {place} title='{}'><em>{sign}</em></b>", Text(verdict))?;
         }
         writeln!(out, "</div></div>")

@@ -1,4 +1,4 @@
-use acnet_catalog::values;
+use acnet_catalog::{MEASURES, values};
 use acnet_model::{Access, ValueId};
 
 use super::{head, section};
@@ -9,6 +9,17 @@ read. `set` marks those that `acnet set` takes, and `force` those that `acnet fo
 `unknown` where the vehicle lacks the part, or nothing has been heard of it.
 
 `can.` and `pin.` values are the signals of `vcan0` and `vcan1`, as last seen on the bus.";
+
+const ONLY_WHEN_NAMED: &str = "\
+## Only when named
+
+These are in no CSV, and in no answer with all values. `MESSAGE` is a name from either DBC file, such as `PowerStatus`.
+A frame counts by its ID, whoever sent it, and a message's values are unknown until its first. The two counts of errors
+exist for the messages that have a counter and a checksum.";
+
+const SHADOW: &str = "\
+What acnet's own ECU would be sending from that signal's seat, given the same frames and power. Unknown while it would \
+be silent. Counters and checksums have none.";
 
 pub(crate) fn page() -> String {
     let group = |id: &ValueId| id.name.split_once('.').unwrap().0;
@@ -29,5 +40,11 @@ pub(crate) fn page() -> String {
         });
         section(&format!("## {name}"), ["name", "range", "access", "meaning"], rows)
     };
-    head("Values", INTRODUCTION) + &groups.into_iter().map(table).collect::<String>()
+    let measures = MEASURES
+        .iter()
+        .map(|it| [format!("`{}.MESSAGE`", it.spec.name), it.spec.unit.into(), it.spec.doc.into()]);
+    let shadow = ["`shadow.SIGNAL`", "the signal's", SHADOW].map(str::to_owned);
+    head("Values", INTRODUCTION)
+        + &groups.into_iter().map(table).collect::<String>()
+        + &section(ONLY_WHEN_NAMED, ["name", "unit", "meaning"], measures.chain([shadow]))
 }

@@ -1,11 +1,10 @@
-//! The text of an `expect` step, such as `ipdm.ac_relay == false`.
+//! One comparison, such as `ipdm.ac_relay == false`.
 
-use acnet_model::ValueId;
 use std::mem::discriminant;
 use std::str::FromStr;
 
 use acnet_control::rounded;
-use acnet_model::{Kind, Refusal, Value, ValueSpec};
+use acnet_model::{Kind, Refusal, Value, ValueId, ValueSpec};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Operator {
@@ -38,15 +37,15 @@ enum Operand {
 
 /// A comparison of a value with a number, a name, a list or another value.
 #[derive(Debug, Clone, PartialEq)]
-pub struct Condition {
+pub(super) struct Comparison {
     subject: ValueId,
     operator: Operator,
     operand: Operand,
 }
 
-impl Condition {
+impl Comparison {
     /// An unknown value satisfies nothing, not even `!=` or `lacks`, unless it is compared with `unknown`.
-    pub fn holds(&self, get: impl Fn(ValueId) -> Value) -> bool {
+    pub(super) fn holds(&self, get: &impl Fn(ValueId) -> Value) -> bool {
         let left = get(self.subject);
         match &self.operand {
             Operand::Literal(Value::Unknown) => {
@@ -64,7 +63,7 @@ impl Condition {
     }
 
     /// The values that it reads.
-    pub(crate) fn reads(&self) -> impl Iterator<Item = ValueId> + use<> {
+    pub(super) fn reads(&self) -> impl Iterator<Item = ValueId> + use<> {
         let other = if let Operand::Other { id, .. } = self.operand { Some(id) } else { None };
         [self.subject].into_iter().chain(other)
     }
@@ -104,10 +103,10 @@ impl Operator {
     }
 }
 
-impl FromStr for Condition {
+impl FromStr for Comparison {
     type Err = Refusal;
 
-    fn from_str(text: &str) -> Result<Condition, Refusal> {
+    fn from_str(text: &str) -> Result<Comparison, Refusal> {
         let (name, rest) = split_name(text);
         if !name.starts_with(char::is_alphabetic) {
             return Err(Refusal::Invalid(format!(
@@ -116,7 +115,7 @@ impl FromStr for Condition {
         }
         let subject = acnet_catalog::find(name)?;
         let (operator, rest) = operator(&subject, rest)?;
-        Ok(Condition { subject, operator, operand: operand(&subject, operator, rest)? })
+        Ok(Comparison { subject, operator, operand: operand(&subject, operator, rest)? })
     }
 }
 
@@ -155,11 +154,6 @@ fn operand(subject: &ValueSpec, operator: Operator, text: &str) -> Result<Operan
     let name = subject.name;
     if text.is_empty() {
         return Err(Refusal::Invalid(format!("{name} is compared with nothing")));
-    }
-    if ["&&", "||", " and ", " or "].iter().any(|joint| text.contains(joint)) {
-        return Err(Refusal::Invalid(
-            "an expectation makes one comparison; give each a step of its own".to_owned(),
-        ));
     }
     if text.trim_matches(is_quote).eq_ignore_ascii_case("unknown") {
         return match operator {

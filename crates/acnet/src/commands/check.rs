@@ -1,0 +1,209 @@
+//! `acnet check`
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::time::Instant;
+
+use acnet_model::{NodeId, NodeSet};
+use acnet_runner::{Recording, check_outputs, is_stdout};
+use acnet_scenario::{Case, CaseResult, Check, Grade, Outcome, Scenario, Seating, by_rule};
+use acnet_settings::Settings;
+use anyhow::{Result, ensure};
+
+use crate::exit::Failed;
+use crate::progress::{below, counted};
+use crate::reports::{ReportArgs, Reports};
+use crate::scenarios::{BUILT_IN, find};
+use crate::venue::{Venue, VirtualTime};
+use crate::{interrupt, output};
+
+/// Under each case. The reports have them all.
+const MOST_REMARKS: usize = 3;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    /// acamp, ecm, bcm, ipdm or meter [default: each that is not acnet's; if all are, each]
+    seat: Option<NodeId>,
+    /// Only these cases: built-in scenarios or their folders, or files of your own that name the seat
+    #[arg(value_name = "SCENARIO|FOLDER")]
+    scenarios: Vec<PathBuf>,
+    /// Leave out the cases of these rules, such as DIA-5, or of these families, such as UDS
+    #[arg(long, value_name = "RULE,…", value_delimiter = ',')]
+    skip: Vec<String>,
+    /// List the cases, and run nothing
+    #[arg(long, conflicts_with_all = ["live", "junit", "html"])]
+    list: bool,
+    #[command(flatten)]
+    pub(crate) reports: ReportArgs,
+}
+
+pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
+    interrupt::leave_no_drafts()?;
+    let mut reports = Reports::of(&args.reports);
+    reports.write_for_a_kill()?;
+    let is_on_stderr = reports.outputs().any(|(path, _)| is_stdout(path));
+    let (started, mut cases, mut outcomes) = (Instant::now(), Vec::new(), Vec::new());
+    let played = plan(args, settings, &mut reports).and_then(|(mut venue, planned)| {
+        cases = planned;
+        if args.list { list(&cases) } else { play(args, &mut venue, &cases, &mut outcomes, is_on_stderr) }
+    });
+    let written = reports.finish(&cases, &outcomes, &played);
+    if played.is_err() || args.list {
+        return played;
+    }
+    let results: Vec<_> = CaseResult::all(&cases, &outcomes).collect();
+    let (runs, seconds) = (counted(outcomes.len(), "run"), started.elapsed().as_secs_f64());
+    let lineup = outcomes.iter().map(Outcome::lineup).max_by_key(|it| it.seats).map(|it| it.to_string());
+    say(
+        is_on_stderr,
+        format!("\n{}{runs} in {seconds:.2}s ({})", totals(&results), lineup.unwrap_or_default()),
+    )?;
+    written?;
+    let count = |grade| results.iter().filter(|result| result.grade() == grade).count();
+    let (all, errors, failed) =
+        (results.len() - count(Grade::Skipped), count(Grade::Error), count(Grade::Failed));
+    ensure!(errors == 0, "{errors} of {all} cases ended in an error, which says nothing of the ECU");
+    ensure!(failed == 0, Failed(format!("{failed} of {all} cases failed")));
+    Ok(())
+}
+
+fn plan(args: &Args, settings: &Settings, reports: &mut Reports) -> Result<(Venue, Vec<Case>)> {
+    ensure!(args.seat != Some(NodeId::Plant), "only an ECU's seat can be checked, not the plant's");
+    let (scenarios, mut vehicle) = (find(&args.scenarios)?, settings.chosen_vehicle()?);
+    let skip: Vec<_> =
+        args.skip.iter().map(|rule| rule.trim().to_owned()).filter(|it| !it.is_empty()).collect();
+    let others = if args.scenarios.is_empty() { Vec::new() } else { BUILT_IN.all()? };
+    Check { skip: &skip, ..Check::default() }.check_skips(&[&scenarios[..], &others].concat())?;
+
+    let time = (!args.reports.live).then(|| VirtualTime::of(settings)).transpose()?.map(Venue::Virtual);
+    let inputs = scenarios.iter().flat_map(Scenario::inputs).cloned().chain(settings.inputs());
+    check_outputs(reports.outputs(), &Vec::from_iter(inputs.chain(time.iter().flat_map(Venue::inputs))))?;
+    reports.mark_checked()?;
+    let venue = time.map_or_else(|| Venue::live(settings, &scenarios, false), Ok)?;
+    if let Venue::Live(network) = &venue {
+        let running = network.vehicle()?;
+        let is_other = vehicle.as_ref().is_some_and(|chosen| chosen.hash() != running.hash());
+        ensure!(!is_other, "the network runs {}; give the same --vehicle to both", running.source());
+        vehicle = Some(running);
+    }
+
+    let (check, mut cases) =
+        (Check { vehicle: vehicle.as_ref(), skip: &skip, seating: venue.seating() }, Vec::new());
+    for seat in seats(args.seat, check.seating).iter() {
+        let of_seat = check.cases(seat, &scenarios)?;
+        let (title, place) = (seat.title(), vehicle.as_ref().map(|it| format!(" on {}", it.source())));
+        ensure!(
+            !of_seat.is_empty(),
+            "no case judges the {title}{}; a case lists the seat under `seats`, and the built-in ones hold for the \
+             built-in vehicles' figures",
+            place.unwrap_or_default()
+        );
+        ensure!(
+            args.list || of_seat.iter().any(|it| it.skipped.is_none()),
+            "every case of the {title} is skipped"
+        );
+        cases.extend(of_seat);
+    }
+    Ok((venue, cases))
+}
+
+fn seats(named: Option<NodeId>, seating: Seating) -> NodeSet {
+    let choices = [named.into_iter().collect(), seating.guests, seating.empty | seating.open];
+    choices.into_iter().find(|seats: &NodeSet| !seats.is_empty()).unwrap_or(NodeSet::from_iter(NodeId::ECUS))
+}
+
+fn list(cases: &[Case]) -> Result<()> {
+    let row = |case: &Case| {
+        let (scenario, runs) = (&case.scenario, counted(case.runs.len(), "run"));
+        [
+            case.seat.to_string(),
+            scenario.rules().join(" "),
+            scenario.source().to_owned(),
+            runs,
+            scenario.name().to_owned(),
+        ]
+        .map(|cell| acnet_text::printable(&cell))
+    };
+    output::print(crate::table::columns("", &Vec::from_iter(cases.iter().map(row))))
+}
+
+fn play(
+    args: &Args,
+    venue: &mut Venue,
+    cases: &[Case],
+    outcomes: &mut Vec<Outcome>,
+    is_on_stderr: bool,
+) -> Result<()> {
+    let runs: Vec<_> = cases.iter().flat_map(|case| &case.runs).collect();
+    let recording = Recording { plot_points: args.reports.plot_points(runs.len()), ..Recording::default() };
+    let jobs: Vec<_> = runs.into_iter().map(|run| (run.clone(), recording.clone())).collect();
+    let mut told = 0;
+    venue.play(&jobs, |outcome| {
+        outcomes.push(outcome);
+        for result in CaseResult::all(cases, outcomes).skip(told) {
+            let seat = result.case.seat;
+            if told == 0 || cases[told - 1].seat != seat {
+                say(is_on_stderr, format!("{}The {}", if told == 0 { "" } else { "\n" }, seat.title()))?;
+            }
+            say(is_on_stderr, lines_of(&result))?;
+            told += 1;
+        }
+        Ok(())
+    })
+}
+
+fn word(grade: Grade) -> &'static str {
+    match grade {
+        Grade::Skipped => "skip",
+        Grade::Passed => "pass",
+        Grade::Warned => "warn",
+        Grade::Error => "ERROR",
+        Grade::Failed => "FAIL",
+    }
+}
+
+fn lines_of(result: &CaseResult) -> String {
+    let mut remarks = result.remarks();
+    if remarks.len() > MOST_REMARKS {
+        let more = remarks.len() - MOST_REMARKS;
+        remarks.splice(MOST_REMARKS.., [format!("and {more} more, which --html and --junit give")]);
+    }
+    let skipped = result.case.skipped.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+    let remarks: String = remarks.iter().map(|remark| below(remark)).collect();
+    format!("{:5} {}{skipped}{remarks}", word(result.grade()), result.title())
+}
+
+/// For each seat, a line for the rules of each grade. A rule has the worst grade of its cases.
+fn totals(results: &[CaseResult]) -> String {
+    let mut text = String::new();
+    for of_seat in results.chunk_by(|one, next| one.case.seat == next.case.seat) {
+        let rules = by_rule(of_seat);
+        for (grade, meaning) in [
+            (Grade::Passed, "passed"),
+            (Grade::Warned, "passed, but for figures that acnet only assumes"),
+            (Grade::Skipped, "skipped"),
+            (Grade::Error, "could not be judged"),
+            (Grade::Failed, "FAILED"),
+        ] {
+            let graded =
+                rules.iter().filter(|(_, cases)| cases.iter().map(CaseResult::grade).max() == Some(grade));
+            let names: Vec<_> = graded.map(|(rule, _)| *rule).collect();
+            if !names.is_empty() {
+                let (seat, count) = (of_seat[0].case.seat, counted(names.len(), "rule"));
+                text += &acnet_text::printable(&format!("{seat}: {count} {meaning}: {}", names.join(" ")));
+                text.push('\n');
+            }
+        }
+    }
+    text
+}
+
+/// Standard output may carry a report, and then nothing else may go there.
+fn say(is_on_stderr: bool, text: String) -> Result<()> {
+    if !is_on_stderr {
+        return output::line(text);
+    }
+    // If standard error is closed, the status is all that can be said.
+    let _ = writeln!(io::stderr(), "{text}");
+    Ok(())
+}

@@ -1,0 +1,92 @@
+//! How an expectation came out.
+
+use std::fmt;
+
+use acnet_control::Millis;
+use acnet_text::printable;
+use serde::{Deserialize, Serialize};
+
+use crate::Run;
+use crate::scenario::{Expectation, Step};
+
+/// Its `Display` is the whole story, starting with `file:line:`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    source: String,
+    /// That of its step.
+    pub(crate) serial: usize,
+    pub(crate) line: usize,
+    /// What was expected, as written.
+    pub(crate) text: String,
+    pub(crate) at: Millis,
+    /// When it had to hold, such as "within 200ms of 20s, and then for 5s".
+    pub(crate) window: String,
+    /// What was seen, and when.
+    pub(crate) finding: String,
+    first_held: Option<Millis>,
+    pub(crate) decided: Millis,
+    passed: bool,
+    is_warning: bool,
+}
+
+/// What the judge found.
+pub(super) struct Finding {
+    pub(super) text: String,
+    pub(super) passed: bool,
+    pub(super) first_held: Option<Millis>,
+    pub(super) decided: Millis,
+    /// A value was unknown, or no reply came. No assumed figure excuses that.
+    pub(super) met_silence: bool,
+}
+
+impl Verdict {
+    pub(super) fn new(run: &Run, step: &Step, expectation: &Expectation, finding: Finding) -> Verdict {
+        let (at, within, hold) = (step.at.seconds(), expectation.within, expectation.hold);
+        let start =
+            if within == Millis::ZERO { format!("at {at}s") } else { format!("within {within} of {at}s") };
+        let is_excused = || run.scenario.judged.is_some() && expectation.basis.is_assumed_on(&run.vehicle);
+        Verdict {
+            source: run.scenario.source.clone(),
+            serial: step.serial,
+            line: step.line,
+            text: expectation.text.clone(),
+            at: step.at,
+            window: if hold == Millis::ZERO { start } else { format!("{start}, and then for {hold}") },
+            finding: finding.text,
+            first_held: finding.first_held,
+            decided: finding.decided,
+            passed: finding.passed,
+            is_warning: !finding.passed && !finding.met_silence && is_excused(),
+        }
+    }
+
+    pub fn passed(&self) -> bool {
+        self.passed
+    }
+
+    /// In a check: it was missed, but rests on a figure that is only assumed, so the run does not fail.
+    pub fn is_warning(&self) -> bool {
+        self.is_warning
+    }
+
+    pub fn is_failure(&self) -> bool {
+        !self.passed && !self.is_warning
+    }
+
+    /// When the comparison first held, if it did in time.
+    pub fn first_held(&self) -> Option<Millis> {
+        self.first_held
+    }
+
+    /// When it passed or failed.
+    pub fn decided(&self) -> Millis {
+        self.decided
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (source, text) = (printable(&self.source), printable(&self.text));
+        write!(f, "{source}:{}: expected {text} {}; {}", self.line, self.window, self.finding)
+    }
+}

@@ -1,0 +1,58 @@
+//! Who is to sit where, and what a scenario can then do and see.
+
+use acnet_model::fault::Fault;
+use acnet_model::{NodeId, NodeSet, ValueId};
+
+use crate::{Lineup, Occupant};
+
+/// acnet's own ECU has every other seat.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Seating {
+    pub empty: NodeSet,
+    /// acnet runs the user's program or FMU there.
+    pub guests: NodeSet,
+    /// The empty seats of a live network, which anything on its buses may take.
+    pub open: NodeSet,
+}
+
+impl Seating {
+    pub fn without(empty: &[NodeId]) -> Seating {
+        Seating { empty: empty.iter().copied().collect(), ..Seating::default() }
+    }
+
+    /// The seats whose codes can only be read by UDS.
+    pub(crate) fn foreign(self) -> NodeSet {
+        self.guests | self.open
+    }
+
+    /// In virtual time.
+    pub(crate) fn lineup(self) -> Lineup {
+        Lineup::new(false, |ecu| match ecu {
+            _ if self.guests.contains(ecu) => Occupant::StandIn,
+            _ if self.empty.contains(ecu) => Occupant::Empty,
+            _ => Occupant::Acnet,
+        })
+    }
+
+    /// Why that fault cannot be injected, if it cannot.
+    pub(crate) fn objection_to(self, fault: &Fault) -> Option<String> {
+        let (name, site) = (fault.name(), fault.keeper());
+        (self.empty | self.open)
+            .contains(site)
+            .then(|| format!("{name} is a fault inside the {}, whose seat is empty", site.title()))
+    }
+
+    /// Why that value cannot be read, if it cannot. In virtual time an empty seat's values are merely unknown.
+    pub(crate) fn blindness_to(self, id: ValueId) -> Option<String> {
+        let (name, title) = (id.name, id.owner.title());
+        let is_told = is_codes(id) || (id.is_shadow() && self.guests.contains(id.owner));
+        let seat = if self.open.contains(id.owner) { "empty" } else { "a stand-in's" };
+        (self.foreign().contains(id.owner) && !is_told).then(|| {
+            format!("{name} cannot be seen, as the {title}'s seat is {seat}; use a can. or pin. value")
+        })
+    }
+}
+
+pub(crate) fn is_codes(id: ValueId) -> bool {
+    acnet_catalog::shell(id.owner).is_some_and(|shell| shell.has_codes(id))
+}

@@ -1,0 +1,133 @@
+//! The user's program or FMU in an ECU's seat.
+//!
+//! Whatever it does, it can only fail its own run: see [`Guests::isolate`].
+
+mod family;
+mod guest;
+mod log;
+mod patience;
+mod placement;
+mod process;
+mod program;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use acnet_control::Millis;
+use acnet_model::{Breakdown, NodeId, NodeSet};
+use acnet_text::printable;
+use acnet_vehicle::Vehicle;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+pub use family::end_all_guests;
+pub use guest::Guest;
+use guest::Kind;
+use program::{Invocation, Program};
+
+/// On both buses together. A bus of 1 Mbit/s carries about 9,000.
+const MOST_FRAMES_A_SECOND: usize = 20_000;
+
+#[derive(Debug, Clone, Default)]
+pub struct Options {
+    /// The real time that one turn may take; `None` is no limit.
+    pub turn_limit: Option<Duration>,
+    /// Each guest's log goes to standard error as it comes.
+    pub shows_log: bool,
+    /// Where programs run, and what their paths count from. Empty for the present folder.
+    pub folder: PathBuf,
+}
+
+/// Why something cannot take a seat.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("--ecu {seat}: {cause}")]
+pub struct Unfit {
+    seat: NodeId,
+    cause: String,
+}
+
+/// A guest has ended the process that held its run.
+#[derive(Debug)]
+pub struct Lost {
+    pub seat: NodeId,
+    pub at: Millis,
+    pub cause: Breakdown,
+}
+
+enum Source {
+    Program(Invocation),
+}
+
+/// What the user has named for some seats. Each run gets its own [`Guest`]s from it.
+#[derive(Default)]
+pub struct Guests {
+    sources: Vec<(NodeId, Source)>,
+    options: Options,
+}
+
+impl Guests {
+    /// Each seat has a command, or the path of an FMU. Nothing is started yet.
+    pub fn open(named: &[(NodeId, String)], options: Options) -> Result<Guests, Unfit> {
+        let mut guests = Guests { sources: Vec::new(), options };
+        for (seat, text) in named {
+            let source =
+                guests.source(text).map_err(|cause| Unfit { seat: *seat, cause: printable(&cause) })?;
+            guests.sources.push((*seat, source));
+        }
+        Ok(guests)
+    }
+
+    fn source(&self, text: &str) -> Result<Source, String> {
+        let words = shlex::split(text).ok_or_else(|| format!("`{text}` has a quote that is not closed"))?;
+        let (name, arguments) = words.split_first().ok_or("the command is empty")?;
+        let folder = std::path::absolute(self.options.folder.join(".")).map_err(|cause| cause.to_string())?;
+        let program = which::which_in(name, std::env::var_os("PATH"), &folder).map_err(|_| {
+            match (folder.join(name).is_file(), name.contains('/')) {
+                (true, true) => {
+                    format!("{name} is not executable; run `chmod +x` on it, or put its interpreter first")
+                }
+                (true, false) => {
+                    format!("there is no program `{name}` on the PATH; for the file here, write ./{name}")
+                }
+                (false, _) => format!("there is no program `{name}`; no shell runs the command"),
+            }
+        })?;
+        Ok(Source::Program(Invocation { program, arguments: arguments.to_vec() }))
+    }
+
+    pub fn seats(&self) -> NodeSet {
+        self.sources.iter().map(|(seat, _)| *seat).collect()
+    }
+
+    /// The files that they are made of, which no output may overwrite.
+    pub fn inputs(&self) -> Vec<PathBuf> {
+        let files = |(_, source): &(_, Source)| match source {
+            Source::Program(Invocation { program, arguments }) => arguments
+                .iter()
+                .map(|word| self.options.folder.join(word))
+                .chain([program.clone()])
+                .collect::<Vec<_>>(),
+        };
+        self.sources.iter().flat_map(files).collect()
+    }
+
+    /// For one of [`Guests::seats`]. It starts with its first turn, on the thread that gives it that.
+    pub fn guest(&self, seat: NodeId, vehicle: &Vehicle) -> Guest {
+        let (_, source) =
+            self.sources.iter().find(|(taken, _)| *taken == seat).expect("the seat has a guest");
+        Guest::of(match source {
+            Source::Program(invocation) => {
+                Kind::Program(Program::new(invocation.clone(), self.options.clone(), seat, vehicle))
+            }
+        })
+    }
+
+    /// Does a whole run, which makes its guests and drops them. It also returns the last log lines of an FMU that
+    /// has broken down.
+    pub fn isolate<T: Serialize + DeserializeOwned>(
+        &self,
+        run: impl FnOnce() -> T,
+    ) -> Result<(T, String), Lost> {
+        Ok((placement::on_one_core(run), String::new()))
+    }
+}
