@@ -1,7 +1,9 @@
 """The programs in examples/, run as their users run them."""
 
+import shlex
 import sys
 
+import pytest
 from rig import PATIENCE_S, ROOT
 
 EXAMPLES = ROOT / "examples"
@@ -15,6 +17,23 @@ def seat_ecm(rig, program):
     return up, ecm
 
 
+def judge_in_virtual_time(*program):
+    return (
+        "run",
+        EXAMPLES / "own-ecm.toml",
+        "--ecu",
+        f"ecm={shlex.join(map(str, [sys.executable, *program]))}",
+    )
+
+
+def ecm_that_cuts_late(rig):
+    source = (EXAMPLES / "ecm.py").read_text()
+    assert source.count("3.12") == 1
+    wrong = rig.folder / "ecm.py"
+    wrong.write_text(source.replace("3.12", "3.13"))
+    return wrong
+
+
 def test_the_python_ecm_passes_its_scenario_and_ends_when_the_network_does(rig):
     up, ecm = seat_ecm(rig, EXAMPLES / "ecm.py")
     rig.acnet(*JUDGE)
@@ -25,12 +44,23 @@ def test_the_python_ecm_passes_its_scenario_and_ends_when_the_network_does(rig):
 
 
 def test_an_ecm_that_cuts_a_little_late_fails_the_scenario(rig):
-    source = (EXAMPLES / "ecm.py").read_text()
-    assert source.count("3.12") == 1
-    wrong = rig.folder / "ecm.py"
-    wrong.write_text(source.replace("3.12", "3.13"))
-    seat_ecm(rig, wrong)
+    seat_ecm(rig, ecm_that_cuts_late(rig))
     done = rig.acnet(*JUDGE, status=1)
+    assert "pin.AcRelayCoil == false" in done.stdout + done.stderr
+
+
+def test_the_python_ecm_passes_in_virtual_time_with_the_same_bytes_from_any_folder(rig, monkeypatch):
+    logs = [rig.folder / "first.log", rig.folder / "second.log"]
+    for folder, log in zip([ROOT, rig.folder], logs, strict=True):
+        monkeypatch.chdir(folder)
+        rig.acnet(*judge_in_virtual_time(EXAMPLES / "ecm.py"), "--candump", log)
+    assert logs[0].read_bytes() == logs[1].read_bytes()
+    # EngineRequests comes every 10 ms, for the scenario's 15 s.
+    assert logs[0].read_text().count(" 1F9#") == pytest.approx(1500, abs=10)
+
+
+def test_an_ecm_that_cuts_a_little_late_fails_in_virtual_time_too(rig):
+    done = rig.acnet(*judge_in_virtual_time(ecm_that_cuts_late(rig), "--dbc", ROOT / "dbc"), status=1)
     assert "pin.AcRelayCoil == false" in done.stdout + done.stderr
 
 
