@@ -67,9 +67,10 @@ impl Fmi2 {
                 loaded,
                 _lent: (callbacks, texts),
             };
+            let logs = start.logs.into();
             let Fmi2 { loaded, _lent: (callbacks, [name, token, resources]), .. } = &mut fmu;
             loaded.instantiate(&loaded.function("Instantiate"), |new: Instantiate| {
-                new(name.as_ptr(), CO_SIMULATION, token.as_ptr(), resources.as_ptr(), &**callbacks, 0, 0)
+                new(name.as_ptr(), CO_SIMULATION, token.as_ptr(), resources.as_ptr(), &**callbacks, 0, logs)
             })?;
             for (reference, text) in &start.texts {
                 let mut text = text.as_ptr();

@@ -18,7 +18,7 @@ type Instantiate = unsafe extern "C" fn(
     token: Text,
     resources: Text,
     is_visible: bool,
-    logs_everything: bool,
+    logs: bool,
     uses_events: bool,
     may_return_early: bool,
     intermediate_variables: *const u32,
@@ -89,10 +89,10 @@ impl Fmi3 {
                 _lent: texts,
             };
             let [name, token, resources] = fmu._lent.each_ref().map(|it| it.as_ptr());
-            let (loaded, events) = (&mut fmu.loaded, start.uses_events);
+            let (loaded, logs, events) = (&mut fmu.loaded, start.logs, start.uses_events);
             let log = loaded.log();
             loaded.instantiate(&loaded.function("InstantiateCoSimulation"), |new: Instantiate| {
-                new(name, token, resources, false, false, events, events, null(), 0, log, log::fmi3, null())
+                new(name, token, resources, false, logs, events, events, null(), 0, log, log::fmi3, null())
             })?;
             for (reference, text) in &start.texts {
                 let mut text = text.as_ptr();

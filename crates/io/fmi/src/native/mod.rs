@@ -31,6 +31,7 @@ struct Start<'a> {
     name: &'a str,
     token: &'a str,
     time_s: f64,
+    logs: bool,
     uses_events: bool,
     /// String parameters, by their references.
     texts: Vec<(u32, CString)>,
@@ -61,8 +62,14 @@ impl Instance {
                 texts.push((variable.reference, c_string(text)?));
             }
         }
-        let start =
-            Start { name, token: &plan.model.token, time_s, uses_events: !plan.terminals.is_empty(), texts };
+        let start = Start {
+            name,
+            token: &plan.model.token,
+            time_s,
+            logs: plan.logs,
+            uses_events: !plan.terminals.is_empty(),
+            texts,
+        };
         Ok(match plan.model.version {
             Version::Fmi2 => Instance::Fmi2(Box::new(Fmi2::start(binary, &start)?)),
             Version::Fmi3 => Instance::Fmi3(Box::new(Fmi3::start(binary, &start)?)),

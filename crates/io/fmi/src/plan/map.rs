@@ -19,6 +19,7 @@ const JOINT_EXAMPLE: &str = "fan = { signal = \"FanDrive\", scale = 100 }";
 #[derive(Default)]
 pub(super) struct Map {
     pub(super) step_ns: Option<u64>,
+    pub(super) logs: Option<bool>,
     pub(super) ports: HashMap<String, Option<Joint>>,
     pub(super) terminals: HashMap<String, Option<Bus>>,
 }
@@ -39,9 +40,12 @@ impl Map {
                 format.mistake(format!("this acnet reads map format {FORMAT}, not {}", format.text()?))
             );
         }
-        let file = file.only(&["format", "step", "ports", "terminals"])?;
+        let file = file.only(&["format", "step", "log", "ports", "terminals"])?;
         let mut map =
             Map { step_ns: file.get("step").map(|it| it.read(step_ns)).transpose()?, ..Map::default() };
+        if let Some(log) = file.get("log") {
+            map.logs = Some(log.read(|text| text.parse().map_err(|_| "`log` must be true or false"))?);
+        }
         if let Some(ports) = file.get("ports") {
             map.read_ports(ports, "", model, seat)?;
         }

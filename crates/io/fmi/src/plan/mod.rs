@@ -42,6 +42,8 @@ pub struct Plan {
     pub(crate) ecu: &'static EcuLayout,
     pub(crate) model: Model,
     pub(crate) step_ns: u64,
+    /// FMI's `loggingOn`. Without it, an FMU need not even say why it fails.
+    pub(crate) logs: bool,
     pub(crate) inputs: Vec<Joint>,
     pub(crate) outputs: Vec<Joint>,
     pub(crate) terminals: Vec<Terminal>,
@@ -63,7 +65,8 @@ impl Plan {
         let warnings =
             foreign.iter().map(|it| format!("its terminal `{it}` is not for CAN, and joins nothing"));
         let (inputs, outputs, warnings) = (Vec::new(), Vec::new(), warnings.collect());
-        let mut plan = Plan { seat, ecu, model, step_ns, inputs, outputs, terminals, warnings };
+        let logs = map.logs.unwrap_or(true);
+        let mut plan = Plan { seat, ecu, model, step_ns, logs, inputs, outputs, terminals, warnings };
         plan.join_terminals(&map, texts.map_file).map_err(unfit)?;
         plan.join_ports(&map, texts.map_file).map_err(unfit)?;
         plan.check_outputs(texts.map_file).map_err(unfit)?;

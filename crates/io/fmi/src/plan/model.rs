@@ -147,7 +147,8 @@ impl Kind {
         let attribute = |name| element.attribute(name).or_else(|| declared?.attribute(name));
         let is_clocked = element.attribute("clocks").is_some_and(|it| !it.trim().is_empty());
         match element.tag_name().name() {
-            _ if children(element, "Dimension").next().is_some() => Kind::Other,
+            // The standard's own demo makes its buffer an array of one.
+            _ if children(element, "Dimension").any(|it| it.attribute("start") != Some("1")) => Kind::Other,
             "Binary" => Kind::Binary {
                 mime_type: attribute("mimeType").unwrap_or_default().to_owned(),
                 most_bytes: attribute("maxSize").and_then(|it| it.trim().parse().ok()).unwrap_or(usize::MAX),

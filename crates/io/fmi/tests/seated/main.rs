@@ -1,0 +1,9 @@
+//! FMUs built from model.c, in the seats of a whole car.
+
+mod breakdowns;
+mod build;
+mod bus;
+mod car;
+mod map;
+mod ports;
+mod refusals;
