@@ -134,6 +134,9 @@ fn run(matches: &ArgMatches) -> Result<()> {
     settings.log_format.install();
     let program = format!("acnet {}", matches.subcommand_name().unwrap_or_default());
     settings.warn_of_unused(&program, cli.command.settings());
+    if matches!(cli.command, Command::StandIn(_)) {
+        interrupt::leave_no_drafts()?;
+    }
     acnet_settings::end_with_parent();
     match cli.command {
         Command::Up => block_on(up::run(&settings)),

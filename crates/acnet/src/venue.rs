@@ -24,7 +24,9 @@ pub(crate) fn guests(settings: &Settings) -> Result<Guests> {
             warn!("{name} has no effect without --ecu");
         }
     }
-    Ok(Guests::open(&settings.ecus, options)?)
+    let guests = Guests::open(&settings.ecus, options)?;
+    guests.warnings().for_each(|warning| warn!("{warning}"));
+    Ok(guests)
 }
 
 pub(crate) struct VirtualTime {

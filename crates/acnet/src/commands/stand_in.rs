@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use acnet_catalog::Shadowed;
 use acnet_control::Millis;
 use acnet_model::{Breakdown, NodeId};
+use acnet_runtime::run_stand_in;
 use acnet_settings::Settings;
-use anyhow::{Context, Result};
+use acnet_standin::Lost;
+use anyhow::{Context, Result, bail};
 
 use crate::exit::Failed;
 use crate::venue::guests;
@@ -28,9 +30,16 @@ pub(crate) fn run(&Args { seat, ref from }: &Args, settings: &Settings) -> Resul
     let shadow = acnet_catalog::ecu(seat, &vehicle, Millis::ZERO).filter(|_| settings.has_guest(seat));
     let shadow = shadow.with_context(|| format!("no --ecu names the seat {seat}"))?;
     let guests = guests(&settings)?;
-    let node = Shadowed { node: guests.guest(seat, &vehicle), shadow };
-    acnet_runtime::run_stand_in(node, &vehicle, &settings).map_err(|error| match error.downcast() {
-        Ok(Breakdown(cause)) => Failed(cause).into(),
-        Err(other) => other,
-    })
+    // An error comes back as its text, and whether it is a breakdown.
+    let hosted = guests.isolate(|| {
+        let node = Shadowed { node: guests.guest(seat, &vehicle), shadow };
+        run_stand_in(node, &vehicle, &settings)
+            .map_err(|error| (format!("{error:#}"), error.is::<Breakdown>()))
+    });
+    match hosted {
+        Ok((Ok(()), _)) => Ok(()),
+        Ok((Err((cause, true)), _)) => bail!(Failed(cause)),
+        Ok((Err((cause, false)), _)) => bail!(cause),
+        Err(Lost { cause, .. }) => bail!(Failed(format!("the {} broke down: {cause}", seat.title()))),
+    }
 }

@@ -11,9 +11,12 @@ use acnet_model::NodeId;
 use acnet_runtime::listen;
 use acnet_settings::{Flag, PARENT_PIPE, Settings, stop_signal};
 use anyhow::{Context, Result, bail, ensure};
+use nix::sys::signal::{SIGTERM, kill};
+use nix::unistd::Pid;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdout, Command};
 use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::time::timeout;
 use tracing::warn;
 
 use super::wait;
@@ -23,6 +26,7 @@ use crate::table::columns;
 
 /// Far more than any machine needs.
 const START_LIMIT: Duration = Duration::from_secs(120);
+const STAND_IN_GRACE: Duration = Duration::from_secs(1);
 
 pub(crate) async fn run(settings: &Settings) -> Result<()> {
     let (stop, mut family) = (stop_signal()?, Family::new(settings)?);
@@ -111,6 +115,10 @@ fn program(node: NodeId, settings: &Settings) -> String {
     }
 }
 
+fn is_stand_in(program: &str) -> bool {
+    program.starts_with("acnet stand-in")
+}
+
 /// A server that `--bus tcp://…` names is joined if it is there. If it is this network's own, it is started.
 async fn needs_own_bus(settings: &Settings) -> Result<bool> {
     let Transport::Tcp(address) = &settings.bus.transport else { return Ok(true) };
@@ -166,8 +174,8 @@ impl<'a> Family<'a> {
     fn start(&mut self, name: &str) -> Result<Said> {
         let subcommand = name.strip_prefix("acnet ");
         let path = if subcommand.is_some() { self.acnet.clone() } else { self.acnet.with_file_name(name) };
-        let folder = Some(&self.settings.ecu_folder)
-            .filter(|it| name.contains("stand-in") && !it.as_os_str().is_empty());
+        let folder =
+            Some(&self.settings.ecu_folder).filter(|it| is_stand_in(name) && !it.as_os_str().is_empty());
         let mut child = Command::new(&path)
             .args(subcommand.into_iter().flat_map(str::split_whitespace))
             .args(folder.into_iter().flat_map(|folder| [Path::new("--from"), folder]))
@@ -207,6 +215,14 @@ impl<'a> Family<'a> {
 
     /// They keep nothing that needs saving, and SIGKILL also ends one that is stopped.
     async fn end(mut self) {
+        // A stand-in has processes and files of its own, which it first gets a moment to end.
+        let mut stand_ins: Vec<_> = self.members.iter_mut().filter(|(name, _)| is_stand_in(name)).collect();
+        for pid in stand_ins.iter().filter_map(|(_, child)| child.id()) {
+            let _ = kill(Pid::from_raw(pid.cast_signed()), SIGTERM);
+        }
+        for (_, child) in &mut stand_ins {
+            let _ = timeout(STAND_IN_GRACE, child.wait()).await;
+        }
         // All are told before any is gone, or the rest would report its loss. One that has ended needs nothing.
         for (_, child) in self.members.iter_mut().rev() {
             let _ = child.start_kill();

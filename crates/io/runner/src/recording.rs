@@ -65,7 +65,7 @@ impl Recording {
         self.keep(|outputs| {
             let mut play =
                 || self.play_into(outputs, run, &mut run.sim_with(|seat| guests.guest(seat, run.vehicle())));
-            match guests.isolate(|| play().map(|outcome| outcome.findings)) {
+            match guests.place(|| guests.isolate(|| play().map(|outcome| outcome.findings))) {
                 Ok((findings, log)) => {
                     let mut findings = findings?;
                     findings.add_to_breakdown(&log);

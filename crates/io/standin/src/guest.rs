@@ -4,6 +4,7 @@ use acnet_control::Millis;
 use acnet_model::{Arrival, Breakdown, Node, Outbox, Outgoing, Repeat};
 
 use crate::MOST_FRAMES_A_SECOND;
+use crate::marked::Marked;
 use crate::program::Program;
 
 pub struct Guest {
@@ -13,14 +14,18 @@ pub struct Guest {
     frames: usize,
 }
 
+#[allow(clippy::large_enum_variant, reason = "a car has five seats")]
 pub(crate) enum Kind {
     Program(Program),
+    Fmu(Marked),
 }
 
+/// For the calls that run none of the user's code.
 macro_rules! either {
     ($kind:expr, $node:ident => $call:expr) => {
         match $kind {
             Kind::Program($node) => $call,
+            Kind::Fmu(Marked { fmu: $node, .. }) => $call,
         }
     };
 }
@@ -44,14 +49,20 @@ impl Node for Guest {
     #[inline]
     fn poll(&mut self, now: Millis, out: &mut Vec<Outgoing>) -> Result<(), Breakdown> {
         let earlier = out.len();
-        let mut polled = either!(&mut self.kind, node => node.poll(now, out));
+        let mut polled = match &mut self.kind {
+            Kind::Program(program) => program.poll(now, out),
+            Kind::Fmu(fmu) => fmu.poll(now, out),
+        };
         if now >= self.second_ends {
             (self.second_ends, self.frames) = (now + Millis(1000), 0);
         }
         self.frames += out.len() - earlier;
         if polled.is_ok() && self.frames > MOST_FRAMES_A_SECOND {
             let cause = format!("it floods: over {MOST_FRAMES_A_SECOND} frames in a simulated second");
-            polled = Err(either!(&mut self.kind, node => node.break_down(cause)));
+            polled = Err(match &mut self.kind {
+                Kind::Program(program) => program.break_down(cause),
+                Kind::Fmu(_) => Breakdown(cause),
+            });
         }
         polled.inspect_err(|_| out.truncate(earlier))
     }
@@ -62,7 +73,10 @@ impl Node for Guest {
     }
 
     fn set_power(&mut self, now: Millis, is_on: bool) {
-        either!(&mut self.kind, node => node.set_power(now, is_on));
+        match &mut self.kind {
+            Kind::Program(program) => program.set_power(now, is_on),
+            Kind::Fmu(fmu) => fmu.set_power(now, is_on),
+        }
     }
 
     fn can_rest(&self) -> bool {

@@ -5,15 +5,19 @@
 mod family;
 mod guest;
 mod log;
+mod marked;
 mod patience;
 mod placement;
 mod process;
 mod program;
+mod whereabouts;
+mod worker;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use acnet_control::Millis;
+use acnet_fmi::Package;
 use acnet_model::{Breakdown, NodeId, NodeSet};
 use acnet_text::printable;
 use acnet_vehicle::Vehicle;
@@ -23,6 +27,7 @@ use serde::de::DeserializeOwned;
 pub use family::end_all_guests;
 pub use guest::Guest;
 use guest::Kind;
+use marked::Marked;
 use program::{Invocation, Program};
 
 /// On both buses together. A bus of 1 Mbit/s carries about 9,000.
@@ -56,6 +61,7 @@ pub struct Lost {
 
 enum Source {
     Program(Invocation),
+    Fmu(Package),
 }
 
 /// What the user has named for some seats. Each run gets its own [`Guest`]s from it.
@@ -70,16 +76,32 @@ impl Guests {
     pub fn open(named: &[(NodeId, String)], options: Options) -> Result<Guests, Unfit> {
         let mut guests = Guests { sources: Vec::new(), options };
         for (seat, text) in named {
-            let source =
-                guests.source(text).map_err(|cause| Unfit { seat: *seat, cause: printable(&cause) })?;
+            let source = guests
+                .source(*seat, text)
+                .map_err(|cause| Unfit { seat: *seat, cause: printable(&cause) })?;
             guests.sources.push((*seat, source));
         }
         Ok(guests)
     }
 
-    fn source(&self, text: &str) -> Result<Source, String> {
-        let words = shlex::split(text).ok_or_else(|| format!("`{text}` has a quote that is not closed"))?;
+    fn source(&self, seat: NodeId, text: &str) -> Result<Source, String> {
+        let is_fmu =
+            |path: &str| Path::new(path).extension().is_some_and(|it| it.eq_ignore_ascii_case("fmu"));
+        // An FMU takes no arguments, so the spaces in its path need no quotes.
+        let words = match is_fmu(text) && self.options.folder.join(text).exists() {
+            true => vec![text.to_owned()],
+            false => shlex::split(text).ok_or_else(|| format!("`{text}` has a quote that is not closed"))?,
+        };
         let (name, arguments) = words.split_first().ok_or("the command is empty")?;
+        if is_fmu(name) {
+            if !arguments.is_empty() {
+                return Err(format!("{name} is an FMU, which takes no arguments"));
+            }
+            let package =
+                Package::open(&self.options.folder.join(name), seat).map_err(|cause| cause.to_string())?;
+            family::belongings().folders.push(package.folder().to_owned());
+            return Ok(Source::Fmu(package));
+        }
         let folder = std::path::absolute(self.options.folder.join(".")).map_err(|cause| cause.to_string())?;
         let program = which::which_in(name, std::env::var_os("PATH"), &folder).map_err(|_| {
             match (folder.join(name).is_file(), name.contains('/')) {
@@ -102,13 +124,24 @@ impl Guests {
     /// The files that they are made of, which no output may overwrite.
     pub fn inputs(&self) -> Vec<PathBuf> {
         let files = |(_, source): &(_, Source)| match source {
-            Source::Program(Invocation { program, arguments }) => arguments
-                .iter()
-                .map(|word| self.options.folder.join(word))
-                .chain([program.clone()])
-                .collect::<Vec<_>>(),
+            Source::Program(Invocation { program, arguments }) => {
+                arguments.iter().map(|word| self.options.folder.join(word)).chain([program.clone()]).collect()
+            }
+            Source::Fmu(package) => package.inputs(),
         };
         self.sources.iter().flat_map(files).collect()
+    }
+
+    /// What may be a mistake in an FMU's ports.
+    pub fn warnings(&self) -> impl Iterator<Item = &String> {
+        self.fmus().flat_map(|(_, package)| package.warnings())
+    }
+
+    fn fmus(&self) -> impl Iterator<Item = (NodeId, &Package)> {
+        self.sources.iter().filter_map(|(seat, source)| match source {
+            Source::Fmu(package) => Some((*seat, package)),
+            Source::Program(_) => None,
+        })
     }
 
     /// For one of [`Guests::seats`]. It starts with its first turn, on the thread that gives it that.
@@ -119,15 +152,24 @@ impl Guests {
             Source::Program(invocation) => {
                 Kind::Program(Program::new(invocation.clone(), self.options.clone(), seat, vehicle))
             }
+            Source::Fmu(package) => Kind::Fmu(Marked::new(package.instance(vehicle), seat)),
         })
     }
 
-    /// Does a whole run, which makes its guests and drops them. It also returns the last log lines of an FMU that
-    /// has broken down.
+    /// Does a whole run, which makes its guests and drops them. With an FMU, that is in another process, so all that
+    /// comes back is the result, what was written to files that were open, and the FMUs' last log lines.
     pub fn isolate<T: Serialize + DeserializeOwned>(
         &self,
         run: impl FnOnce() -> T,
     ) -> Result<(T, String), Lost> {
-        Ok((placement::on_one_core(run), String::new()))
+        match self.fmus().next() {
+            Some((seat, _)) => worker::in_worker(seat, &self.options, run),
+            None => Ok((run(), String::new())),
+        }
+    }
+
+    /// Does `work` where its programs take their turns fastest.
+    pub fn place<T>(&self, work: impl FnOnce() -> T) -> T {
+        if self.fmus().count() < self.sources.len() { placement::on_one_core(work) } else { work() }
     }
 }

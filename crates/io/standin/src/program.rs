@@ -7,6 +7,7 @@ use acnet_can::{Bus, Id};
 use acnet_control::Millis;
 use acnet_model::{Arrival, Breakdown, Node, NodeId, Outgoing, Repeat, SeatSpec};
 use acnet_protocol::{FromEcu, SEAT_VARIABLE, ToEcu, micros};
+use acnet_settings::PARENT_PIPE;
 use acnet_signals::{MESSAGES, MessageSet};
 use acnet_text::printable;
 use acnet_vehicle::Vehicle;
@@ -97,6 +98,7 @@ impl Program {
         command
             .args(arguments)
             .env(SEAT_VARIABLE, self.seat.name())
+            .env_remove(PARENT_PIPE)
             .current_dir(Path::new(".").join(&self.options.folder));
         Process::start(&mut command, self.options.shows_log).map_err(|cause| {
             Breakdown(printable(&format!("{} cannot be started: {cause}", program.display())))
