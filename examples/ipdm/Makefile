@@ -2,7 +2,7 @@
 OUT = build
 CFLAGS = -std=c11 -g -O2 -Wall -Wextra -Werror
 # The standard fixes each function's parameters, and a small model needs few of them.
-FMU_FLAGS = -shared -fPIC -fvisibility=hidden -Wno-unused-parameter
+FMU_FLAGS = -shared -fPIC -flto -fvisibility=hidden -Wno-unused-parameter
 
 CONTROL = control.c auto_test.c
 ECU = $(CONTROL) ecu.c network.c trouble_code.c isotp.c uds.c
@@ -38,6 +38,7 @@ define stage
 endef
 ZIP = python3 -m zipfile -c $@ $@.files/* && rm -r $@.files
 
+$(OUT)/ipdm.fmu: FMU_FLAGS += -DHAS_TERMINALS
 $(OUT)/ipdm.fmu: fmu/bus.xml fmu/bus-terminals.xml fmu/bus-manifest.xml fmu/bus.c fmu/fmi3.c $(ECU) $(HEADERS)
 	$(call stage,$(FMI3_LIBRARY))
 	mkdir -p $@.files/terminalsAndIcons $@.files/extra/org.fmi-standard.fmi-ls-bus

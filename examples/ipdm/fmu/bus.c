@@ -36,11 +36,10 @@ struct model {
 const size_t MODEL_BYTES = sizeof(struct model);
 const char MODEL_TOKEN[] = "acnet-ipdm-bus";
 
-// Numbers are little-endian.
+// Numbers are little-endian, and have two bytes or four.
 static uint32_t read_number(const uint8_t *bytes, int byte_count) {
-    uint32_t number = 0;
-    while (byte_count--) number = number << 8 | bytes[byte_count];
-    return number;
+    uint32_t low = bytes[0] | bytes[1] << 8;
+    return byte_count == 2 ? low : low | bytes[2] << 16 | (uint32_t)bytes[3] << 24;
 }
 
 static void write_number(uint8_t *bytes, int byte_count, uint32_t number) {
@@ -63,10 +62,10 @@ static void receive(struct ecu *ecu, enum bus bus, const uint8_t *operation, siz
     if (length < AT_DATA || read_number(operation + AT_CODE, 4) != CAN_TRANSMIT) return;
     uint32_t id = read_number(operation + AT_ID, 4), count = read_number(operation + AT_COUNT, 2);
     if (operation[AT_IS_EXTENDED] || operation[AT_IS_REMOTE] || id > HIGHEST_ID) return;
-    if (count > 8 || AT_DATA + count > length) return;
-    struct frame frame = {.bus = bus, .id = id, .length = count};
-    memcpy(frame.data, operation + AT_DATA, count);
-    queue_add(&ecu->received, frame);
+    if (count > 8 || AT_DATA + count > length || ecu->received.count == QUEUE_FRAMES) return;
+    struct frame *frame = &ecu->received.frames[ecu->received.count++];
+    *frame = (struct frame){.bus = bus, .id = id, .length = count};
+    memcpy(frame->data, operation + AT_DATA, count);
 }
 
 double *model_variable(struct model *model, uint32_t reference) {

@@ -12,9 +12,8 @@
 typedef enum { FMI_OK, FMI_WARNING, FMI_DISCARD, FMI_ERROR } fmi_status;
 
 // An importer looks for every function of the standard, even those that the model description rules out.
-// Such a function fails whatever its arguments. It is weak, so that a model can have its own instead.
-#define UNSUPPORTED(name) \
-    EXPORT __attribute__((weak)) fmi_status name(void) { return FMI_ERROR; }
+// Such a function fails whatever its arguments.
+#define UNSUPPORTED(name) EXPORT fmi_status name(void) { return FMI_ERROR; }
 
 // All zeros at the start. The importer holds a pointer to it as the instance.
 struct model;
