@@ -2,7 +2,9 @@
 //! accepted, so that a test can tell that the seeds get past the parser.
 
 mod diagnostics;
+mod fmi;
 mod text;
 
 pub use diagnostics::{isotp, uds};
+pub use fmi::{fmu_map, fmu_xml, ls_bus};
 pub use text::{candump, expectation, socketcand};

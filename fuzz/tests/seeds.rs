@@ -14,7 +14,10 @@ fn every_seed_is_accepted(name: &str, target: fn(&[u8]) -> usize) {
 fn the_seeds_get_past_their_parsers() {
     every_seed_is_accepted("candump", acnet_fuzz::candump);
     every_seed_is_accepted("expectation", acnet_fuzz::expectation);
+    every_seed_is_accepted("fmu-map", acnet_fuzz::fmu_map);
+    every_seed_is_accepted("fmu-xml", acnet_fuzz::fmu_xml);
     every_seed_is_accepted("isotp", acnet_fuzz::isotp);
+    every_seed_is_accepted("ls-bus", acnet_fuzz::ls_bus);
     every_seed_is_accepted("socketcand", acnet_fuzz::socketcand);
     every_seed_is_accepted("uds", acnet_fuzz::uds);
 }

@@ -182,7 +182,8 @@ fn a_door_line_command_goes_out_once_for_each_change() {
 
 #[test]
 fn a_car_does_the_same_whether_or_not_its_buses_are_watched() {
-    let script: [(fn(&mut Car), u64); 7] = [
+    type Act = fn(&mut Car);
+    let script: [(Act, u64); 7] = [
         (|car| car.set("driver.ignition=run panel.fan=7 panel.ac=on"), 12_345),
         (|car| car.inject(NodeId::Ecm, "bus-off", "3s"), 5_003),
         (|car| car.inject(NodeId::Ipdm, "power-loss", "2500ms"), 4_007),
