@@ -139,6 +139,27 @@ pub(crate) const GROUPS: &[(&str, &[Rule])] = groups! {
         "DIA-5" ALL => "A sequence of door switch and key makes the IPDM E/R exercise the clutch and the fan.";
         "DIA-6" &[QX56] => "The manual's procedure for a clutch that does not engage leads to each of its causes.";
     }
+    "The contract" {
+        "NET-1" ALL => "An ECU sends its own messages of both buses, with the DBC's IDs, lengths and periods, and \
+            no other ECU's. Pins may also go out at each change.";
+        "NET-2" ALL => "An ECU sends on `vcan0` while the key is not off, falls silent there soon after, and wakes \
+            with the key. Its pins go on throughout.";
+        "NET-3" ALL => "A rolling counter is one more in each frame, and goes from 15 to 0.";
+        "NET-4" ALL => "A checksum is the CRC-8 SAE J1850 of bytes 0 to 6.";
+        "NET-5" ALL => "A receiver does not act on a frame whose checksum is wrong.";
+        "NET-6" ALL => "A receiver does not act on frames whose counter stands still.";
+        "NET-7" ALL => "A receiver does not act on a frame of the wrong length.";
+        "NET-8" ALL => "After a loss of power an ECU starts afresh, and takes up its work with no new key-on.";
+    }
+    "UDS" {
+        "UDS-1" ALL => "Each ECU has the default and the extended session, tester present and the refusals of \
+            ISO 14229-1, and takes and gives messages of several frames.";
+        "UDS-2" ALL => "A scan tool reads an ECU's codes, current and history, and clears them. A sound car sets \
+            none, awake or asleep.";
+        "UDS-3" ALL => "A scan tool reads data by [identifier](reference/diagnostics.md). An active test holds an \
+            output, only in the extended session and no longer than that lasts. The identifiers are assumed.";
+        "UDS-4" ALL => "The ECM also answers OBD-II, with the scalings of SAE J1979.";
+    }
     "The car around the ECUs" {
         "PLT-1" &[REF] => "In Nissan's performance test, vents and gauges lie within [the chart](plant.md).";
         "PLT-2" &[REF] => "At rest, both gauges show R-134a's saturation pressure. In a frost that is below the \
