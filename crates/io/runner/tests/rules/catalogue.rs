@@ -6,13 +6,13 @@ pub(crate) struct Rule {
     pub(crate) statement: &'static str,
 }
 
-const REF: &str = "reference";
-const ROGUE: &str = "rogue-2015";
-const T32: &str = "xtrail-t32";
-const ALTIMA: &str = "altima-2014";
-const T30: &str = "xtrail-2003";
-const DIESEL: &str = "xtrail-2003-diesel";
-const QX56: &str = "qx56-2010";
+pub(crate) const REF: &str = "reference";
+pub(crate) const ROGUE: &str = "rogue-2015";
+pub(crate) const T32: &str = "xtrail-t32";
+pub(crate) const ALTIMA: &str = "altima-2014";
+pub(crate) const T30: &str = "xtrail-2003";
+pub(crate) const DIESEL: &str = "xtrail-2003-diesel";
+pub(crate) const QX56: &str = "qx56-2010";
 
 const ALL: &[&str] = &[REF, ROGUE, T32, ALTIMA, T30, DIESEL, QX56];
 const AUTOMATIC: &[&str] = &[REF, ALTIMA, T30, DIESEL, QX56];

@@ -1,6 +1,7 @@
 //! The proof of the rules: each has scenarios, those scenarios can fail, and `docs/rules.md` says so.
 
 mod catalogue;
+mod check;
 mod mutation;
 mod page;
 
@@ -25,7 +26,7 @@ fn vehicles() -> impl Iterator<Item = Vehicle> {
 
 /// The scenarios that name a rule, and expect something.
 fn scenarios_of(rule: &str) -> impl Iterator<Item = &'static Scenario> {
-    SCENARIOS.iter().filter(move |it| it.rules().iter().any(|id| id == rule) && it.reads().next().is_some())
+    SCENARIOS.iter().filter(move |it| it.rules().iter().any(|id| id == rule) && it.expects())
 }
 
 fn proofs(rule: &str, vehicle: &str) -> impl Iterator<Item = &'static Scenario> {

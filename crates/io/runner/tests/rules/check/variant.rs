@@ -1,0 +1,154 @@
+//! The ways in which an ECU can differ from acnet's own.
+
+use acnet_can::{Frame, Message, Signal};
+use acnet_control::Millis;
+use acnet_medium::Plugged;
+use acnet_model::NodeId;
+use acnet_signals::MESSAGE_COUNT;
+use acnet_vehicle::Vehicle;
+use serde_json::Value;
+
+use super::guest::{Guest, Wrapping};
+
+/// The most that a vehicle takes for a timeout, and longer than any case waits.
+const FOR_EVER_S: f64 = 30.0;
+
+#[derive(Default)]
+pub(super) struct Variant {
+    figures: Vec<(&'static str, Value)>,
+    wrapping: Wrapping,
+}
+
+/// acnet's own ECU, so far unchanged.
+pub(super) fn own() -> Variant {
+    Variant::default()
+}
+
+impl Variant {
+    pub(super) fn seated(self, seat: NodeId, vehicle: &Vehicle) -> Guest {
+        let change = |vehicle: Vehicle, (key, value)| vehicle.with_figure(key, value).unwrap();
+        let believed = self.figures.into_iter().fold(vehicle.clone(), change);
+        let ecu = acnet_catalog::ecu(seat, &believed, Millis::ZERO).unwrap();
+        Guest::new(Plugged::new(ecu, seat, &believed, Millis::ZERO), self.wrapping)
+    }
+
+    /// Only this ECU goes by the new figure. The rest of the car keeps the old one.
+    pub(super) fn with(mut self, key: &'static str, value: impl Into<Value>) -> Variant {
+        self.figures.push((key, value.into()));
+        self
+    }
+
+    pub(super) fn filtering_heard(
+        mut self,
+        filter: impl FnMut(&'static Message, Frame) -> Option<Frame> + 'static,
+    ) -> Variant {
+        self.wrapping.heard.push(Box::new(filter));
+        self
+    }
+
+    pub(super) fn filtering_sent(
+        mut self,
+        filter: impl FnMut(&'static Message, Frame) -> Option<Frame> + 'static,
+    ) -> Variant {
+        self.wrapping.sent.push(Box::new(filter));
+        self
+    }
+
+    /// It misreads a signal. `change` works in the signal's unit, and a flag is 0 or 1.
+    pub(super) fn hearing(self, signal: &'static Signal, change: fn(f64) -> f64) -> Variant {
+        self.filtering_heard(move |message, frame| Some(changed(message, frame, signal, change)))
+    }
+
+    pub(super) fn sending(self, signal: &'static Signal, change: fn(f64) -> f64) -> Variant {
+        self.filtering_sent(move |message, frame| Some(changed(message, frame, signal, change)))
+    }
+
+    /// Every frame goes out that much later.
+    pub(super) fn late(mut self, lateness_ms: u64) -> Variant {
+        self.wrapping.lateness = Millis(lateness_ms);
+        self
+    }
+
+    pub(super) fn at_half_rate(self, slow: &'static Message) -> Variant {
+        let mut is_sent = false;
+        self.filtering_sent(move |message, frame| {
+            is_sent ^= message == slow;
+            (is_sent || message != slow).then_some(frame)
+        })
+    }
+
+    pub(super) fn with_length(self, wrong: &'static Message, len: usize) -> Variant {
+        self.filtering_sent(move |message, frame| {
+            Some(if message == wrong { Frame::from_payload(frame.id(), len, frame.payload()) } else { frame })
+        })
+    }
+
+    /// With each frame of its own message it sends one of another ECU's.
+    pub(super) fn also_sending(mut self, own: &'static Message, other: &'static Message) -> Variant {
+        self.wrapping.stray = Some((own, other));
+        self
+    }
+
+    pub(super) fn never_sleeping(self) -> Variant {
+        self.with("network.sleep_after_s", FOR_EVER_S)
+    }
+
+    /// It goes by the last frame of each message, however old.
+    pub(super) fn without_timeouts(self) -> Variant {
+        self.with("network.timeout_s", FOR_EVER_S)
+    }
+
+    pub(super) fn without_crc_check(self) -> Variant {
+        self.filtering_heard(|message, frame| Some(with_payload(frame, message.seal(frame.payload()))))
+    }
+
+    pub(super) fn without_counter_check(self) -> Variant {
+        let mut counts = [0; MESSAGE_COUNT];
+        self.filtering_heard(move |message, frame| {
+            let Some((counter, _)) = message.protection().filter(|_| message.flaw(&frame).is_none()) else {
+                return Some(frame);
+            };
+            counts[message.index] += 1;
+            Some(message.frame(message.seal(counter.with_raw(frame.payload(), counts[message.index]))))
+        })
+    }
+
+    pub(super) fn without_length_check(self) -> Variant {
+        self.filtering_heard(|message, frame| Some(message.frame(frame.payload())))
+    }
+
+    pub(super) fn staying_off_after_power_loss(mut self) -> Variant {
+        self.wrapping.stays_off = true;
+        self
+    }
+
+    /// It takes each single-frame request for a service as one for another.
+    pub(super) fn mistaking_service(self, service: u8, other: u8) -> Variant {
+        self.filtering_heard(move |message, frame| match frame.data() {
+            &[length @ 1..=7, asked, ref rest @ ..] if message.signals.is_empty() && asked == service => {
+                Frame::new(frame.id(), &[&[length, other], rest].concat())
+            }
+            _ => Some(frame),
+        })
+    }
+
+    /// Its ISO-TP sends no consecutive frames.
+    pub(super) fn without_long_responses(self) -> Variant {
+        self.filtering_sent(|message, frame| {
+            (!message.signals.is_empty() || frame.data()[0] >> 4 != 2).then_some(frame)
+        })
+    }
+}
+
+fn with_payload(frame: Frame, payload: u64) -> Frame {
+    Frame::from_payload(frame.id(), frame.len(), payload)
+}
+
+/// A sound frame stays sound, and any other as it is.
+fn changed(message: &Message, frame: Frame, signal: &Signal, change: fn(f64) -> f64) -> Frame {
+    if !message.signals.contains(signal) || message.flaw(&frame).is_some() {
+        return frame;
+    }
+    let payload = frame.payload();
+    message.frame(message.seal(signal.encode(payload, change(signal.decode(payload)))))
+}
