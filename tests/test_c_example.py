@@ -1,0 +1,104 @@
+"""`acnet check` passes the C example in each of its forms, and fails a bug in it under the right rule."""
+
+import shutil
+
+import pytest
+from c_programs import IPDM_SOURCE, compile_c, make_ipdm
+from junitparser import JUnitXml
+
+# What the starter makes no attempt at: diagnostics, the self-test, and checking CRCs and counters.
+BEYOND_THE_STARTER = "UDS,DIA-5,NET-5,NET-6"
+PLACE_OF_THE_FAIL_SAFE = "    // The fail-safe belongs here.\n"
+FAIL_SAFE = """\
+    long long too_old_us = now_us - 2000000;
+    bool request_lost = heard[ENGINE_REQUESTS].at_us < too_old_us;
+    if (request_lost) relay = false;
+    if (on && (request_lost || heard[ECM_CLIMATE].at_us < too_old_us)) fan = 200;
+    if (heard[AMP_CLIMATE].at_us < too_old_us) ecv = 0;
+"""
+
+# The rule that each must break, and the edit that plants it.
+BUGS = {
+    "no fail-safe fan": ("FSF-2", "control.c", "control->is_supervising && in->ecm_lost", "false"),
+    "a fail-safe with the key off": ("FSF-2", "control.c", "supervising = on &&", "supervising ="),
+    "no timeout": ("FSF-2", "network.c", " TIMEOUT_MS = 2000", " TIMEOUT_MS = 2000000"),
+    "a hasty timeout": ("FSF-2", "network.c", " TIMEOUT_MS = 2000", " TIMEOUT_MS = 200"),
+    "one message unwatched": ("FSF-3", "network.c", " || lost[ECM_CLIMATE]", ""),
+    "a wrong period": ("NET-1", "network.c", "PERIOD_MS = 100", "PERIOD_MS = 200"),
+    "a wrong ID": ("NET-1", "network.c", "0x625", "0x652"),
+    "a wrong length": ("NET-1", "network.c", "POWER_STATUS_ID, 6", "POWER_STATUS_ID, 8"),
+    "no sleep": ("NET-2", "network.c", "is_due && is_awake", "is_due"),
+    "no CRC check": ("NET-5", "network.c", "frame->data[7] != crc8_sae_j1850(frame->data, 7)", "false"),
+    "no counter check": ("NET-6", "network.c", "return follows;", "return true;"),
+    "no length check": ("NET-7", "network.c", "frame->length != message->length", "false"),
+    "a fan that does not follow": ("FAN-3", "control.c", "in->fan_demand_pct;", "40;"),
+    "a wrong scale for the ECV": ("CMP-8", "network.c", "[AMP_CLIMATE][0] * PCT_PER_BIT", "[AMP_CLIMATE][0]"),
+    "a relay that is not reported": ("REQ-2", "network.c", "{0, relay_bit}", "{0, 0}"),
+    "a relay that stays closed": ("REQ-2", "control.c", "in->compressor_request;", "true;"),
+    "a relay that ignores the key": ("REQ-6", "control.c", "out = {0}", "out = {in->compressor_request}"),
+    "a self-test after nine doors": ("DIA-5", "auto_test.c", "DOOR_OPERATIONS = 10", "DOOR_OPERATIONS = 9"),
+    "a self-test of two rounds": ("DIA-5", "auto_test.c", "ROUNDS = 3", "ROUNDS = 2"),
+    "a wrong refusal": ("UDS-1", "uds.c", "WRONG_LENGTH = 0x13", "WRONG_LENGTH = 0x31"),
+    "a wrong sequence number": ("UDS-1", "isotp.c", "CONSECUTIVE | response->sequence", "CONSECUTIVE"),
+    "no U1000": ("UDS-2", "ecu.c", "? CHECK_FAILED", "? CHECK_PASSED"),
+    "a U1000 that cannot be cleared": ("UDS-2", "uds.c", "it->u1000->status = 0;", ""),
+    "a test that outlasts its session": ("UDS-3", "uds.c", "is_extended(uds, now_ms) && is_on", "is_on"),
+}
+
+
+def check(rig, ecu, *options, status=0):
+    """What `acnet check ipdm` says, and the rules of the cases that fail."""
+    junit = rig.folder / "check.xml"
+    done = rig.acnet("check", "ipdm", "--ecu", f"ipdm={ecu}", "--junit", junit, *options, status=status)
+    cases = [case for suite in JUnitXml.fromfile(junit) for case in suite]
+    assert any(case.is_passed for case in cases)
+    failed = [case for case in cases if not case.is_passed and not case.is_skipped]
+    return done.stdout, {rule.strip(",") for case in failed for rule in case.name.split(":")[0].split()}
+
+
+def assert_passes_with_no_warning(rig, ecu, *options):
+    said, failed = check(rig, ecu, *options)
+    assert failed == set()
+    assert "warn" not in said.lower()
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert text.count(old) == 1
+    path.write_text(text.replace(old, new))
+
+
+@pytest.mark.parametrize("name", ["ipdm", "ipdm.fmu"])
+def test_the_whole_ecu_passes_every_case_on_every_vehicle(rig, c_ipdm, name):
+    assert_passes_with_no_warning(rig, c_ipdm / name)
+
+
+@pytest.mark.parametrize("name", ["ipdm-ports.fmu", "ipdm-ports-fmi2.fmu"])
+def test_the_logic_behind_plain_ports_passes_all_but_uds(rig, c_ipdm, name):
+    assert_passes_with_no_warning(rig, c_ipdm / name, "--skip", "UDS")
+
+
+def test_the_program_refuses_a_step_that_it_cannot_keep_its_periods_with(rig, c_ipdm):
+    for step_ms in ("0", "101", "10ms"):
+        assert "from 1 to 100" in rig.run(c_ipdm / "ipdm", step_ms, status=2).stderr
+
+
+def test_the_starter_lacks_only_its_fail_safe_and_passes_with_it(rig, c_ipdm):
+    _, failed = check(rig, c_ipdm / "starter", "--skip", BEYOND_THE_STARTER, status=1)
+    assert failed == {"FSF-2", "FSF-3"}
+
+    source = rig.folder / "starter.c"
+    shutil.copy(IPDM_SOURCE / "starter.c", source)
+    edit(source, PLACE_OF_THE_FAIL_SAFE, FAIL_SAFE)
+    assert_passes_with_no_warning(rig, compile_c(source, rig.folder), "--skip", BEYOND_THE_STARTER)
+
+
+@pytest.mark.parametrize(("rule", "file", "old", "new"), BUGS.values(), ids=BUGS)
+def test_a_bug_fails_under_its_rule(rig, rule, file, old, new):
+    source = shutil.copytree(IPDM_SOURCE, rig.folder / "source", ignore=shutil.ignore_patterns("build"))
+    edit(source / file, old, new)
+    program = rig.folder / "ipdm"
+    # Without -Werror, since an edit may leave something unused.
+    make_ipdm(rig.folder, "CFLAGS=-std=c11", str(program), source=source)
+    _, failed = check(rig, program, "--vehicle", "reference", status=1)
+    assert rule in failed
