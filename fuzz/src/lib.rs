@@ -4,7 +4,9 @@
 mod diagnostics;
 mod fmi;
 mod text;
+mod turns;
 
 pub use diagnostics::{isotp, uds};
 pub use fmi::{fmu_map, fmu_xml, ls_bus};
 pub use text::{candump, expectation, socketcand};
+pub use turns::{reply, turns};

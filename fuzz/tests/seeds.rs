@@ -18,6 +18,8 @@ fn the_seeds_get_past_their_parsers() {
     every_seed_is_accepted("fmu-xml", acnet_fuzz::fmu_xml);
     every_seed_is_accepted("isotp", acnet_fuzz::isotp);
     every_seed_is_accepted("ls-bus", acnet_fuzz::ls_bus);
+    every_seed_is_accepted("reply", acnet_fuzz::reply);
     every_seed_is_accepted("socketcand", acnet_fuzz::socketcand);
+    every_seed_is_accepted("turns", acnet_fuzz::turns);
     every_seed_is_accepted("uds", acnet_fuzz::uds);
 }

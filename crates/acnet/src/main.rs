@@ -109,16 +109,17 @@ impl Command {
             Command::Replay(_) => &[&[Flag::Speed], Flag::BUSES, Flag::PORTS],
             // It falls back on these two while the plant is away.
             Command::Status(_) => &[&[Flag::Vehicle, Flag::Without], Flag::BUSES, Flag::PORTS],
-            Command::Test(_) | Command::Dump(_) | Command::Exec(_) | Command::Dashboard(_) => {
-                &[Flag::BUSES, Flag::PORTS]
-            }
+            Command::Dtc(_)
+            | Command::Test(_)
+            | Command::Dump(_)
+            | Command::Exec(_)
+            | Command::Dashboard(_) => &[Flag::BUSES, Flag::PORTS],
             Command::Wait(_)
             | Command::Get(_)
             | Command::Set(_)
             | Command::Force(_)
             | Command::Release(_)
-            | Command::Fault(_)
-            | Command::Dtc(_) => &[Flag::PORTS],
+            | Command::Fault(_) => &[Flag::PORTS],
             Command::Seat(_) => &[&[Flag::Vehicle], Flag::PORTS],
             Command::Decode(_) => &[Flag::LINKS, &[Flag::PortOffset]],
             Command::Vehicles(_) | Command::Schema(_) | Command::Dbc(_) | Command::Completions(_) => &[],

@@ -1,6 +1,7 @@
 //! `acnet dtc`
 
-use acnet_car::{Car, Wanted};
+use acnet_car::scan::{Error, ScanTool};
+use acnet_car::{Car, StoredCode, Wanted};
 use acnet_live::Live;
 use acnet_model::{Command, NodeId};
 use acnet_settings::Settings;
@@ -25,11 +26,7 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
     let (mut rows, mut first_error, mut any_answered) = (Vec::new(), None, false);
     for ecu in NodeId::ECUS.into_iter().filter(|&ecu| args.node.is_none_or(|only| only == ecu)) {
         let note = |text: &str| [ecu.to_string(), String::new(), String::new(), text.to_owned()];
-        let answer = if args.clear {
-            car.apply(&Command::ClearCodes(ecu)).map(|_| Vec::new())
-        } else {
-            car.state(ecu, Wanted::Everything).map(|state| state.dtcs)
-        };
+        let answer = codes(&mut car, ecu, args.clear);
         any_answered |= answer.is_ok();
         match answer {
             Ok(dtcs) if dtcs.is_empty() => rows.push(note(if args.clear { "cleared" } else { "no codes" })),
@@ -41,7 +38,9 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
                     dtc.doc,
                 ]
             })),
-            Err(error) if args.node.is_none() && car.is_empty_seat(&error) => rows.push(note("empty seat")),
+            Err(Error::Car(error)) if args.node.is_none() && car.is_empty_seat(&error) => {
+                rows.push(note("empty seat"))
+            }
             Err(error) => {
                 rows.push(note("no answer"));
                 first_error.get_or_insert(error);
@@ -52,4 +51,16 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
         output::print(columns("", &rows))?;
     }
     first_error.map_or(Ok(()), |error| Err(error.into()))
+}
+
+/// None are left if it `clears` them. A stand-in tells its codes only by UDS.
+fn codes(car: &mut Live, ecu: NodeId, clears: bool) -> Result<Vec<StoredCode>, Error> {
+    let state = car.state(ecu, Wanted::Everything)?;
+    match (state.is_stand_in, clears) {
+        (false, false) => return Ok(state.dtcs),
+        (true, false) => return ScanTool::plug_in(car, ecu)?.codes(),
+        (false, true) => drop(car.apply(&Command::ClearCodes(ecu))?),
+        (true, true) => ScanTool::plug_in(car, ecu)?.clear_codes()?,
+    }
+    Ok(Vec::new())
 }

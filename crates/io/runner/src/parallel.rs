@@ -6,6 +6,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 use std::thread;
 
+/// An FMU runs on these stacks, and may count on as much as a main thread has.
+const STACK_BYTES: usize = 16 << 20;
+
 /// Does `work` on each item, on all cores, and hands the results to `take` in the items' order as they come.
 /// Once `take` fails, the work under way is finished and the rest is dropped.
 pub fn in_parallel<I: Sync, T: Send, E>(
@@ -19,14 +22,18 @@ pub fn in_parallel<I: Sync, T: Send, E>(
         let (sender, results) = mpsc::sync_channel(cores);
         for _ in 0..cores.min(items.len()) {
             let (sender, next, work) = (sender.clone(), &next, &work);
-            scope.spawn(move || {
+            let each_in_turn = move || {
                 loop {
                     let place = next.fetch_add(1, Ordering::Relaxed);
                     if items.get(place).is_none_or(|item| sender.send((place, work(item))).is_err()) {
                         break;
                     }
                 }
-            });
+            };
+            thread::Builder::new()
+                .stack_size(STACK_BYTES)
+                .spawn_scoped(scope, each_in_turn)
+                .expect("a thread");
         }
         drop(sender);
         let (mut early, mut wanted) = (BTreeMap::new(), 0);

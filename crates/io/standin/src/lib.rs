@@ -13,6 +13,8 @@ mod program;
 mod whereabouts;
 mod worker;
 
+use std::env;
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -103,7 +105,7 @@ impl Guests {
             return Ok(Source::Fmu(package));
         }
         let folder = std::path::absolute(self.options.folder.join(".")).map_err(|cause| cause.to_string())?;
-        let program = which::which_in(name, std::env::var_os("PATH"), &folder).map_err(|_| {
+        let program = which::which_in(name, search_path(), &folder).map_err(|_| {
             match (folder.join(name).is_file(), name.contains('/')) {
                 (true, true) => {
                     format!("{name} is not executable; run `chmod +x` on it, or put its interpreter first")
@@ -172,4 +174,11 @@ impl Guests {
     pub fn place<T>(&self, work: impl FnOnce() -> T) -> T {
         if self.fmus().count() < self.sources.len() { placement::on_one_core(work) } else { work() }
     }
+}
+
+/// The PATH, and then acnet's own folder, where its ECUs' programs are.
+fn search_path() -> Option<OsString> {
+    let (path, own) =
+        (env::var_os("PATH").unwrap_or_default(), env::current_exe().map(|it| it.with_file_name("")));
+    env::join_paths(env::split_paths(&path).chain(own)).ok()
 }

@@ -128,6 +128,10 @@ fn work<T: Serialize>(mut answer: PipeWriter, log: PipeWriter, run: impl FnOnce(
     rustix::stdio::dup2_stdout(&log)?;
     rustix::stdio::dup2_stderr(&log)?;
     print_line_by_line();
+    for fault in [libc::SIGSEGV, libc::SIGBUS] {
+        // SAFETY: the default needs no handler. Rust's own would swallow the first that an FMU raises.
+        unsafe { libc::signal(fault, libc::SIG_DFL) };
+    }
     let found = serde_json::to_vec(&run())?;
     // SAFETY: null stands for every C stream.
     unsafe { libc::fflush(std::ptr::null_mut()) };

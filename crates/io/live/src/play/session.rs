@@ -102,25 +102,28 @@ impl<'a> Session<'a> {
         let mut sent =
             run.scenario().sends().filter_map(|(bus, frame)| acnet_signals::message(bus, frame.id()));
         let is_tester = run.uses_tester() || sent.any(|message| Sender::of(message) == Sender::Tester);
-        let opening = |node| Cue {
-            watch: Some(Watched {
-                ids: judged
-                    .iter()
-                    .copied()
-                    .filter(|id| id.owner == node && (id.is_shadow() || !guests.contains(node)))
-                    .collect(),
-                is_tester,
-            }),
-            cuts_power: node != NodeId::Plant,
-            ..Cue::default()
+        let watch = |node| {
+            let is_told = |id: &ValueId| id.owner == node && (id.is_shadow() || !guests.contains(node));
+            Some(Watched { ids: judged.iter().copied().filter(is_told).collect(), is_tester })
         };
+        let opening = |node| Cue { watch: watch(node), cuts_power: node != NodeId::Plant, ..Cue::default() };
         let records = self.ask(self.now, opening)?;
         self.journal.add(records, self.needs)?;
         self.pause(FALLING_SILENT)?;
         self.live.car.apply(&Command::Park(run.soak()))?;
+        let parked_at = self.now;
         self.pause(PARKING)?;
-        for place in 1..self.live.stages.len() {
-            self.live.car.apply(&Command::Reset(self.live.stages[place].node()))?;
+        if !guests.is_empty() {
+            self.start_guests()?;
+            // The records begin anew, without the wait for that.
+            let records = self.ask(self.now, |node| Cue { watch: watch(node), ..Cue::default() })?;
+            self.journal.add(records, self.needs)?;
+            self.pause(PARKING - Millis((self.now - parked_at).0 % PARKING.0))?;
+        }
+        let own: Vec<_> =
+            self.live.stages[1..].iter().map(|it| it.node()).filter(|&it| !guests.contains(it)).collect();
+        for ecu in own {
+            self.live.car.apply(&Command::Reset(ecu))?;
             // It keeps the hold alive.
             self.poll()?;
         }
@@ -129,6 +132,17 @@ impl<'a> Session<'a> {
         self.journal.lag.note_step();
         self.needs.keeps_frames = self.live.tap.is_some();
         self.tap_outages = self.live.tap.as_ref().map_or(0, |tap| tap.outages());
+        Ok(())
+    }
+
+    /// A program may take seconds to start, and the network does not wait that long. So they meet again after it.
+    fn start_guests(&mut self) -> Result<(), Error> {
+        self.live.guests.iter().try_for_each(|seat| self.live.car.apply(&Command::Reset(seat)).map(drop))?;
+        let started_by = self.now + FALLING_SILENT;
+        while self.now < started_by {
+            self.needs.stop = started_by;
+            self.gather()?;
+        }
         Ok(())
     }
 

@@ -1,3 +1,4 @@
+mod checks;
 mod conditions;
 mod cycles;
 mod files;
@@ -5,14 +6,18 @@ mod outputs;
 mod playing;
 mod schemas;
 mod sweeps;
+mod traffic;
+mod uds;
 
 use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
 use acnet_control::Millis;
+use acnet_model::{NodeId, NodeSet};
 use acnet_runner::{Reader, Recording};
-use acnet_scenario::{Error, Outcome, Run, Scenario};
+use acnet_scenario::{Error, Outcome, Run, Scenario, Seating};
+use acnet_vehicle::Vehicle;
 use proptest::test_runner::{Config, RngSeed};
 use tempfile::TempDir;
 
@@ -39,6 +44,18 @@ fn checked(source: &str, text: &str) -> Result<Run, Error> {
 fn play(duration: &str, steps: &[(&str, &str)]) -> Outcome {
     let run = checked("test.toml", &text(duration, steps)).unwrap();
     Recording::default().play(&run, &mut run.sim()).unwrap()
+}
+
+/// With acnet's own ECU as a guest in that seat, so that only its frames tell of it. It runs `its_vehicle`.
+fn play_as_guest(run: Run, seat: NodeId, its_vehicle: &Vehicle) -> Outcome {
+    let run = run.seated(Seating { guests: NodeSet::only(seat), ..Seating::default() }).unwrap();
+    let ecu = || acnet_catalog::ecu(seat, its_vehicle, Millis::ZERO).unwrap();
+    Recording::default().play(&run, &mut run.sim_with(|_| ecu())).unwrap()
+}
+
+#[track_caller]
+fn assert_passed(outcome: &Outcome) {
+    assert!(outcome.passed() && !outcome.verdicts().is_empty(), "{:#?}", outcome.causes());
 }
 
 struct Recorded {
