@@ -43,18 +43,8 @@ const BUGS: &[Bug] = &[
 
 const SOUND: &[Sound] = &[
     Sound("is 150 ms late", REF, || own().late(150)),
-    Sound("is hasty", T32, || {
-        own()
-            .with("network.timeout_s", 0.5)
-            .with("network.sleep_after_s", 1.5)
-            .with("ipdm.auto_active_test.clutch_cycle_s", 1.2)
-    }),
-    Sound("is patient", DIESEL, || {
-        own()
-            .with("network.timeout_s", 4.5)
-            .with("network.sleep_after_s", 9)
-            .with("ipdm.auto_active_test.clutch_cycle_s", 2.9)
-    }),
+    Sound("is hasty", T32, || own().hasty().with("ipdm.auto_active_test.clutch_cycle_s", 1.2)),
+    Sound("is patient", DIESEL, || own().patient().with("ipdm.auto_active_test.clutch_cycle_s", 2.9)),
 ];
 
 #[test]

@@ -1,7 +1,10 @@
 //! The verdict of `acnet check` can be trusted: it fails a wrong ECU under the right rule, and no sound one.
 
+mod bcm;
+mod ecm;
 mod guest;
 mod ipdm;
+mod meter;
 mod variant;
 
 use std::collections::BTreeSet;

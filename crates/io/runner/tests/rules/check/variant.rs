@@ -89,6 +89,32 @@ impl Variant {
         self
     }
 
+    /// Sound, with the network's assumed times near their shortest.
+    pub(super) fn hasty(self) -> Variant {
+        self.with("network.timeout_s", 0.5).with("network.sleep_after_s", 1.5).with("network.code_after_s", 1)
+    }
+
+    /// Sound, with those times near their longest.
+    pub(super) fn patient(self) -> Variant {
+        self.with("network.timeout_s", 4.5).with("network.sleep_after_s", 9).with("network.code_after_s", 4.5)
+    }
+
+    pub(super) fn counting_modulo(self, counts: u64) -> Variant {
+        let mut count = 0;
+        self.filtering_sent(move |message, frame| {
+            let Some((counter, _)) = message.protection() else { return Some(frame) };
+            count = (count + 1) % counts;
+            Some(message.frame(message.seal(counter.with_raw(frame.payload(), count))))
+        })
+    }
+
+    pub(super) fn with_inverted_crc(self) -> Variant {
+        self.filtering_sent(|message, frame| {
+            let bits = message.protection().map_or(0, |(_, checksum)| checksum.with_raw(0, 0xFF));
+            Some(with_payload(frame, frame.payload() ^ bits))
+        })
+    }
+
     pub(super) fn never_sleeping(self) -> Variant {
         self.with("network.sleep_after_s", FOR_EVER_S)
     }
