@@ -47,7 +47,8 @@ static void step_bus(Model *m, double from_s, bool *has_event, bool *is_early) {
     if (m->time_s < bus.report_s - SLACK_S) return;
     bus.report_s += REPORT_S;
     bus.is_announced = false;
-    transmit(0x700, false, (uint32_t[]){bus.frames | (uint32_t)bus.confirms << 16, (uint32_t)(m->time_s * 1e6 + 0.5)}, 8);
+    uint32_t report[] = {bus.frames | (uint32_t)bus.confirms << 16, (uint32_t)(m->time_s * 1e6 + 0.5)};
+    transmit(0x700, false, report, sizeof report);
 #ifdef RAW
     put((uint8_t[]){RAW}, sizeof((uint8_t[]){RAW}));
 #endif
@@ -103,7 +104,8 @@ int fmi3GetBinary(Model *m, const unsigned *variable, size_t count, size_t *size
 }
 
 /* As the standard has it: a second buffer replaces the first, and one that is too large is dropped in silence. */
-int fmi3SetBinary(Model *m, const unsigned *variable, size_t count, const size_t *size, const uint8_t **bytes, size_t n) {
+int fmi3SetBinary(Model *m, const unsigned *variable, size_t count, const size_t *size, const uint8_t **bytes,
+                  size_t n) {
     REQUIRE(m->mode == EVENT && count == 1 && n == 1 && *variable == RX_DATA && bus.rx_ticks);
     if (*size <= MOST_RX_BYTES) memcpy(bus.rx, *bytes, bus.rx_size = *size);
     return OK;
