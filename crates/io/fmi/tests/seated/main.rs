@@ -4,6 +4,7 @@ mod breakdowns;
 mod build;
 mod bus;
 mod car;
+mod framing;
 mod map;
 mod ports;
 mod refusals;
