@@ -138,7 +138,7 @@ fn run(matches: &ArgMatches) -> Result<()> {
     if matches!(cli.command, Command::StandIn(_)) {
         interrupt::leave_no_drafts()?;
     }
-    acnet_settings::end_with_parent();
+    acnet_settings::end_with_parent(acnet_standin::end_all_guests);
     match cli.command {
         Command::Up => block_on(up::run(&settings)),
         Command::Wait(args) => block_on(wait::run(&args, &settings)),

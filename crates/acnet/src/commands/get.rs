@@ -3,7 +3,7 @@
 use acnet_car::{Car, Error, Snapshot, Wanted};
 use acnet_control::{Millis, Periodic};
 use acnet_live::Live;
-use acnet_model::{Kind, NodeId, Value, ValueId};
+use acnet_model::{Kind, NodeId, Refusal, Value, ValueId};
 use acnet_settings::Settings;
 use anyhow::{Result, ensure};
 use serde_json::{Map, json};
@@ -38,7 +38,10 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
         let rows: Vec<_> = answered.iter().map(|&id| row(id, &snapshot)).collect();
         output::print(if args.json { object(Map::new(), &answered, &snapshot) } else { columns("", &rows) })?;
     }
-    let counts = |error: &Error| !(args.names.is_empty() && car.is_empty_seat(error));
+    // A stand-in knows none of its seat's names.
+    let is_not_acnets =
+        |error: &Error| matches!(error, Error::Refused(Refusal::Unknown(_))) || car.is_empty_seat(error);
+    let counts = |error: &Error| !(args.names.is_empty() && is_not_acnets(error));
     errors.into_iter().find(counts).map_or(Ok(()), |error| Err(error.into()))
 }
 

@@ -11,8 +11,6 @@ use acnet_model::NodeId;
 use acnet_runtime::listen;
 use acnet_settings::{Flag, PARENT_PIPE, Settings, stop_signal};
 use anyhow::{Context, Result, bail, ensure};
-use nix::sys::signal::{SIGTERM, kill};
-use nix::unistd::Pid;
 use tokio::io::{AsyncBufReadExt, BufReader, Lines};
 use tokio::process::{Child, ChildStdout, Command};
 use tokio::signal::unix::{Signal, SignalKind, signal};
@@ -215,12 +213,8 @@ impl<'a> Family<'a> {
 
     /// They keep nothing that needs saving, and SIGKILL also ends one that is stopped.
     async fn end(mut self) {
-        // A stand-in has processes and files of its own, which it first gets a moment to end.
-        let mut stand_ins: Vec<_> = self.members.iter_mut().filter(|(name, _)| is_stand_in(name)).collect();
-        for pid in stand_ins.iter().filter_map(|(_, child)| child.id()) {
-            let _ = kill(Pid::from_raw(pid.cast_signed()), SIGTERM);
-        }
-        for (_, child) in &mut stand_ins {
+        // A stand-in has processes and files of its own. Waiting closes its input, at which it ends them.
+        for (_, child) in self.members.iter_mut().filter(|(name, _)| is_stand_in(name)) {
             let _ = timeout(STAND_IN_GRACE, child.wait()).await;
         }
         // All are told before any is gone, or the rest would report its loss. One that has ended needs nothing.

@@ -35,7 +35,7 @@ pub fn run_ecu<L: Logic>() -> ExitCode {
         let settings = Settings::load(&flags)?;
         settings.log_format.install();
         settings.warn_of_unused(&format!("ecu-{}", L::NODE), &[&[Flag::Vehicle], Flag::BUSES, Flag::PORTS]);
-        end_with_parent();
+        end_with_parent(|| {});
         let vehicle = settings.vehicle()?;
         let ecu = Plugged::new(Ecu::new::<L>(&vehicle, Millis::ZERO), L::NODE, &vehicle, Millis::ZERO);
         serve(ecu_host(Box::new(ecu), &vehicle), Tables::of::<L>(), &vehicle, &settings)

@@ -19,11 +19,12 @@ pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
 }
 
 /// Under [`PARENT_PIPE`], ends the process when the pipe closes, so that not even `kill -9` leaves an orphan.
-pub fn end_with_parent() {
+pub fn end_with_parent(clean_up: fn()) {
     if env::var_os(PARENT_PIPE).is_some() {
-        thread::spawn(|| {
+        thread::spawn(move || {
             // An error is the end of the pipe too.
             let _ = io::copy(&mut io::stdin(), &mut io::sink());
+            clean_up();
             process::exit(0);
         });
     }

@@ -35,10 +35,12 @@ impl Open<'_> {
         } else {
             (self.first_held.is_some() || now >= self.deadline()).then_some(false)
         };
-        passed.map(|passed| Verdict::new(run, self.step, self.expectation, self.finding(now, passed, sight)))
+        passed.map(|passed| {
+            Verdict::new(run, self.step, self.expectation, self.finding(now, passed, run, sight))
+        })
     }
 
-    fn finding(&self, now: Millis, passed: bool, sight: Sight) -> Finding {
+    fn finding(&self, now: Millis, passed: bool, run: &Run, sight: Sight) -> Finding {
         let ids = if passed { self.condition.reads() } else { self.condition.culprits(|id| sight.value(id)) };
         let seen: Vec<_> = ids.iter().map(|&id| describe(id, sight)).collect();
         let saw = format!("at {}s saw {}", now.seconds(), seen.join(" and "));
@@ -50,7 +52,8 @@ impl Open<'_> {
             None if within > Millis::ZERO => format!("it never held; {saw}"),
             _ => saw,
         };
-        if let Some(reason) = cut_reason(&ids, sight).filter(|_| !passed) {
+        // A check looks inside no ECU.
+        if let Some(reason) = cut_reason(&ids, sight).filter(|_| !passed && run.scenario.judged.is_none()) {
             text += &format!(" ({} = {})", KNOWN.cut_reason.name, reason.name());
         }
         let met_silence = ids.iter().any(|&id| sight.value(id) == Value::Unknown);
