@@ -63,7 +63,7 @@ def test_a_failure_says_what_was_expected_and_seen_and_is_plotted(acnet, c_ipdm,
 
     browser.get(f"file://{os.path.abspath('check.html')}")
     row = browser.find_element("css selector", ".rules tbody tr")
-    assert row.text.startswith("✗ FSF-2") and "saw pin.AcRelayCoil = true" in row.text
+    assert row.text.split()[:2] == ["✗", "FSF-2"] and "saw pin.AcRelayCoil = true" in row.text
     link = row.find_element("css selector", "a.fail").get_attribute("href").split("#")[1]
     run = browser.find_element("id", link)
     assert "pin.FanDrive" in run.text and run.find_elements("css selector", "polyline")

@@ -9,6 +9,7 @@ use acnet_runner::{Recording, check_outputs, is_stdout};
 use acnet_scenario::{Case, CaseResult, Check, Grade, Outcome, Scenario, Seating, by_rule};
 use acnet_settings::Settings;
 use anyhow::{Result, ensure};
+use tracing::warn;
 
 use crate::exit::Failed;
 use crate::progress::{below, counted};
@@ -139,6 +140,10 @@ fn play(
     let jobs: Vec<_> = runs.into_iter().map(|run| (run.clone(), recording.clone())).collect();
     let mut told = 0;
     venue.play(&jobs, |outcome| {
+        // A program that hangs in every run would leave the first case silent for a minute.
+        if let Some(cause) = outcome.breakdown().filter(|_| outcomes.is_empty() && jobs.len() > 1) {
+            warn!("{cause}");
+        }
         outcomes.push(outcome);
         for result in CaseResult::all(cases, outcomes).skip(told) {
             let seat = result.case.seat;

@@ -1,5 +1,7 @@
 //! `acnet check`: the scenarios that name a seat, cut down to what can be asked of any maker's ECU.
 
+use std::collections::BTreeMap;
+
 use acnet_model::{NodeId, Refusal};
 use acnet_text::{did_you_mean, printable};
 use acnet_vehicle::Vehicle;
@@ -83,7 +85,7 @@ impl Check<'_> {
 }
 
 /// `CMP-2` comes before `CMP-11`.
-pub(crate) fn rule_order(rule: &str) -> (String, usize, String) {
+fn rule_order(rule: &str) -> (String, usize, String) {
     (rule.split('-').next().unwrap_or_default().to_owned(), rule.len(), rule.to_owned())
 }
 
@@ -166,15 +168,16 @@ impl<'a> CaseResult<'a> {
     }
 }
 
-/// Each rule of those cases, in order, with the cases that name it.
+/// Each rule of those cases, in order, with the cases that name it. A case with no rule stands for itself.
 pub fn by_rule<'a>(results: &[CaseResult<'a>]) -> Vec<(&'a str, Vec<CaseResult<'a>>)> {
-    let mut rules: Vec<_> =
-        results.iter().flat_map(|it| &it.case.scenario.rules).map(String::as_str).collect();
-    rules.sort_by_key(|rule| rule_order(rule));
-    rules.dedup();
-    let naming =
-        |rule| results.iter().copied().filter(move |it| it.case.scenario.rules.iter().any(|id| id == rule));
-    rules.into_iter().map(|rule| (rule, naming(rule).collect())).collect()
+    let mut rules = BTreeMap::new();
+    for &result in results {
+        let Scenario { rules: named, name, .. } = &result.case.scenario;
+        for rule in if named.is_empty() { std::slice::from_ref(name) } else { named } {
+            rules.entry(rule_order(rule)).or_insert((rule.as_str(), Vec::new())).1.push(result);
+        }
+    }
+    rules.into_values().collect()
 }
 
 impl Outcome {

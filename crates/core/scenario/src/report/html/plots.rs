@@ -1,7 +1,10 @@
 //! The values that a report draws, thinned as they come so that a long run takes no more memory.
 
+use acnet_can::{Bus, Message};
+use acnet_catalog::{KNOWN, signal_value};
 use acnet_control::Millis;
 use acnet_model::{Kind, NodeId, Value, ValueId};
+use acnet_signals::MESSAGES;
 use serde::{Deserialize, Serialize};
 
 use crate::play::{Recorder, Sight};
@@ -58,6 +61,13 @@ pub(super) struct Lane {
     only_if_set: bool,
 }
 
+/// In a check, those take the place of [`ALWAYS`]: the key, and what the seat is told on the vehicle bus.
+fn inputs_of(seat: NodeId) -> Vec<ValueId> {
+    let signals = MESSAGES.iter().filter(|it| it.bus == Bus::Vehicle).flat_map(Message::content);
+    let heard = signals.filter(|signal| signal.receivers.contains(&seat.name())).map(signal_value);
+    [KNOWN.key].into_iter().chain(heard).collect()
+}
+
 mod by_name {
     use acnet_model::ValueId;
     use serde::{Deserialize, Deserializer, Serializer, de};
@@ -81,10 +91,14 @@ impl Plots {
             Action::Drive { columns, .. } => columns.iter().map(|it| it.id).collect(),
             _ => Vec::new(),
         });
-        let always = ALWAYS.map(|name| acnet_catalog::named(name).expect(name)).into_iter();
+        let always = match scenario.judged {
+            Some(seat) => inputs_of(seat),
+            None => ALWAYS.map(|name| acnet_catalog::named(name).expect(name)).into(),
+        };
         // Drawn only if a code is set.
-        let codes = NodeId::ECUS.into_iter().filter_map(acnet_catalog::shell).map(|it| (it.dtcs, true));
-        let wanted = always.chain(written).chain(scenario.reads().map(|(_, id)| id));
+        let codes = NodeId::ECUS.into_iter().filter(|_| scenario.judged.is_none());
+        let codes = codes.filter_map(acnet_catalog::shell).map(|it| (it.dtcs, true));
+        let wanted = always.into_iter().chain(written).chain(scenario.reads().map(|(_, id)| id));
         let (mut curves, mut lanes, mut ids) = (Vec::new(), Vec::new(), Vec::new());
         for (id, only_if_set) in wanted.map(|id| (id, false)).chain(codes) {
             if ids.contains(&id) {
