@@ -1,5 +1,6 @@
 //! The verdict of `acnet check` can be trusted: it fails a wrong ECU under the right rule, and no sound one.
 
+mod acamp;
 mod bcm;
 mod ecm;
 mod guest;
