@@ -71,7 +71,7 @@ def test_a_folder_keeps_every_run_and_reports_its_failures(acnet):
     write("suite/one/a.toml", EXAMPLE)
     write("suite/two/a.toml", FAILING)
     done = acnet("run suite --out kept --junit r.xml --sample 10s", status=1)
-    assert "suite/two/a.toml:20: expected ipdm.ac_relay == true" in done.stdout
+    assert "suite/two/a.toml:20: expected pin.AcRelayCoil == true" in done.stdout
     stems = ["a.reference", "a.altima-2014", "a.reference.2"]
     assert set(os.listdir("kept")) == {
         f"{it}.{kind}" for it in stems for kind in ("csv", "log", "labels.csv")
@@ -94,7 +94,7 @@ def test_linked_folders_run_once_each_and_a_broken_link_is_refused(acnet):
 
 
 def test_a_typed_without_empties_the_seat_and_every_report_says_who_sat_where(acnet, rig):
-    write("v1.2/a.b.toml", ONE_VEHICLE.replace("ipdm.ac_relay", "can.AcRelay"))
+    write("v1.2/a.b.toml", ONE_VEHICLE.replace("pin.AcRelayCoil", "can.AcRelay"))
     seats = {"acamp": "acnet", "ecm": "acnet", "bcm": "acnet", "ipdm": "empty", "meter": "acnet"}
     seating = " ".join(f"{seat}={who}" for seat, who in seats.items())
     done = acnet("run ./v1.2 --without ipdm --junit r.xml --html r.html --labels l.csv", status=1)
