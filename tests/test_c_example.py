@@ -1,21 +1,15 @@
 """`acnet check` passes the C example in each of its forms, and fails a bug in it under the right rule."""
 
+import re
 import shutil
+from pathlib import Path
 
 import pytest
-from c_programs import IPDM_SOURCE, compile_c, make_ipdm
+from c_programs import IPDM_SOURCE, make_ipdm
 from junitparser import JUnitXml
+from rig import BIN_DIR, ROOT
 
-# What the starter makes no attempt at: diagnostics, the self-test, and checking CRCs and counters.
-BEYOND_THE_STARTER = "UDS,DIA-5,NET-5,NET-6"
 PLACE_OF_THE_FAIL_SAFE = "    // The fail-safe belongs here.\n"
-FAIL_SAFE = """\
-    long long too_old_us = now_us - 2000000;
-    bool request_lost = heard[ENGINE_REQUESTS].at_us < too_old_us;
-    if (request_lost) relay = false;
-    if (on && (request_lost || heard[ECM_CLIMATE].at_us < too_old_us)) fan = 200;
-    if (heard[AMP_CLIMATE].at_us < too_old_us) ecv = 0;
-"""
 
 # The rule that each must break, and the edit that plants it.
 BUGS = {
@@ -83,14 +77,26 @@ def test_the_program_refuses_a_step_that_it_cannot_keep_its_periods_with(rig, c_
         assert "from 1 to 100" in rig.run(c_ipdm / "ipdm", step_ms, status=2).stderr
 
 
-def test_the_starter_lacks_only_its_fail_safe_and_passes_with_it(rig, c_ipdm):
-    _, failed = check(rig, c_ipdm / "starter", "--skip", BEYOND_THE_STARTER, status=1)
-    assert failed == {"FSF-2", "FSF-3"}
+def test_the_docs_lead_from_a_red_check_to_a_green_one_and_through_gdb_word_for_word(
+    rig, tmp_path, monkeypatch
+):
+    page = (ROOT / "docs" / "own-ecu.md").read_text()
+    (first_steps, *_), (fail_safe,) = (re.findall(f"```{kind}\n(.*?)```", page, re.S) for kind in ("sh", "c"))
+    copy, build, run_check = first_steps.splitlines()
+    monkeypatch.chdir(tmp_path)
+    Path("examples").symlink_to(ROOT / "examples")
+    rig.env["PATH"] = f"{BIN_DIR}:{rig.env['PATH']}"
 
-    source = rig.folder / "starter.c"
-    shutil.copy(IPDM_SOURCE / "starter.c", source)
-    edit(source, PLACE_OF_THE_FAIL_SAFE, FAIL_SAFE)
-    assert_passes_with_no_warning(rig, compile_c(source, rig.folder), "--skip", BEYOND_THE_STARTER)
+    red = rig.run("sh", "-ec", f"{copy}\n{build}\n{run_check}", status=1).stdout
+    assert "\nipdm: 2 rules FAILED: FSF-2 FSF-3\n" in red and "ipdm: 2 rules FAILED: FSF-2 FSF-3" in page
+    edit(Path("my-ipdm.c"), PLACE_OF_THE_FAIL_SAFE, fail_safe)
+    green = rig.run("sh", "-ec", f"{build}\n{run_check}").stdout
+    assert "warn" not in green and "FAIL" not in green
+
+    shutil.which("gdb") or pytest.skip("needs gdb")
+    (words,), commands = re.findall(r"^\$ gdb (.*)", page, re.M), re.findall(r"^\(gdb\) (.*)", page, re.M)
+    said = rig.run("gdb", "-batch", *(f"-ex={it}" for it in commands), *words.split()).stdout
+    assert re.search(r"^\$1 = \d+$", page, re.M)[0] in said and "pass  FSF-2" in said
 
 
 @pytest.mark.parametrize(("rule", "file", "old", "new"), BUGS.values(), ids=BUGS)

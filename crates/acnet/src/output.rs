@@ -28,3 +28,13 @@ pub(crate) fn stream(text: impl AsRef<[u8]>) -> Result<()> {
 pub(crate) fn line(text: impl AsRef<str>) -> Result<()> {
     print(format!("{}\n", text.as_ref()))
 }
+
+/// A line of a command's results. If standard output `carries_a_file`, nothing else may go there.
+pub(crate) fn result(carries_a_file: bool, text: impl AsRef<str>) -> Result<()> {
+    if !carries_a_file {
+        return line(text);
+    }
+    // If standard error is closed, the status is all that can be said.
+    let _ = writeln!(io::stderr(), "{}", text.as_ref());
+    Ok(())
+}

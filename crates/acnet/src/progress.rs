@@ -1,6 +1,5 @@
 //! Tells how the runs of `run` and `sweep` go.
 
-use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
 use acnet_control::Millis;
@@ -54,11 +53,8 @@ impl Progress {
     }
 
     fn say(&mut self, text: &str) {
-        if self.is_on_stderr {
-            // If standard error is closed, the status is all that can be said.
-            let _ = self.bar.suspend(|| writeln!(io::stderr(), "{text}"));
-        } else if self.print_error.is_none() {
-            self.print_error = self.bar.suspend(|| output::line(text)).err();
+        if self.print_error.is_none() {
+            self.print_error = self.bar.suspend(|| output::result(self.is_on_stderr, text)).err();
         }
     }
 

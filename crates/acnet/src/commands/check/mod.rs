@@ -1,25 +1,24 @@
 //! `acnet check`
 
-use std::io::{self, Write};
+mod text;
+
 use std::path::PathBuf;
 use std::time::Instant;
 
 use acnet_model::{NodeId, NodeSet};
 use acnet_runner::{Recording, check_outputs, is_stdout};
-use acnet_scenario::{Case, CaseResult, Check, Grade, Outcome, Scenario, Seating, by_rule};
+use acnet_scenario::{Case, CaseResult, Check, Grade, Outcome, Scenario, Seating};
 use acnet_settings::Settings;
 use anyhow::{Result, ensure};
 use tracing::warn;
 
 use crate::exit::Failed;
-use crate::progress::{below, counted};
+use crate::progress::counted;
 use crate::reports::{ReportArgs, Reports};
 use crate::scenarios::{BUILT_IN, find};
 use crate::venue::{Venue, VirtualTime};
 use crate::{interrupt, output};
-
-/// Under each case. The reports have them all.
-const MOST_REMARKS: usize = 3;
+use text::{lines_of, totals};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -55,7 +54,7 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
     let results: Vec<_> = CaseResult::all(&cases, &outcomes).collect();
     let (runs, seconds) = (counted(outcomes.len(), "run"), started.elapsed().as_secs_f64());
     let lineup = outcomes.iter().map(Outcome::lineup).max_by_key(|it| it.seats).map(|it| it.to_string());
-    say(
+    output::result(
         is_on_stderr,
         format!("\n{}{runs} in {seconds:.2}s ({})", totals(&results), lineup.unwrap_or_default()),
     )?;
@@ -148,67 +147,14 @@ fn play(
         for result in CaseResult::all(cases, outcomes).skip(told) {
             let seat = result.case.seat;
             if told == 0 || cases[told - 1].seat != seat {
-                say(is_on_stderr, format!("{}The {}", if told == 0 { "" } else { "\n" }, seat.title()))?;
+                output::result(
+                    is_on_stderr,
+                    format!("{}The {}", if told == 0 { "" } else { "\n" }, seat.title()),
+                )?;
             }
-            say(is_on_stderr, lines_of(&result))?;
+            output::result(is_on_stderr, lines_of(&result))?;
             told += 1;
         }
         Ok(())
     })
-}
-
-fn word(grade: Grade) -> &'static str {
-    match grade {
-        Grade::Skipped => "skip",
-        Grade::Passed => "pass",
-        Grade::Warned => "warn",
-        Grade::Error => "ERROR",
-        Grade::Failed => "FAIL",
-    }
-}
-
-fn lines_of(result: &CaseResult) -> String {
-    let mut remarks = result.remarks();
-    if remarks.len() > MOST_REMARKS {
-        let more = remarks.len() - MOST_REMARKS;
-        remarks.splice(MOST_REMARKS.., [format!("and {more} more, which --html and --junit give")]);
-    }
-    let skipped = result.case.skipped.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
-    let remarks: String = remarks.iter().map(|remark| below(remark)).collect();
-    format!("{:5} {}{skipped}{remarks}", word(result.grade()), result.title())
-}
-
-/// For each seat, a line for the rules of each grade. A rule has the worst grade of its cases.
-fn totals(results: &[CaseResult]) -> String {
-    let mut text = String::new();
-    for of_seat in results.chunk_by(|one, next| one.case.seat == next.case.seat) {
-        let rules = by_rule(of_seat);
-        for (grade, meaning) in [
-            (Grade::Passed, "passed"),
-            (Grade::Warned, "passed, but for figures that acnet only assumes"),
-            (Grade::Skipped, "skipped"),
-            (Grade::Error, "could not be judged"),
-            (Grade::Failed, "FAILED"),
-        ] {
-            let graded =
-                rules.iter().filter(|(_, cases)| cases.iter().map(CaseResult::grade).max() == Some(grade));
-            let names: Vec<_> = graded.map(|(rule, _)| *rule).collect();
-            if !names.is_empty() {
-                let (seat, count) = (of_seat[0].case.seat, counted(names.len(), "rule"));
-                text += &acnet_text::printable(&format!("{seat}: {count} {meaning}: {}", names.join(" ")));
-                text.push('\n');
-            }
-        }
-    }
-    text
-}
-
-/// Standard output may carry a report, and then nothing else may go there.
-fn say(is_on_stderr: bool, text: String) -> Result<()> {
-    if !is_on_stderr {
-        return output::line(text);
-    }
-    // If standard error is closed, the status is all that can be said.
-    let _ = writeln!(io::stderr(), "{text}");
-    Ok(())
 }

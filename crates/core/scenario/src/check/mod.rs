@@ -1,6 +1,6 @@
 //! `acnet check`: the scenarios that name a seat, cut down to what can be asked of any maker's ECU.
 
-use std::collections::BTreeMap;
+mod result;
 
 use acnet_model::{NodeId, Refusal};
 use acnet_text::{did_you_mean, printable};
@@ -8,7 +8,8 @@ use acnet_vehicle::Vehicle;
 
 use crate::scenario::{Action, Step};
 use crate::seating::is_codes;
-use crate::{Error, Outcome, Run, Scenario, Seating, Standing, Verdict};
+use crate::{Error, Run, Scenario, Seating};
+pub use result::{CaseResult, Grade, by_rule};
 
 /// Only the scenarios of these rules may ask an ECU for its codes, so that a lack of UDS hides nothing else.
 const UDS_RULES: &str = "UDS";
@@ -105,88 +106,5 @@ impl Scenario {
         let mut scenario = Scenario { judged: Some(seat), ..self.clone() };
         scenario.steps.retain(is_kept);
         scenario
-    }
-}
-
-/// A case, with the outcomes of those of its runs that were played.
-#[derive(Debug, Clone, Copy)]
-pub struct CaseResult<'a> {
-    pub case: &'a Case,
-    pub outcomes: &'a [Outcome],
-}
-
-/// From best to worst.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Grade {
-    Skipped,
-    Passed,
-    /// Only figures that are assumed were missed.
-    Warned,
-    Error,
-    Failed,
-}
-
-impl<'a> CaseResult<'a> {
-    /// `outcomes` are in the order of the cases' runs. It ends before the first case that is not finished.
-    pub fn all(cases: &'a [Case], mut outcomes: &'a [Outcome]) -> impl Iterator<Item = CaseResult<'a>> {
-        cases.iter().map_while(move |case| {
-            Some(CaseResult { case, outcomes: outcomes.split_off(..case.runs.len())? })
-        })
-    }
-
-    /// Its rules, and then its scenario's name.
-    pub fn title(&self) -> String {
-        let Scenario { rules, name, .. } = &self.case.scenario;
-        printable(&if rules.is_empty() { name.clone() } else { format!("{}: {name}", rules.join(" ")) })
-    }
-
-    pub fn grade(&self) -> Grade {
-        self.outcomes.iter().map(Outcome::grade).max().unwrap_or(Grade::Skipped)
-    }
-
-    /// Why its runs failed, or else the warnings. Vehicles that say the same stand together, after the first.
-    pub fn remarks(&self) -> Vec<String> {
-        let mut remarks: Vec<(String, Vec<&str>)> = Vec::new();
-        for outcome in self.outcomes {
-            let texts = match self.grade() {
-                Grade::Warned => outcome.warnings().map(Verdict::to_string).collect(),
-                _ => outcome.causes(),
-            };
-            for text in texts {
-                let vehicle = outcome.run().vehicle().source();
-                match remarks.iter_mut().find(|(known, _)| *known == text) {
-                    Some((_, vehicles)) => vehicles.push(vehicle),
-                    None => remarks.push((text, vec![vehicle])),
-                }
-            }
-        }
-        let told = |(text, vehicles): (String, Vec<&str>)| match vehicles.len() {
-            count if count > 1 && count == self.outcomes.len() => format!("[each vehicle] {text}"),
-            _ => format!("[{}] {text}", printable(&vehicles.join(", "))),
-        };
-        remarks.into_iter().map(told).collect()
-    }
-}
-
-/// Each rule of those cases, in order, with the cases that name it. A case with no rule stands for itself.
-pub fn by_rule<'a>(results: &[CaseResult<'a>]) -> Vec<(&'a str, Vec<CaseResult<'a>>)> {
-    let mut rules = BTreeMap::new();
-    for &result in results {
-        let Scenario { rules: named, name, .. } = &result.case.scenario;
-        for rule in if named.is_empty() { std::slice::from_ref(name) } else { named } {
-            rules.entry(rule_order(rule)).or_insert((rule.as_str(), Vec::new())).1.push(result);
-        }
-    }
-    rules.into_values().collect()
-}
-
-impl Outcome {
-    pub fn grade(&self) -> Grade {
-        match self.standing() {
-            Standing::Error => Grade::Error,
-            Standing::Failed => Grade::Failed,
-            Standing::Passed if self.warnings().next().is_some() => Grade::Warned,
-            Standing::Passed => Grade::Passed,
-        }
     }
 }

@@ -1,0 +1,54 @@
+//! A check's verdict, for a terminal.
+
+use acnet_scenario::{CaseResult, Grade, by_rule};
+
+use crate::progress::{below, counted};
+
+/// Under each case. The reports have them all.
+const MOST_REMARKS: usize = 3;
+
+fn word(grade: Grade) -> &'static str {
+    match grade {
+        Grade::Skipped => "skip",
+        Grade::Passed => "pass",
+        Grade::Warned => "warn",
+        Grade::Error => "ERROR",
+        Grade::Failed => "FAIL",
+    }
+}
+
+pub(super) fn lines_of(result: &CaseResult) -> String {
+    let mut remarks = result.remarks();
+    if remarks.len() > MOST_REMARKS {
+        let more = remarks.len() - MOST_REMARKS;
+        remarks.splice(MOST_REMARKS.., [format!("and {more} more, which --html and --junit give")]);
+    }
+    let skipped = result.case.skipped.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
+    let remarks: String = remarks.iter().map(|remark| below(remark)).collect();
+    format!("{:5} {}{skipped}{remarks}", word(result.grade()), result.title())
+}
+
+/// For each seat, a line for the rules of each grade. A rule has the worst grade of its cases.
+pub(super) fn totals(results: &[CaseResult]) -> String {
+    let mut text = String::new();
+    for of_seat in results.chunk_by(|one, next| one.case.seat == next.case.seat) {
+        let rules = by_rule(of_seat);
+        for (grade, meaning) in [
+            (Grade::Passed, "passed"),
+            (Grade::Warned, "passed, but for figures that acnet only assumes"),
+            (Grade::Skipped, "skipped"),
+            (Grade::Error, "could not be judged"),
+            (Grade::Failed, "FAILED"),
+        ] {
+            let graded =
+                rules.iter().filter(|(_, cases)| cases.iter().map(CaseResult::grade).max() == Some(grade));
+            let names: Vec<_> = graded.map(|(rule, _)| *rule).collect();
+            if !names.is_empty() {
+                let (seat, count) = (of_seat[0].case.seat, counted(names.len(), "rule"));
+                text += &acnet_text::printable(&format!("{seat}: {count} {meaning}: {}", names.join(" ")));
+                text.push('\n');
+            }
+        }
+    }
+    text
+}
