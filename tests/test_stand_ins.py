@@ -290,6 +290,18 @@ def test_an_fmu_that_takes_its_process_down_fails_that_run_alone(run, rig, deed,
     assert os.listdir("tmp") == []
 
 
+def test_nothing_is_left_of_a_daemon_or_of_a_program_beside_an_fmu_that_crashes(run):
+    ecu = program(
+        "for alone in [True, False] * (now == 0):",
+        "    print(subprocess.Popen(['sleep', '600'], start_new_session=alone).pid, file=open('pids', 'a'))",
+        "print('wake', now + 500_000)",
+    )
+    run("run", scenario(duration="4s"), ecu)
+    said = run("run", "my.toml", ecu.replace("ipdm=", "meter="), fmu_that("abort()"), status=1).stdout
+    assert "the IPDM E/R broke down: it crashed with SIGABRT" in said and len(started()) == 6
+    assert_all_are_gone()
+
+
 def test_ctrl_c_leaves_nothing_of_an_fmu(run, rig):
     os.mkdir("tmp")
     rig.env["TMPDIR"] = os.path.abspath("tmp")

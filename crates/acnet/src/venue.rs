@@ -6,7 +6,7 @@ use acnet_live::Stages;
 use acnet_runner::{Format, Recording, in_parallel};
 use acnet_scenario::{Error, Outcome, Run, Scenario, Seating};
 use acnet_settings::{Flag, Settings};
-use acnet_standin::{Guests, Options};
+use acnet_standin::{Guests, Options, Orphanage};
 use anyhow::{Result, ensure};
 use tracing::warn;
 
@@ -32,6 +32,7 @@ pub(crate) fn guests(settings: &Settings) -> Result<Guests> {
 pub(crate) struct VirtualTime {
     pub(crate) guests: Guests,
     pub(crate) seating: Seating,
+    _orphanage: Option<Orphanage>,
 }
 
 impl VirtualTime {
@@ -44,7 +45,8 @@ impl VirtualTime {
         // `ACNET_WITHOUT` and a settings file describe the live network too, so only the flag counts.
         let empty = if settings.is_typed(Flag::Without) { &settings.without[..] } else { &[] };
         let guests = guests(settings)?;
-        Ok(VirtualTime { seating: Seating { guests: guests.seats(), ..Seating::without(empty) }, guests })
+        let seating = Seating { guests: guests.seats(), ..Seating::without(empty) };
+        Ok(VirtualTime { guests, seating, _orphanage: (!seating.guests.is_empty()).then(Orphanage::open) })
     }
 }
 

@@ -29,10 +29,10 @@ pub(crate) fn run(&Args { node }: &Args, settings: &Settings) -> Result<()> {
     text.extend(seat.reads.iter().map(|message| describe(message, |it| it.receivers.contains(&node.name()))));
     output::line(format!(
         "{text}\nLayouts: `acnet dbc vcan0` and `acnet dbc vcan1`. Times are simulated: divide them by SimSpeed.\n\
-         On vcan0, send while the ignition is not off; {} s of silence is a lost message to the others.\n\
+         On vcan0, send while the ignition is not off, and for {} s after; {} s of silence is a lost message to the others.\n\
          On vcan1, send always, and at once on a change; after 1 s of silence a pin counts as unpowered.\n\
          To take the seat: acnet check {node} --ecu {node}=COMMAND, or on the live buses: acnet up --without {node}",
-        network.timeout_s
+        network.sleep_after_s, network.timeout_s
     ))
 }
 

@@ -7,7 +7,7 @@ use acnet_control::Millis;
 use acnet_model::{Breakdown, NodeId};
 use acnet_runtime::run_stand_in;
 use acnet_settings::Settings;
-use acnet_standin::Lost;
+use acnet_standin::{Lost, Orphanage};
 use anyhow::{Context, Result, bail};
 
 use crate::exit::Failed;
@@ -29,7 +29,7 @@ pub(crate) fn run(&Args { seat, ref from }: &Args, settings: &Settings) -> Resul
     settings.ecu_folder = from.clone().unwrap_or(settings.ecu_folder);
     let shadow = acnet_catalog::ecu(seat, &vehicle, Millis::ZERO).filter(|_| settings.has_guest(seat));
     let shadow = shadow.with_context(|| format!("no --ecu names the seat {seat}"))?;
-    let guests = guests(&settings)?;
+    let (guests, _orphanage) = (guests(&settings)?, Orphanage::open());
     // An error comes back as its text, and whether it is a breakdown.
     let hosted = guests.isolate(|| {
         let node = Shadowed { node: guests.guest(seat, &vehicle), shadow };

@@ -31,12 +31,12 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
     interrupt::leave_no_drafts()?;
-    let (shared, VirtualTime { guests, seating }) = (&args.shared, VirtualTime::of(settings)?);
+    let (shared, time) = (&args.shared, VirtualTime::of(settings)?);
     let Ok([scenario]) = <[_; 1]>::try_from(BUILT_IN.find(&args.scenario)?) else {
         bail!("a sweep takes one scenario, and {} names several", args.scenario.display());
     };
     let vehicles = &vehicles(&scenario, settings.chosen_vehicle()?.as_ref()).to_vec();
-    let fixed = Fixed { vehicles, seed: shared.seed(), seating, shard: args.shard };
+    let fixed = Fixed { vehicles, seed: shared.seed(), seating: time.seating, shard: args.shard };
     let sweep = Sweep::new(scenario, &args.vary, fixed, &mut Reader::default())?;
     for (name, is_typed, is_varied) in [
         ("seed", shared.seed.is_some(), sweep.varies_seed()),
@@ -56,14 +56,14 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
     let outputs = jobs.iter().flat_map(|(_, recording)| recording.outputs());
     shared.prepare(
         outputs.chain([(&*args.csv, Format::SweepTable)]),
-        sweep.inputs().iter().cloned().chain(guests.inputs()),
+        sweep.inputs().iter().cloned().chain(time.guests.inputs()),
         settings,
     )?;
 
     let mut table = SweepTable::create(&args.csv, &sweep)?;
     let mut progress = Progress::new(jobs.len(), is_stdout(&args.csv))?;
     let play = |(point, recording): &(usize, Recording)| {
-        (*point, sweep.run(*point).and_then(|run| recording.play_virtual(&run, &guests)))
+        (*point, sweep.run(*point).and_then(|run| recording.play_virtual(&run, &time.guests)))
     };
     in_parallel(&jobs, play, |(point, played)| {
         let outcome = played?;

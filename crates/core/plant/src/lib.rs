@@ -144,7 +144,8 @@ impl Plant {
         }
     }
 
-    /// Until this is called, the `age.` of a message and the like are unknown. They need every frame, so it costs time.
+    /// Until this is called, the `age.` of a message and the like are unknown. They need every frame of both
+    /// buses, so it costs time.
     pub fn measure_traffic(&mut self) {
         self.traffic.get_or_insert_with(|| Box::new(Traffic::starting(self.now)));
     }
@@ -220,11 +221,15 @@ impl Node for Plant {
 
     #[inline]
     fn receive(&mut self, now: Millis, arrival: &Arrival) {
+        if let Some(traffic) = &mut self.traffic {
+            traffic.see(now, arrival.bus, arrival.message, &arrival.frame);
+            // It is then handed every frame, and another's copy of its own pins must change nothing else.
+            if arrival.message.is_some_and(|message| NodeId::Plant.sends(message)) {
+                return;
+            }
+        }
         let Some(message) = arrival.message else { return };
         self.monitor.see(now, message, &arrival.frame);
-        if let Some(traffic) = &mut self.traffic {
-            traffic.see(now, message, &arrival.frame);
-        }
         if arrival.bus == Bus::Harness {
             self.receive_pins(now, arrival);
         }
@@ -253,7 +258,7 @@ impl Node for Plant {
             self.monitor.see(now, message, &outgoing.frame);
             if let Some(traffic) = &mut self.traffic {
                 // The others' frames count from their arrival, which is a tick after they are sent.
-                traffic.see(now + Millis(1), message, &outgoing.frame);
+                traffic.see(now + Millis(1), outgoing.bus, Some(message), &outgoing.frame);
             }
             out.push(outgoing);
         });

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::LazyLock;
 
-use acnet_can::{Flaw, Frame, Message};
+use acnet_can::{Bus, Flaw, Frame, Message};
 use acnet_control::Millis;
 use acnet_model::{NodeId, Value, ValueId, ValueSpec};
 use acnet_signals::{MESSAGE_COUNT, MESSAGES, Sender};
@@ -12,11 +12,23 @@ use crate::monitor::LIFETIME;
 
 const RATE_WINDOW: Millis = Millis(1000);
 
+/// What a measure is taken of.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scope {
+    /// Each message, and all frames of the vehicle bus together.
+    BusToo,
+    Messages,
+    ProtectedMessages,
+}
+
+/// Past the place of every message.
+const WHOLE_BUS: usize = MESSAGE_COUNT;
+
 /// One thing that is measured of messages.
 pub struct Measure {
     /// Its name is what stands before the message's.
     pub spec: ValueSpec,
-    needs_protection: bool,
+    scope: Scope,
     get: fn(&Flow, Millis) -> Option<f64>,
 }
 
@@ -31,7 +43,7 @@ const fn count(name: &'static str, unit: &'static str, doc: &'static str) -> Val
 pub const MEASURES: &[Measure] = &[
     Measure {
         spec: seconds("age", "The time since its last frame. It goes on growing while the sender is silent."),
-        needs_protection: false,
+        scope: Scope::BusToo,
         get: |flow, now| Some((now - flow.last_at).seconds()),
     },
     Measure {
@@ -39,19 +51,19 @@ pub const MEASURES: &[Measure] = &[
             "period",
             "The time between its last two frames. Unknown after a silence of 1 s, or of two such times if longer.",
         ),
-        needs_protection: false,
+        scope: Scope::Messages,
         get: |flow, now| {
             flow.gap.filter(|&gap| now < flow.last_at + LIFETIME.max(gap + gap)).map(Millis::seconds)
         },
     },
     Measure {
         spec: count("rate", "1/s", "How many of its frames came in the last second."),
-        needs_protection: false,
+        scope: Scope::BusToo,
         get: |flow, now| Some((flow.recent.len() - flow.outdated(now)) as f64),
     },
     Measure {
         spec: count("length", "bytes", "The data bytes of its last frame. Unknown from 1 s after that."),
-        needs_protection: false,
+        scope: Scope::Messages,
         get: |flow, now| (now < flow.last_at + LIFETIME).then_some(flow.last.len() as f64),
     },
     Measure {
@@ -60,29 +72,35 @@ pub const MEASURES: &[Measure] = &[
             "",
             "Its frames so far whose counter was not one past that of the frame before, if that came within 1 s.",
         ),
-        needs_protection: true,
+        scope: Scope::ProtectedMessages,
         get: |flow, _| Some(flow.counter_errors.into()),
     },
     Measure {
         spec: count("crc_errors", "", "Its frames so far whose checksum was wrong."),
-        needs_protection: true,
+        scope: Scope::ProtectedMessages,
         get: |flow, _| Some(flow.crc_errors.into()),
     },
 ];
 
 struct Table {
-    entries: Vec<(&'static Measure, &'static Message)>,
+    /// Each with the place of its flow.
+    entries: Vec<(&'static Measure, usize)>,
     ids: Vec<ValueId>,
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let messages = MESSAGES.iter().filter(|it| !it.signals.is_empty() && Sender::of(it) != Sender::Pacer);
-    let pairs = MEASURES.iter().flat_map(|measure| messages.clone().map(move |message| (measure, message)));
+    let places = |measure: &'static Measure| {
+        let is_measured = |it: &&Message| {
+            Sender::of(it) != Sender::Pacer && (it.protected || measure.scope != Scope::ProtectedMessages)
+        };
+        let messages = MESSAGES.iter().filter(is_measured).map(|message| message.index);
+        Vec::from_iter(messages.chain((measure.scope == Scope::BusToo).then_some(WHOLE_BUS)))
+    };
     let entries: Vec<_> =
-        pairs.filter(|(measure, message)| message.protected || !measure.needs_protection).collect();
-    let spec = |(measure, message): &(&Measure, &Message)| ValueSpec {
-        name: format!("{}.{}", measure.spec.name, message.name).leak(),
-        ..measure.spec
+        MEASURES.iter().flat_map(|it| places(it).into_iter().map(move |place| (it, place))).collect();
+    let spec = |&(measure, place): &(&Measure, usize)| {
+        let subject = MESSAGES.get(place).map_or(Bus::Vehicle.name(), |message| message.name);
+        ValueSpec { name: format!("{}.{subject}", measure.spec.name).leak(), ..measure.spec }
     };
     Table { ids: ValueId::number_unlisted(NodeId::Plant, entries.iter().map(spec)), entries }
 });
@@ -91,7 +109,7 @@ pub fn traffic_values() -> &'static [ValueId] {
     &TABLE.ids
 }
 
-/// A message that has come at least once.
+/// A message, or a bus, of which a frame has come.
 #[derive(Clone)]
 struct Flow {
     last: Frame,
@@ -108,8 +126,10 @@ impl Flow {
         self.recent.partition_point(|&at| at + RATE_WINDOW <= now)
     }
 
-    fn follow(&mut self, now: Millis, message: &Message, frame: &Frame) {
-        if let Some((counter, _)) = message.protection().filter(|_| now < self.last_at + LIFETIME) {
+    fn follow(&mut self, now: Millis, message: Option<&Message>, frame: &Frame) {
+        if let Some((counter, _)) =
+            message.and_then(Message::protection).filter(|_| now < self.last_at + LIFETIME)
+        {
             let next = counter.with_raw(0, counter.raw(self.last.payload()) + 1);
             self.counter_errors += u32::from(counter.raw(next) != counter.raw(frame.payload()));
         }
@@ -120,7 +140,7 @@ impl Flow {
 
 #[derive(Clone)]
 pub(crate) struct Traffic {
-    flows: [Option<Flow>; MESSAGE_COUNT],
+    flows: [Option<Flow>; WHOLE_BUS + 1],
     pub(crate) now: Millis,
 }
 
@@ -131,8 +151,18 @@ impl Traffic {
 
     /// A frame counts by its ID alone.
     #[cold]
-    pub(crate) fn see(&mut self, now: Millis, message: &Message, frame: &Frame) {
-        let slot = &mut self.flows[message.index];
+    pub(crate) fn see(&mut self, now: Millis, bus: Bus, message: Option<&Message>, frame: &Frame) {
+        if message.is_some() {
+            self.count(now, message, frame);
+        }
+        if bus == Bus::Vehicle {
+            self.count(now, None, frame);
+        }
+    }
+
+    /// With no message, for the whole bus.
+    fn count(&mut self, now: Millis, message: Option<&Message>, frame: &Frame) {
+        let slot = &mut self.flows[message.map_or(WHOLE_BUS, |it| it.index)];
         slot.iter_mut().for_each(|flow| flow.follow(now, message, frame));
         let flow = slot.get_or_insert_with(|| Flow {
             last: *frame,
@@ -142,13 +172,13 @@ impl Traffic {
             counter_errors: 0,
             crc_errors: 0,
         });
-        flow.crc_errors += u32::from(message.flaw(frame) == Some(Flaw::BadChecksum));
+        flow.crc_errors += u32::from(message.and_then(|it| it.flaw(frame)) == Some(Flaw::BadChecksum));
         flow.recent.drain(..flow.outdated(now));
         flow.recent.push_back(now);
     }
 
     pub(crate) fn value(&self, place: usize) -> Value {
-        let (measure, message) = TABLE.entries[place];
-        self.flows[message.index].as_ref().and_then(|flow| (measure.get)(flow, self.now)).into()
+        let (measure, flow) = TABLE.entries[place];
+        self.flows[flow].as_ref().and_then(|flow| (measure.get)(flow, self.now)).into()
     }
 }

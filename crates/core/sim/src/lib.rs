@@ -98,6 +98,7 @@ impl<G: Node> Sim<G> {
     pub fn measure_traffic(&mut self) {
         self.end_rest(self.now);
         self.nodes.plant.measure_traffic();
+        self.media.iter_mut().for_each(|medium| medium.subscribe_to_all(NodeId::Plant));
     }
 
     /// The next moment at which anything happens; it may be now. Only the measures of traffic change before it.

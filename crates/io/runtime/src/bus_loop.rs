@@ -58,8 +58,8 @@ pub(crate) async fn run(
     node: NodeId,
     vehicle: &Vehicle,
 ) -> Result<Conflict> {
-    // A stand-in may ask for any frame.
-    let hears_all = shared.lock().node.is_stand_in();
+    // The plant measures all traffic, and a stand-in may ask for any frame.
+    let hears_all = node == NodeId::Plant || shared.lock().node.is_stand_in();
     let join = |bus| {
         let own = heard(node, vehicle).filter(|it| it.bus == bus).map(|it| Filter::exact(it.id));
         Port::join(config, bus, if hears_all { vec![Filter::ALL] } else { own.collect() })

@@ -27,6 +27,7 @@ pub(crate) fn belongings() -> MutexGuard<'static, Belongings> {
 pub fn end_all_guests() {
     let belongings = belongings();
     belongings.groups.iter().for_each(|&leader| kill(leader));
+    crate::orphans::end_orphans();
     belongings.folders.iter().for_each(|folder| drop(std::fs::remove_dir_all(folder)));
     std::mem::forget(belongings);
 }
@@ -77,6 +78,8 @@ impl Group {
             belongings().groups.retain(|&leader| leader != self.leader);
             let reaped =
                 rustix::io::retry_on_intr(|| process::waitpid(Some(self.leader), WaitOptions::empty()));
+            // Those of its group that have become this process's children.
+            while process::waitpgid(self.leader, WaitOptions::empty()).is_ok() {}
             ExitStatus::from_raw(reaped.ok().flatten().map_or(0, |(_, status)| status.as_raw()))
         })
     }

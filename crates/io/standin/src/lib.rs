@@ -6,6 +6,7 @@ mod family;
 mod guest;
 mod log;
 mod marked;
+mod orphans;
 mod patience;
 mod placement;
 mod process;
@@ -30,6 +31,7 @@ pub use family::end_all_guests;
 pub use guest::Guest;
 use guest::Kind;
 use marked::Marked;
+pub use orphans::Orphanage;
 use program::{Invocation, Program};
 
 /// On both buses together. A bus of 1 Mbit/s carries about 9,000.

@@ -137,7 +137,7 @@ fn play(
     let runs: Vec<_> = cases.iter().flat_map(|case| &case.runs).collect();
     let recording = Recording { plot_points: args.reports.plot_points(runs.len()), ..Recording::default() };
     let jobs: Vec<_> = runs.into_iter().map(|run| (run.clone(), recording.clone())).collect();
-    let mut told = 0;
+    let (mut told, Seating { guests, empty, open }) = (0, venue.seating());
     venue.play(&jobs, |outcome| {
         // A program that hangs in every run would leave the first case silent for a minute.
         if let Some(cause) = outcome.breakdown().filter(|_| outcomes.is_empty() && jobs.len() > 1) {
@@ -147,9 +147,10 @@ fn play(
         for result in CaseResult::all(cases, outcomes).skip(told) {
             let seat = result.case.seat;
             if told == 0 || cases[told - 1].seat != seat {
+                let whose = if (guests | empty | open).contains(seat) { "The" } else { "acnet's own" };
                 output::result(
                     is_on_stderr,
-                    format!("{}The {}", if told == 0 { "" } else { "\n" }, seat.title()),
+                    format!("{}{whose} {}", if told == 0 { "" } else { "\n" }, seat.title()),
                 )?;
             }
             output::result(is_on_stderr, lines_of(&result))?;

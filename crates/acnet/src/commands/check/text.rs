@@ -32,7 +32,12 @@ pub(super) fn lines_of(result: &CaseResult) -> String {
 pub(super) fn totals(results: &[CaseResult]) -> String {
     let mut text = String::new();
     for of_seat in results.chunk_by(|one, next| one.case.seat == next.case.seat) {
-        let rules = by_rule(of_seat);
+        let (rules, seat) = (by_rule(of_seat), of_seat[0].case.seat);
+        let left_out = of_seat.iter().filter(|it| it.case.skipped.is_none()).map(|it| it.case.left_out).sum();
+        if left_out > 0 {
+            text +=
+                &format!("{seat}: left out: {} on values inside an ECU\n", counted(left_out, "expectation"));
+        }
         for (grade, meaning) in [
             (Grade::Passed, "passed"),
             (Grade::Warned, "passed, but for figures that acnet only assumes"),
@@ -44,7 +49,7 @@ pub(super) fn totals(results: &[CaseResult]) -> String {
                 rules.iter().filter(|(_, cases)| cases.iter().map(CaseResult::grade).max() == Some(grade));
             let names: Vec<_> = graded.map(|(rule, _)| *rule).collect();
             if !names.is_empty() {
-                let (seat, count) = (of_seat[0].case.seat, counted(names.len(), "rule"));
+                let count = counted(names.len(), "rule");
                 text += &acnet_text::printable(&format!("{seat}: {count} {meaning}: {}", names.join(" ")));
                 text.push('\n');
             }

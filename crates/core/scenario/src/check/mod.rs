@@ -2,8 +2,8 @@
 
 mod result;
 
-use acnet_model::{NodeId, Refusal};
-use acnet_text::{did_you_mean, printable};
+use acnet_model::{NodeId, Refusal, ValueId};
+use acnet_text::{Mistake, did_you_mean, printable};
 use acnet_vehicle::Vehicle;
 
 use crate::scenario::{Action, Step};
@@ -28,6 +28,8 @@ pub struct Case {
     pub runs: Vec<Run>,
     /// Why it is not played, if it is not.
     pub skipped: Option<String>,
+    /// How many of its expectations look inside an ECU, and are not judged.
+    pub left_out: usize,
 }
 
 /// What to check.
@@ -62,7 +64,8 @@ impl Check<'_> {
 
     /// `None` if it is not for the vehicle.
     fn case(&self, seat: NodeId, whole: &Scenario) -> Result<Option<Case>, Error> {
-        let scenario = whole.judging(seat, self.seating);
+        let scenario = whole.judging(seat, self.seating)?;
+        let left_out = whole.expectations().count() - scenario.expectations().count();
         if !scenario.expects() {
             let source = &scenario.source;
             return Err(Error::Input(format!(
@@ -81,7 +84,7 @@ impl Check<'_> {
             (None, Err(cause)) => (Vec::new(), cause.to_string().lines().next().map(str::to_owned)),
             (None, Ok(runs)) => (runs, None),
         };
-        Ok(Some(Case { seat, scenario, runs, skipped }))
+        Ok(Some(Case { seat, scenario, runs, skipped, left_out }))
     }
 }
 
@@ -92,19 +95,29 @@ fn rule_order(rule: &str) -> (String, usize, String) {
 
 impl Scenario {
     /// Without the expectations that look inside an ECU, and the faults of an empty seat, which has nothing to break.
-    fn judging(&self, seat: NodeId, seating: Seating) -> Scenario {
+    fn judging(&self, seat: NodeId, seating: Seating) -> Result<Scenario, Error> {
         let asks_for_codes = self.rules.iter().any(|rule| covers(UDS_RULES, rule));
+        let is_inside = |id: &ValueId| {
+            id.owner != NodeId::Plant
+                && !id.is_shadow()
+                && !(asks_for_codes && id.owner == seat && is_codes(*id))
+        };
+        for (step, expectation) in self.expectations() {
+            let (inside, outside): (Vec<_>, Vec<_>) = expectation.reads().into_iter().partition(is_inside);
+            if let (Some(inner), Some(outer)) = (inside.first(), outside.first()) {
+                let cause = format!(
+                    "a check cannot see {inner:?}, and would lose {outer:?} with it; expect them apart"
+                );
+                return Err(Error::in_file(&self.source, Mistake::at(step.line, cause)));
+            }
+        }
         let is_kept = |step: &Step| match &step.action {
-            Action::Expect(expectation) => expectation.reads().into_iter().all(|id| {
-                id.owner == NodeId::Plant
-                    || id.is_shadow()
-                    || (asks_for_codes && id.owner == seat && is_codes(id))
-            }),
+            Action::Expect(expectation) => !expectation.reads().iter().any(is_inside),
             Action::Inject(injection) => !seating.empty.contains(injection.fault.keeper(injection.node)),
             _ => true,
         };
         let mut scenario = Scenario { judged: Some(seat), ..self.clone() };
         scenario.steps.retain(is_kept);
-        scenario
+        Ok(scenario)
     }
 }

@@ -71,7 +71,7 @@ fn describe(id: ValueId, sight: Sight) -> String {
         Value::Unknown if id.is_of_traffic() => "its frames do not come".to_owned(),
         Value::Unknown if holds(Occupant::Empty) => format!("the {}'s seat is empty", owner.title()),
         Value::Unknown if holds(Occupant::StandIn) => "no answer to the UDS request 19 02 FF".to_owned(),
-        Value::Unknown => "the vehicle lacks it, or nothing was heard of it for 1 s".to_owned(),
+        Value::Unknown => "the vehicle lacks it, or no frame of its ID and length came for 1 s".to_owned(),
         _ => return format!("{name} = {value}"),
     };
     format!("{name} unknown ({cause})")
@@ -118,10 +118,13 @@ impl<'a> Judge<'a> {
     }
 
     /// Judges a `uds` step.
-    pub(super) fn take(&mut self, now: Millis, Answer { asked, reply }: Answer) {
-        let passed = asked.query.reply.matches(reply.as_deref());
+    pub(super) fn take(&mut self, now: Millis, Answer { asked, reply, was_cut_short }: Answer) {
+        let passed = !was_cut_short && asked.query.reply.matches(reply.as_deref());
         let text = match &reply {
             Some(reply) => format!("at {}s the reply was {}", now.seconds(), hex(reply)),
+            None if was_cut_short => {
+                "it waited for earlier requests, and the scenario ended first".to_owned()
+            }
             None => format!("by {}s no whole reply had come", now.seconds()),
         };
         let finding = Finding {

@@ -33,20 +33,17 @@ pub(super) struct Asked<'a> {
     pub(super) query: &'a Query,
 }
 
-impl Asked<'_> {
-    fn deadline(&self) -> Millis {
-        self.step.at + self.expectation.within
-    }
-}
-
 pub(super) struct Answer<'a> {
     pub(super) asked: Asked<'a>,
     pub(super) reply: Option<Vec<u8>>,
+    /// It waited for earlier requests so long that the scenario ended before its own time was up.
+    pub(super) was_cut_short: bool,
 }
 
-enum Exchange<'a> {
-    Step(Asked<'a>),
-    Codes { until: Millis },
+struct Exchange<'a> {
+    /// `None` for a reading of the codes.
+    asked: Option<Asked<'a>>,
+    until: Millis,
 }
 
 /// The talk with one ECU, one request at a time.
@@ -56,6 +53,7 @@ struct Line<'a> {
     link: Link,
     waiting: VecDeque<Asked<'a>>,
     exchange: Option<Exchange<'a>>,
+    scenario_ends: Millis,
     /// When its codes are wanted.
     readings: Vec<RangeInclusive<Millis>>,
     next_reading: Millis,
@@ -82,6 +80,7 @@ impl<'a> Line<'a> {
             link: Link::new(layout.request.id),
             waiting: VecDeque::new(),
             exchange: None,
+            scenario_ends: run.scenario.duration,
             readings,
             next_reading: Millis::ZERO,
             code_values,
@@ -93,70 +92,63 @@ impl<'a> Line<'a> {
         // With no request of its own under way, the frame is for a `send` step or another tester.
         let Some(exchange) = &mut self.exchange else { return };
         let Ok(Some(reply)) = self.link.receive(now, frame.data(), &mut work.frames) else { return };
-        match (exchange, &reply[..]) {
-            (Exchange::Codes { until }, [uds::NEGATIVE, _, PENDING]) => *until = now + uds::PENDING_TIME,
-            (Exchange::Step(_), [uds::NEGATIVE, _, PENDING]) => {}
+        match reply[..] {
+            [uds::NEGATIVE, _, PENDING] if exchange.asked.is_none() => {
+                exchange.until = now + uds::PENDING_TIME
+            }
+            [uds::NEGATIVE, _, PENDING] => {}
             _ => self.end_exchange(now, Some(reply), work),
         }
     }
 
     fn end_exchange(&mut self, now: Millis, reply: Option<Vec<u8>>, work: &mut Work<'a>) {
-        match self.exchange.take() {
-            Some(Exchange::Step(asked)) => work.answers.push(Answer { asked, reply }),
-            Some(Exchange::Codes { .. }) => {
-                let list = reply.as_deref().and_then(|it| it.strip_prefix(&[READ_CODES[0] | uds::POSITIVE]));
-                self.codes = list.and_then(StoredCode::parse_list);
-                self.next_reading = now + READING_GAP;
-            }
-            None => {}
+        let Some(Exchange { asked, until }) = self.exchange.take() else { return };
+        if let Some(asked) = asked {
+            return work.answers.push(Answer { asked, was_cut_short: reply.is_none() && now < until, reply });
         }
+        let list = reply.as_deref().and_then(|it| it.strip_prefix(&[READ_CODES[0] | uds::POSITIVE]));
+        self.codes = list.and_then(StoredCode::parse_list);
+        self.next_reading = now + READING_GAP;
     }
 
     fn poll(&mut self, now: Millis, work: &mut Work<'a>) {
         // A message that breaks off is no reply, and its exchange runs out.
         let _ = self.link.poll(now, &mut work.frames);
-        let is_over = |exchange: &Exchange| match exchange {
-            Exchange::Step(asked) => now >= asked.deadline(),
-            Exchange::Codes { until } => now >= *until,
-        };
-        if self.exchange.as_ref().is_some_and(is_over) {
+        let is_last = now >= self.scenario_ends;
+        if self.exchange.as_ref().is_some_and(|it| now >= it.until || (is_last && it.asked.is_some())) {
             self.end_exchange(now, None, work);
         }
-        self.waiting.retain(|&asked| {
-            work.answers.extend((now >= asked.deadline()).then_some(Answer { asked, reply: None }));
-            now < asked.deadline()
-        });
+        if is_last {
+            let unsent =
+                self.waiting.drain(..).map(|asked| Answer { asked, reply: None, was_cut_short: true });
+            return work.answers.extend(unsent);
+        }
         let wants_codes = self.readings.iter().any(|times| times.contains(&now));
         if !wants_codes {
             self.codes = None;
         }
-        let (request, exchange) = match self.waiting.front() {
-            _ if self.exchange.is_some() => return,
-            Some(&asked) => (&asked.query.request[..], Exchange::Step(asked)),
-            None if wants_codes && now >= self.next_reading => {
-                (&READ_CODES[..], Exchange::Codes { until: now + READING_PATIENCE })
-            }
+        if self.exchange.is_some() {
+            return;
+        }
+        let asked = self.waiting.pop_front();
+        let (request, patience) = match asked {
+            Some(asked) => (&asked.query.request[..], asked.expectation.within),
+            None if wants_codes && now >= self.next_reading => (&READ_CODES[..], READING_PATIENCE),
             None => return,
         };
         self.link.send(now, request, &mut work.frames).expect("a request's length was checked");
-        self.waiting.pop_front();
-        self.exchange = Some(exchange);
+        self.exchange = Some(Exchange { asked, until: now + patience });
     }
 
     /// `tick` is how often it looks while a reply may come.
     fn deadline(&self, now: Millis, tick: Millis) -> Millis {
-        let asked = match &self.exchange {
-            Some(Exchange::Step(asked)) => Some(asked),
-            Some(Exchange::Codes { .. }) => None,
-            None => {
-                let next = |times: &RangeInclusive<Millis>| {
-                    Some(self.next_reading.max(*times.start()).max(now + Millis(1)))
-                        .filter(|at| at <= times.end())
-                };
-                return self.readings.iter().filter_map(next).min().unwrap_or(Millis::NEVER);
-            }
+        if let Some(exchange) = &self.exchange {
+            return exchange.until.min(now + tick);
+        }
+        let next = |times: &RangeInclusive<Millis>| {
+            Some(self.next_reading.max(*times.start()).max(now + Millis(1))).filter(|at| at <= times.end())
         };
-        self.waiting.iter().chain(asked).map(Asked::deadline).fold(now + tick, Millis::min)
+        self.readings.iter().filter_map(next).min().unwrap_or(Millis::NEVER)
     }
 
     fn codes(&self, id: ValueId) -> Option<Value> {

@@ -61,6 +61,12 @@ fn it_judges_no_inner_value_and_codes_only_under_a_uds_rule() {
         let case = case(Check::default(), scenario(rules, &steps));
         assert_eq!(Vec::from_iter(case.scenario.reads().map(|(_, id)| id.name)), expected);
     }
+    assert_eq!(case(Check::default(), scenario("'CMP-1'", &steps)).left_out, 3);
+    let mixed = scenario("", &[("4s", "expect = 'can.EngineSpeed > 0 and ecm.engine_rpm > 0'")]);
+    assert_names(
+        &Check::default().cases(SEAT, &[mixed]).unwrap_err().to_string(),
+        &["would lose can.EngineSpeed"],
+    );
     let nothing = Check::default().cases(SEAT, &[scenario("", &steps[1..])]).unwrap_err();
     assert_names(&nothing.to_string(), &["expects nothing of the buses or the plant"]);
 }

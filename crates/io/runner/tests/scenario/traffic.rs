@@ -53,6 +53,22 @@ fn each_fault_shows_in_its_own_measure() {
 }
 
 #[test]
+fn any_frame_counts_for_its_bus_and_anyones_for_its_message() {
+    let steps = [
+        ("0s", "expect = 'age.vcan0 == unknown and age.EcmDiagResponse == unknown'; hold = '900ms'"),
+        ("1s", "send = { frame = '123#00', every = '100ms' }"),
+        ("1s", "send = { frame = '7E8#00' }"),
+        ("1s", "send = { frame = '300#FFFF', every = '50ms', bus = 'vcan1' }"),
+        (
+            "3s",
+            "expect = 'rate.vcan0 == 10 and age.EcmDiagResponse >= 2 and rate.IpdmInputs == 30'; within = '1ms'",
+        ),
+        ("3s", "expect = 'pin.ClutchFeed == 0'; hold = '1s'"),
+    ];
+    assert_passed(&play("4s", &steps));
+}
+
+#[test]
 fn a_failure_names_only_the_comparisons_that_failed() {
     let outcome = play(
         "2s",

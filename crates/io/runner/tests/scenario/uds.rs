@@ -69,7 +69,20 @@ fn a_wrong_reply_or_none_fails_and_says_what_came() {
     );
     assert_names(&causes[1], &["the reply was 7E 00"]);
     assert_names(&causes[2], &["by 2.3s no whole reply had come"]);
-    assert_names(&causes[3], &["by 3s no whole reply had come"]);
+    assert_names(&causes[3], &["by 3.3s no whole reply had come"]);
+}
+
+#[test]
+fn a_request_that_waited_gets_its_whole_time_or_fails() {
+    let [silent, answered] = [uds("3E 80", "none"), uds("3E 00", "7E 00")];
+    assert_passed(&play("4s", &[("1s", &silent), ("1s", &answered)]));
+    let causes = play("4s", &[("1s", &silent), ("1s", &uds("3E 00", "none"))]).causes();
+    assert_names(&causes[0], &["the reply was 7E 00"]);
+    for duration in ["2s", "2500ms"] {
+        let causes = play(duration, &[("1s", &silent), ("1s", &silent)]).causes();
+        assert_eq!(causes.len(), 1);
+        assert_names(&causes[0], &["the scenario ended first"]);
+    }
 }
 
 #[test]

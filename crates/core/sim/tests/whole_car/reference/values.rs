@@ -15,7 +15,7 @@ const ONLY_WHEN_NAMED: &str = "\
 
 These are in no CSV, and in no answer with all values. `MESSAGE` is a name from either DBC file, such as `PowerStatus`.
 A frame counts by its ID, whoever sent it, and a message's values are unknown until its first. The two counts of errors
-exist for the messages that have a counter and a checksum.";
+exist for the messages that have a counter and a checksum. `age.vcan0` and `rate.vcan0` count every frame of that bus.";
 
 const SHADOW: &str = "\
 What acnet's own ECU would be sending from that signal's seat, given the same frames and power. Unknown while it would \
