@@ -33,17 +33,21 @@ pub(crate) fn rules() -> impl Iterator<Item = &'static Rule> {
 pub(crate) const GROUPS: &[(&str, &[Rule])] = groups! {
     "Request path" {
         "REQ-1" ALL => "A selected fan speed is blower ON. Wanting to cool as well is A/C ON, unless the \
-            evaporator is too cold. Each vehicle has its own way from the amp to the ECM.";
-        "REQ-2" ALL => "Given both, a running engine and no cut, the ECM asks for the compressor. The IPDM E/R \
-            closes the relay and reports it, and the clutch gets its power through a fuse.";
+            evaporator is too cold. Each vehicle has its own way from the amp to the ECM. A BCM or meter on \
+            that way puts each wire on CAN, whatever the other does.";
+        "REQ-2" ALL => "Given both, a running engine and no cut, the ECM asks for the compressor. The IPDM \
+            E/R closes the relay and reports its true state, and the clutch gets its power through a fuse.";
         "REQ-3" &[ROGUE] => "MAX A/C and the A/C switch raise A/C ON with the LED lit. D/F and DEF raise it \
             without lighting the LED, and the switch cannot lower it there.";
         "REQ-4" &[ROGUE] => "Once D/F or DEF has lasted long enough, A/C ON stays in other modes too, until \
             the ignition, the fan or the A/C switch is turned off.";
-        "REQ-5" &[REF, ROGUE, T30, DIESEL, QX56] => "The amp makes a request by pulling its wire to ground.";
-        "REQ-6" ALL => "The BCM sends the key's position and drives the blower and defogger relays. The meter \
-            sends road speed; the ECM sends pressure, engine speed and coolant. After ignition off the \
-            outputs drop and the bus sleeps, with no code.";
+        "REQ-5" &[REF, ROGUE, T30, DIESEL, QX56] => "The amp makes a request by pulling its wire to ground. \
+            Its receiver takes a grounded wire for a request, and an open one for none.";
+        "REQ-6" ALL => "The ignition is on at ON and START. The BCM sends the key's position, the door and \
+            the defogger. It closes the blower relay whenever the ignition is on, and the defogger relay \
+            while that switch is on too. The meter sends road speed, and shows it with engine speed, coolant \
+            and the door. The ECM sends pressure, engine speed, pedal and coolant. At ACC and OFF the relays \
+            and drives drop. At OFF so do the speed and engine needles, and the bus sleeps, with no code.";
     }
     "Compressor" {
         "CMP-1" WITH_PRESSURE_SENSOR => "The ECM stops the compressor when the high side's pressure is too high \
@@ -72,8 +76,9 @@ pub(crate) const GROUPS: &[(&str, &[Rule])] = groups! {
             gives the numbers; which of them step up and which down is assumed.";
         "FAN-2" &[REF, T32] => "The two stages pick the fan strength that the amp asks of the ECM: a row for \
             each speed stage, a column for each pressure stage. With the A/C off it asks for none.";
-        "FAN-3" ALL => "The fan runs as hard as the A/C or the coolant needs, whichever is more. Where the amp \
-            asks for nothing, the ECM judges the A/C's need from speed and pressure.";
+        "FAN-3" ALL => "The fan runs as hard as the A/C or the coolant needs, whichever is more. Where the \
+            amp asks for nothing, the ECM judges the A/C's need from speed and pressure. The IPDM E/R drives \
+            the fan at the ECM's duty.";
     }
     "Blower" {
         "BLW-1" ALL => "The blower speeds up gradually.";
@@ -122,9 +127,11 @@ pub(crate) const GROUPS: &[(&str, &[Rule])] = groups! {
     "Fail-safe" {
         "FSF-1" &[REF, ALTIMA] => "An amp that has lost its panel cools and blows by itself, at the last setting: \
             in DEF with fresh air while both day and engine are cold, else in AUTO with part-fresh air.";
-        "FSF-2" ALL => "While the ECM is silent, the IPDM E/R opens the A/C relay and, with the ignition on, runs \
-            the fan.";
-        "FSF-3" ALL => "An ECU that misses a message sets U1000, and uses a [safe value](#lost-messages).";
+        "FSF-2" ALL => "While the ECM is silent, the IPDM E/R opens the A/C relay, reports it open and, with \
+            the ignition on, runs the fan at full. It resumes when frames return.";
+        "FSF-3" ALL => "An ECU that misses a message sets U1000, and uses a [safe value](#lost-messages) \
+            until it returns. Each message is watched by itself, and a spoiled frame counts as missing. The \
+            ECU's other work goes on.";
         "FSF-4" ALL => "With its coolant sensor failed, the ECM counts a warm-up from key-on, and runs the fan.";
         "FSF-5" ALL => "A failed pressure or intake sensor stops the compressor without waiting for its code, and \
             on the QX56 so does the ambient sensor. The amp's other sensors get substitutes.";
@@ -136,28 +143,34 @@ pub(crate) const GROUPS: &[(&str, &[Rule])] = groups! {
         "DIA-3" &[QX56] => "Holding BACK and UP soon after ACC starts a test of the panel's lamps and switches.";
         "DIA-4" &[T30, DIESEL] => "Holding OFF soon after ignition ON starts the amp's self-diagnosis, whose last \
             step leads to the trimmers.";
-        "DIA-5" ALL => "A sequence of door switch and key makes the IPDM E/R exercise the clutch and the fan.";
+        "DIA-5" ALL => "Working the driver's door soon after ignition ON, then turning the key off and soon \
+            on again, makes the IPDM E/R cycle the clutch and then run the fan at full, for some rounds. \
+            Ignition off ends it.";
         "DIA-6" &[QX56] => "The manual's procedure for a clutch that does not engage leads to each of its causes.";
     }
     "The contract" {
-        "NET-1" ALL => "An ECU sends its own messages of both buses, with the DBC's IDs, lengths and periods, and \
-            no other ECU's. Pins may also go out at each change.";
-        "NET-2" ALL => "An ECU sends on `vcan0` while the key is not off, falls silent there soon after, and wakes \
-            with the key. Its pins go on throughout.";
+        "NET-1" ALL => "An ECU sends its own messages of both buses, with the DBC's IDs, lengths and \
+            periods. It sends none that its vehicle lacks, and none of another ECU, the plant or a tester. \
+            Pins may also go out at each change.";
+        "NET-2" ALL => "An ECU sends on `vcan0` while the key is not off, sends nothing at all there from 10 \
+            s after at the latest, and wakes with the key. Its pins go on throughout.";
         "NET-3" ALL => "A rolling counter is one more in each frame, and goes from 15 to 0.";
         "NET-4" ALL => "A checksum is the CRC-8 SAE J1850 of bytes 0 to 6.";
         "NET-5" ALL => "A receiver does not act on a frame whose checksum is wrong.";
-        "NET-6" ALL => "A receiver does not act on frames whose counter stands still.";
+        "NET-6" ALL => "A receiver does not act on frames whose counter stands still or keeps leaping by 8. \
+            It does act on the 0 that follows 15.";
         "NET-7" ALL => "A receiver does not act on a frame of the wrong length.";
         "NET-8" ALL => "After a loss of power an ECU starts afresh, and takes up its work with no new key-on.";
     }
     "UDS" {
-        "UDS-1" ALL => "Each ECU has the default and the extended session, tester present and the refusals of \
-            ISO 14229-1, and takes and gives messages of several frames.";
-        "UDS-2" ALL => "A scan tool reads an ECU's codes, current and history, and clears them. A sound car sets \
-            none, awake or asleep.";
-        "UDS-3" ALL => "A scan tool reads data by [identifier](reference/diagnostics.md). An active test holds an \
-            output, only in the extended session and no longer than that lasts. The identifiers are assumed.";
+        "UDS-1" ALL => "Each ECU has the default and the extended session, tester present, a VIN (F190) and \
+            the refusals of ISO 14229-1. It takes and gives messages of several frames, and obeys flow \
+            control.";
+        "UDS-2" ALL => "A scan tool reads an ECU's codes, current and history, and clears them. A sound car \
+            sets none, awake or asleep. The silence of [each ECU that it listens to](#lost-ecus) sets U1000.";
+        "UDS-3" ALL => "A scan tool reads data by [identifier](reference/diagnostics.md). An active test \
+            holds an output, only in the extended session and no longer than that lasts. The identifiers are \
+            acnet's own.";
         "UDS-4" ALL => "The ECM also answers OBD-II, with the scalings of SAE J1979.";
     }
     "The car around the ECUs" {

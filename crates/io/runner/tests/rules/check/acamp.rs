@@ -1,7 +1,8 @@
 //! Wrong and sound A/C amps.
 
 use acnet_model::NodeId::Acamp;
-use acnet_signals::can::{AmpClimate, MeterSpeed};
+use acnet_signals::Typed;
+use acnet_signals::can::{AmpClimate, EngineData, MeterRequests, MeterSpeed};
 use acnet_signals::pins::{
     AmpAuxInputs, AmpInputs, AmpMemoryRead, AmpOutputs, DoorLineCommand, DoorPbrs, PanelDisplay, StepperDrive,
 };
@@ -77,6 +78,27 @@ const BUGS: &[Bug] = &[
     Bug("has a window of 12 s", T30, "DIA-4", || own().with("amp.self_diagnosis.window_s", 12)),
     Bug("feels the cabin 5 °C warmer", T30, "PLT-4", || {
         own().hearing(AmpInputs::IN_VEHICLE_SENSOR, |it| it - 0.2)
+    }),
+    Bug("is kept alive by flawed frames", T32, "FSF-3", || own().kept_alive_by_flawed_frames()),
+    Bug("is kept alive by a standing counter", T32, "FSF-3", || own().kept_alive_by_standing_counters()),
+    Bug("takes any change of a counter", T32, "NET-6", || own().taking_counters(|last, this| this != last)),
+    Bug("waits for a counter of 16", T32, "NET-6", || own().taking_counters(|last, this| this == last + 1)),
+    Bug("sends an unknown ID when asleep", REF, "NET-2", || own().also_sending_id(AmpOutputs::LAYOUT, 0x123)),
+    Bug("sends another's diagnostic response", REF, "NET-1", || {
+        own().also_sending_id(AmpOutputs::LAYOUT, 0x7E8)
+    }),
+    Bug("sends the plant's pins", REF, "NET-1", || own().also_sending(AmpOutputs::LAYOUT, AmpInputs::LAYOUT)),
+    Bug("sends requests that the vehicle lacks", REF, "NET-1", || {
+        own().also_sending(AmpOutputs::LAYOUT, MeterRequests::LAYOUT)
+    }),
+    Bug("skips some pin frames", REF, "NET-1", || own().skipping_some(AmpOutputs::LAYOUT)),
+    Bug("ignores the block size", REF, "UDS-1", || own().ignoring_block_size()),
+    Bug("has active tests that do nothing", REF, "UDS-3", || own().with_idle_active_tests()),
+    Bug("takes ACC for ON", REF, "REQ-6", || {
+        own().hearing(AmpInputs::AMP_IGNITION, |it| if it == 1.0 { 3.0 } else { it })
+    }),
+    Bug("never misses the meter", REF, "UDS-2", || {
+        own().not_watching(MeterSpeed::LAYOUT, EngineData::LAYOUT)
     }),
 ];
 

@@ -2,10 +2,10 @@
 
 use acnet_model::NodeId::Bcm;
 use acnet_signals::Typed;
-use acnet_signals::can::{BodyRequests, BodyStatus, MeterSpeed};
+use acnet_signals::can::{BodyRequests, BodyStatus, MeterRequests, MeterSpeed};
 use acnet_signals::pins::{BcmInputs, BcmOutputs};
 
-use super::{Bug, Sound, assert_each_is_caught, assert_none_fails, own};
+use super::{Bug, Sound, assert_each_is_caught, assert_none_fails, failed_rules, own};
 use crate::catalogue::{ALTIMA, QX56, REF, ROGUE};
 
 const BUGS: &[Bug] = &[
@@ -34,6 +34,20 @@ const BUGS: &[Bug] = &[
     Bug("lacks tester present", REF, "UDS-1", || own().mistaking_service(0x3E, 0xBA)),
     Bug("never misses the ECM", REF, "UDS-2", || own().without_timeouts()),
     Bug("has no extended session", REF, "UDS-3", || own().mistaking_service(0x10, 0xBA)),
+    Bug("sends an unknown ID when asleep", REF, "NET-2", || own().also_sending_id(BcmOutputs::LAYOUT, 0x123)),
+    Bug("sends another's diagnostic response", REF, "NET-1", || {
+        own().also_sending_id(BcmOutputs::LAYOUT, 0x7E8)
+    }),
+    Bug("sends the plant's pins", REF, "NET-1", || own().also_sending(BcmOutputs::LAYOUT, BcmInputs::LAYOUT)),
+    Bug("sends requests that the vehicle lacks", REF, "NET-1", || {
+        own().also_sending(BcmOutputs::LAYOUT, MeterRequests::LAYOUT)
+    }),
+    Bug("skips some pin frames", REF, "NET-1", || own().skipping_some(BcmOutputs::LAYOUT)),
+    Bug("ignores the block size", REF, "UDS-1", || own().ignoring_block_size()),
+    Bug("has active tests that do nothing", REF, "UDS-3", || own().with_idle_active_tests()),
+    Bug("takes ACC for ON", REF, "REQ-6", || {
+        own().hearing(BcmInputs::BCM_IGNITION, |it| if it == 1.0 { 3.0 } else { it })
+    }),
 ];
 
 const SOUND: &[Sound] = &[
@@ -50,4 +64,9 @@ fn each_bug_fails_its_rule() {
 #[test]
 fn a_sound_one_fails_nothing() {
     assert_none_fails(Bcm, SOUND);
+}
+
+#[test]
+fn an_open_blower_relay_drags_down_no_other_rule() {
+    assert_eq!(failed_rules(Bcm, REF, || own().sending(BcmOutputs::BLOWER_RELAY_COIL, |_| 0.0)), ["REQ-6"]);
 }

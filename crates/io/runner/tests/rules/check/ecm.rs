@@ -2,7 +2,10 @@
 
 use acnet_model::NodeId::Ecm;
 use acnet_signals::Typed;
-use acnet_signals::can::{AmpClimate, BodyRequests, EcmClimate, EngineRequests, MeterSpeed};
+use acnet_signals::can::{
+    AmpClimate, BodyRequests, EcmClimate, EngineData, EngineRequests, EngineTemperature, MeterRequests,
+    MeterSpeed, PowerStatus,
+};
 use acnet_signals::pins::{EcmInputs, EcmOutputs, EcmWires};
 use serde_json::json;
 
@@ -64,6 +67,31 @@ const BUGS: &[Bug] = &[
     Bug("cannot clear codes", REF, "UDS-2", || own().mistaking_service(0x14, 0xBA)),
     Bug("gives a wrong speed by OBD-II", REF, "UDS-4", || {
         own().hearing(MeterSpeed::VEHICLE_SPEED, |it| it / 1.609)
+    }),
+    Bug("is kept alive by flawed frames", ALTIMA, "FSF-3", || own().kept_alive_by_flawed_frames()),
+    Bug("is kept alive by a standing counter", ALTIMA, "FSF-3", || own().kept_alive_by_standing_counters()),
+    Bug("takes any change of a counter", T32, "NET-6", || own().taking_counters(|last, this| this != last)),
+    Bug("waits for a counter of 16", T32, "NET-6", || own().taking_counters(|last, this| this == last + 1)),
+    Bug("sends an unknown ID when asleep", REF, "NET-2", || own().also_sending_id(EcmOutputs::LAYOUT, 0x123)),
+    Bug("sends another's diagnostic response", REF, "NET-1", || {
+        own().also_sending_id(EcmOutputs::LAYOUT, 0x764)
+    }),
+    Bug("sends the plant's pins", REF, "NET-1", || own().also_sending(EcmOutputs::LAYOUT, EcmInputs::LAYOUT)),
+    Bug("sends requests that the vehicle lacks", REF, "NET-1", || {
+        own().also_sending(EcmOutputs::LAYOUT, MeterRequests::LAYOUT)
+    }),
+    Bug("skips some pin frames", REF, "NET-1", || own().skipping_some(EcmOutputs::LAYOUT)),
+    Bug("ignores the block size", REF, "UDS-1", || own().ignoring_block_size()),
+    Bug("has active tests that do nothing", REF, "UDS-3", || own().with_idle_active_tests()),
+    Bug("overflows at 4,096 rpm", REF, "REQ-6", || own().sending(EngineData::ENGINE_SPEED, |it| it % 4096.0)),
+    Bug("overflows at 3.2 MPa", REF, "REQ-6", || {
+        own().sending(EcmClimate::REFRIGERANT_PRESSURE, |it| it % 3.2)
+    }),
+    Bug("knows no frost", REF, "REQ-6", || {
+        own().sending(EngineTemperature::COOLANT_TEMPERATURE, |it| it.max(0.0))
+    }),
+    Bug("never misses the IPDM E/R", REF, "UDS-2", || {
+        own().not_watching(PowerStatus::LAYOUT, MeterSpeed::LAYOUT)
     }),
 ];
 

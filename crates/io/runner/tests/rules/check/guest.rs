@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use acnet_can::{Frame, Message};
+use acnet_can::{Bus, Frame, Message};
 use acnet_catalog::Ecu;
 use acnet_control::Millis;
 use acnet_medium::Plugged;
@@ -16,8 +16,10 @@ pub(super) type Filter = Box<dyn FnMut(&'static Message, Frame) -> Option<Frame>
 pub(super) struct Wrapping {
     pub(super) heard: Vec<Filter>,
     pub(super) sent: Vec<Filter>,
-    /// It sends a frame of the second message with each of the first.
-    pub(super) stray: Option<(&'static Message, &'static Message)>,
+    /// It sends that frame on that bus with each of the message.
+    pub(super) stray: Option<(&'static Message, Bus, Frame)>,
+    /// It hears the last frame of the first message again with each of the second.
+    pub(super) unwatched: Option<(&'static Message, &'static Message)>,
     pub(super) lateness: Millis,
     pub(super) stays_off: bool,
 }
@@ -27,11 +29,12 @@ pub(super) struct Guest {
     wrapping: Wrapping,
     /// Each with the time when it goes out.
     waiting: VecDeque<(Millis, Outgoing)>,
+    last_unwatched: Option<Frame>,
 }
 
 impl Guest {
     pub(super) fn new(ecu: Plugged<Ecu>, wrapping: Wrapping) -> Guest {
-        Guest { ecu, wrapping, waiting: VecDeque::new() }
+        Guest { ecu, wrapping, waiting: VecDeque::new(), last_unwatched: None }
     }
 }
 
@@ -42,6 +45,13 @@ fn filtered(filters: &mut [Filter], message: &'static Message, frame: Frame) -> 
 impl Node for Guest {
     fn receive(&mut self, now: Millis, arrival: &Arrival) {
         let Some(message) = arrival.message else { return };
+        match (self.wrapping.unwatched, self.last_unwatched) {
+            (Some((unwatched, _)), _) if message == unwatched => self.last_unwatched = Some(arrival.frame),
+            (Some((unwatched, other)), Some(last)) if message == other => {
+                self.ecu.receive(now, &Arrival::new(unwatched.bus, last))
+            }
+            _ => {}
+        }
         if self.wrapping.heard.is_empty() {
             self.ecu.receive(now, arrival);
         } else if let Some(frame) = filtered(&mut self.wrapping.heard, message, arrival.frame) {
@@ -58,8 +68,8 @@ impl Node for Guest {
             if let Some(frame) = filtered(sent, message, frame) {
                 self.waiting.push_back((now + *lateness, Outgoing::normal(bus, frame)));
             }
-            if let Some((_, other)) = stray.filter(|(own, _)| *own == message) {
-                self.waiting.push_back((now + *lateness, Outgoing::normal(other.bus, other.frame(0))));
+            if let Some((_, bus, frame)) = stray.filter(|(own, ..)| *own == message) {
+                self.waiting.push_back((now + *lateness, Outgoing::normal(bus, frame)));
             }
         }
         while self.waiting.front().is_some_and(|(due, _)| *due <= now) {

@@ -2,7 +2,7 @@
 
 use acnet_model::NodeId::Ipdm;
 use acnet_signals::Typed;
-use acnet_signals::can::{BodyStatus, EngineRequests, PowerStatus};
+use acnet_signals::can::{BodyStatus, EngineRequests, MeterRequests, PowerStatus};
 use acnet_signals::pins::{IpdmInputs, IpdmOutputs};
 
 use super::{Bug, Sound, Variant, assert_each_is_caught, assert_none_fails, failed_rules, own};
@@ -39,10 +39,46 @@ const BUGS: &[Bug] = &[
     Bug("breaks off long responses", REF, "UDS-1", || own().without_long_responses()),
     Bug("cannot clear codes", REF, "UDS-2", || own().mistaking_service(0x14, 0xBA)),
     Bug("has no extended session", REF, "UDS-3", || own().mistaking_service(0x10, 0xBA)),
+    Bug("is kept alive by flawed frames", REF, "FSF-3", || own().kept_alive_by_flawed_frames()),
+    Bug("is kept alive by a standing counter", REF, "FSF-3", || own().kept_alive_by_standing_counters()),
+    Bug("takes any change of a counter", T32, "NET-6", || own().taking_counters(|last, this| this != last)),
+    Bug("waits for a counter of 16", T32, "NET-6", || own().taking_counters(|last, this| this == last + 1)),
+    Bug("sends an unknown ID when asleep", REF, "NET-2", || {
+        own().also_sending_id(IpdmOutputs::LAYOUT, 0x123)
+    }),
+    Bug("sends another's diagnostic response", REF, "NET-1", || {
+        own().also_sending_id(IpdmOutputs::LAYOUT, 0x7E8)
+    }),
+    Bug("sends the plant's pins", REF, "NET-1", || {
+        own().also_sending(IpdmOutputs::LAYOUT, IpdmInputs::LAYOUT)
+    }),
+    Bug("sends requests that the vehicle lacks", REF, "NET-1", || {
+        own().also_sending(IpdmOutputs::LAYOUT, MeterRequests::LAYOUT)
+    }),
+    Bug("skips some pin frames", REF, "NET-1", || own().skipping_some(IpdmOutputs::LAYOUT)),
+    Bug("ignores the block size", REF, "UDS-1", || own().ignoring_block_size()),
+    Bug("has active tests that do nothing", REF, "UDS-3", || own().with_idle_active_tests()),
+    Bug("takes ACC for ON", REF, "REQ-6", || {
+        own().hearing(IpdmInputs::IPDM_IGNITION, |it| if it == 1.0 { 3.0 } else { it })
+    }),
+    Bug("checks no CRC, and is a step high", REF, "NET-5", || {
+        own().without_crc_check().sending(IpdmOutputs::FAN_DRIVE, |it| if it > 0.0 { it + 0.5 } else { it })
+    }),
+    Bug("reports a closed relay in its fail-safe", REF, "FSF-2", || {
+        own().sending(PowerStatus::AC_RELAY, |_| 1.0)
+    }),
+    Bug("never misses the BCM", REF, "UDS-2", || {
+        own().not_watching(BodyStatus::LAYOUT, EngineRequests::LAYOUT)
+    }),
 ];
 
 const SOUND: &[Sound] = &[
     Sound("is 150 ms late", REF, || own().late(150)),
+    Sound("ramps its fan", REF, || own().ramping(IpdmOutputs::FAN_DRIVE)),
+    Sound("forgives a lost frame", T32, || {
+        own().taking_counters(|last, this| matches!((this + 16 - last) % 16, 1 | 2))
+    }),
+    Sound("sends an ID of its own while awake", REF, || own().also_sending_id(PowerStatus::LAYOUT, 0x123)),
     Sound("is hasty", T32, || own().hasty().with("ipdm.auto_active_test.clutch_cycle_s", 1.2)),
     Sound("is patient", DIESEL, || own().patient().with("ipdm.auto_active_test.clutch_cycle_s", 2.9)),
 ];

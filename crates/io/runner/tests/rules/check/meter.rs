@@ -32,6 +32,24 @@ const BUGS: &[Bug] = &[
     Bug("does not restart", REF, "NET-8", || own().staying_off_after_power_loss()),
     Bug("breaks off long responses", REF, "UDS-1", || own().without_long_responses()),
     Bug("cannot clear codes", REF, "UDS-2", || own().mistaking_service(0x14, 0xBA)),
+    Bug("is kept alive by flawed frames", REF, "FSF-3", || own().kept_alive_by_flawed_frames()),
+    Bug("sends an unknown ID when asleep", REF, "NET-2", || {
+        own().also_sending_id(MeterOutputs::LAYOUT, 0x123)
+    }),
+    Bug("sends another's diagnostic response", REF, "NET-1", || {
+        own().also_sending_id(MeterOutputs::LAYOUT, 0x7E8)
+    }),
+    Bug("sends the plant's pins", REF, "NET-1", || {
+        own().also_sending(MeterOutputs::LAYOUT, MeterInputs::LAYOUT)
+    }),
+    Bug("sends requests that the vehicle lacks", REF, "NET-1", || {
+        own().also_sending(MeterOutputs::LAYOUT, MeterRequests::LAYOUT)
+    }),
+    Bug("skips some pin frames", REF, "NET-1", || own().skipping_some(MeterOutputs::LAYOUT)),
+    Bug("ignores the block size", REF, "UDS-1", || own().ignoring_block_size()),
+    Bug("overflows at 128 km/h", REF, "REQ-6", || own().sending(MeterSpeed::VEHICLE_SPEED, |it| it % 128.0)),
+    Bug("keeps a lost door", REF, "FSF-3", || own().not_watching(BodyStatus::LAYOUT, EngineData::LAYOUT)),
+    Bug("never misses the BCM", REF, "UDS-2", || own().not_watching(BodyStatus::LAYOUT, EngineData::LAYOUT)),
 ];
 
 const SOUND: &[Sound] = &[

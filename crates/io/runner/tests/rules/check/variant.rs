@@ -1,6 +1,6 @@
 //! The ways in which an ECU can differ from acnet's own.
 
-use acnet_can::{Frame, Message, Signal};
+use acnet_can::{Bus, Frame, Id, Message, Signal};
 use acnet_control::Millis;
 use acnet_medium::Plugged;
 use acnet_model::NodeId;
@@ -85,8 +85,35 @@ impl Variant {
 
     /// With each frame of its own message it sends one of another ECU's.
     pub(super) fn also_sending(mut self, own: &'static Message, other: &'static Message) -> Variant {
-        self.wrapping.stray = Some((own, other));
+        self.wrapping.stray = Some((own, other.bus, other.frame(0)));
         self
+    }
+
+    /// The same, with any ID of the vehicle bus.
+    pub(super) fn also_sending_id(mut self, own: &'static Message, id: u32) -> Variant {
+        let frame = Frame::from_payload(Id::standard(id).unwrap(), 8, 0);
+        self.wrapping.stray = Some((own, Bus::Vehicle, frame));
+        self
+    }
+
+    /// It loses every fourth frame of that message.
+    pub(super) fn skipping_some(self, slow: &'static Message) -> Variant {
+        let mut count = 0;
+        self.filtering_sent(move |message, frame| {
+            count += u32::from(message == slow);
+            (message != slow || count % 4 != 0).then_some(frame)
+        })
+    }
+
+    /// A duty that it sends moves by at most 20 % in each frame.
+    pub(super) fn ramping(self, duty: &'static Signal) -> Variant {
+        let mut last = 0.0;
+        self.filtering_sent(move |message, frame| {
+            if message.signals.contains(duty) {
+                last += (duty.decode(frame.payload()) - last).clamp(-20.0, 20.0);
+            }
+            Some(changed(message, frame, duty, |_| last))
+        })
     }
 
     /// Sound, with the network's assumed times near their shortest.
@@ -129,13 +156,73 @@ impl Variant {
     }
 
     pub(super) fn without_counter_check(self) -> Variant {
-        let mut counts = [0; MESSAGE_COUNT];
+        self.taking_counters(|_, _| true)
+    }
+
+    /// It takes a frame if `follows(last, this)` holds of the counters.
+    pub(super) fn taking_counters(self, follows: fn(u64, u64) -> bool) -> Variant {
+        let (mut lasts, mut counts) = ([None; MESSAGE_COUNT], [0; MESSAGE_COUNT]);
         self.filtering_heard(move |message, frame| {
             let Some((counter, _)) = message.protection().filter(|_| message.flaw(&frame).is_none()) else {
                 return Some(frame);
             };
-            counts[message.index] += 1;
-            Some(message.frame(message.seal(counter.with_raw(frame.payload(), counts[message.index]))))
+            let this = counter.raw(frame.payload());
+            lasts[message.index].replace(this).is_none_or(|last| follows(last, this)).then(|| {
+                counts[message.index] += 1;
+                message.frame(message.seal(counter.with_raw(frame.payload(), counts[message.index])))
+            })
+        })
+    }
+
+    /// It does not obey a frame with a wrong length or CRC, but takes it for a sign of life.
+    pub(super) fn kept_alive_by_flawed_frames(self) -> Variant {
+        let mut lasts = [None; MESSAGE_COUNT];
+        let repeating = self.filtering_heard(move |message, frame| {
+            if message.signals.is_empty() || message.flaw(&frame).is_none() {
+                lasts[message.index] = Some(frame);
+            }
+            lasts[message.index]
+        });
+        repeating.without_counter_check()
+    }
+
+    /// It takes a frame whose counter stands still for a sign of life, with no news.
+    pub(super) fn kept_alive_by_standing_counters(self) -> Variant {
+        let mut lasts = [None::<Frame>; MESSAGE_COUNT];
+        let repeating = self.filtering_heard(move |message, frame| {
+            let Some((counter, _)) = message.protection() else { return Some(frame) };
+            let last = &mut lasts[message.index];
+            if last.is_none_or(|it| counter.raw(it.payload()) != counter.raw(frame.payload())) {
+                *last = Some(frame);
+            }
+            *last
+        });
+        repeating.without_counter_check()
+    }
+
+    /// It never misses `unwatched`, for as long as `other` comes. The last frame's content stays.
+    pub(super) fn not_watching(mut self, unwatched: &'static Message, other: &'static Message) -> Variant {
+        self.wrapping.unwatched = Some((unwatched, other));
+        self
+    }
+
+    /// It takes any flow control to allow all the rest.
+    pub(super) fn ignoring_block_size(self) -> Variant {
+        self.filtering_heard(|message, frame| match frame.data() {
+            &[0x30, _, ref rest @ ..] if message.signals.is_empty() => {
+                Frame::new(frame.id(), &[&[0x30, 0], rest].concat())
+            }
+            _ => Some(frame),
+        })
+    }
+
+    /// It answers a request to hold an output, but gives the output back.
+    pub(super) fn with_idle_active_tests(self) -> Variant {
+        self.filtering_heard(|message, frame| match frame.data() {
+            &[5..=7, 0x2F, high, low, 0x03, ..] if message.signals.is_empty() => {
+                Frame::new(frame.id(), &[4, 0x2F, high, low, 0, 0, 0, 0])
+            }
+            _ => Some(frame),
         })
     }
 
@@ -171,7 +258,7 @@ fn with_payload(frame: Frame, payload: u64) -> Frame {
 }
 
 /// A sound frame stays sound, and any other as it is.
-fn changed(message: &Message, frame: Frame, signal: &Signal, change: fn(f64) -> f64) -> Frame {
+fn changed(message: &Message, frame: Frame, signal: &Signal, change: impl Fn(f64) -> f64) -> Frame {
     if !message.signals.contains(signal) || message.flaw(&frame).is_some() {
         return frame;
     }
