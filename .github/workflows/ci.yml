@@ -26,7 +26,7 @@ jobs:
       - name: Load vcan, and let the tests create links in a namespace of their own
         run: |
           sudo apt-get update
-          sudo apt-get install -y can-utils "linux-modules-extra-$(uname -r)"
+          sudo apt-get install -y can-utils gdb "linux-modules-extra-$(uname -r)"
           sudo modprobe -a vcan can-raw sch_tbf
           sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - name: Load can-isotp, or leave out the test that needs it

@@ -58,7 +58,7 @@ fn any_frame_counts_for_its_bus_and_anyones_for_its_message() {
         ("0s", "expect = 'age.vcan0 == unknown and age.EcmDiagResponse == unknown'; hold = '900ms'"),
         ("1s", "send = { frame = '123#00', every = '100ms' }"),
         ("1s", "send = { frame = '7E8#00' }"),
-        ("1s", "send = { frame = '300#FFFF', every = '50ms', bus = 'vcan1' }"),
+        ("1s", "send = { frame = '300#FF00', every = '50ms', bus = 'vcan1' }"),
         (
             "3s",
             "expect = 'rate.vcan0 == 10 and age.EcmDiagResponse >= 2 and rate.IpdmInputs == 30'; within = '1ms'",
