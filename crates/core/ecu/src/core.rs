@@ -2,7 +2,7 @@
 
 use acnet_can::{Bus, Message};
 use acnet_control::Millis;
-use acnet_model::{Inbox, NodeId, Outbox, SeatSpec, Value, ValueId};
+use acnet_model::{Inbox, NodeId, Outbox, SeatSpec, Value, ValueId, Wakefulness};
 use acnet_signals::Ignition;
 use acnet_vehicle::Vehicle;
 
@@ -17,11 +17,8 @@ pub(super) struct Core {
     pub(super) codes: CodeMemory,
     /// The outputs that a scan tool holds, by identifier.
     pub(super) tests: Vec<(u16, f64)>,
-    pub(super) ignition: Ignition,
-    /// After the ignition goes off, an ECU sends on the vehicle bus until then (REQ-6).
-    pub(super) sleeps_at: Millis,
+    pub(super) wakefulness: Wakefulness,
     supervised: Vec<&'static Message>,
-    supervises_from: Millis,
     stepped_at: Millis,
 }
 
@@ -36,17 +33,15 @@ impl Core {
             outbox: Outbox::default(),
             codes,
             tests: Vec::new(),
-            ignition: Ignition::Off,
-            sleeps_at: Millis::ZERO,
+            wakefulness: Wakefulness::asleep(vehicle),
             supervised: seat.reads_on(Bus::Vehicle).collect(),
-            supervises_from: Millis::NEVER,
             stepped_at: now,
         }
     }
 
     pub(super) fn step<L: Logic>(&mut self, logic: &mut L, now: Millis) {
         let key_on = self.follow_ignition::<L>(now);
-        let supervising = now >= self.supervises_from;
+        let supervising = now >= self.wakefulness.supervises_from();
         if supervising {
             let is_lost = self.supervised.iter().any(|message| !self.inbox.has(now, message));
             self.codes.confirm(&LOST_MESSAGE, is_lost);
@@ -54,7 +49,7 @@ impl Core {
         logic.step(&mut Cycle {
             now,
             dt_s: (now - self.stepped_at).seconds(),
-            ignition: self.ignition,
+            ignition: self.wakefulness.ignition(),
             key_on,
             inbox: &mut self.inbox,
             outbox: &mut self.outbox,
@@ -69,31 +64,18 @@ impl Core {
 
     /// Returns whether the ignition has just come on.
     fn follow_ignition<L: Logic>(&mut self, now: Millis) -> bool {
-        let network = &self.vehicle.network;
-        let before = self.ignition;
         let (message, signal) = const { L::NODE.ecu().expect("the plant has no logic").ignition };
         let pin = self.inbox.payload(now, message).map(|payload| Ignition::from_raw(signal.raw(payload)));
         // A missing harness says nothing of the key, so it ends no trip.
         if let Some(pin) = pin {
             self.codes.follow_key(pin.is_on());
         }
-        self.ignition = pin.unwrap_or_default();
-        if self.ignition == before {
-            return false;
-        }
-        let key_on = self.ignition.is_on() && !before.is_on();
-        if key_on {
-            self.supervises_from = now + Millis::from_seconds(network.grace_s + network.timeout_s);
-        } else if !self.ignition.is_on() {
+        let (before, ignition) = (self.wakefulness.ignition(), pin.unwrap_or_default());
+        if self.wakefulness.follow(now, ignition) && !ignition.is_on() {
             self.codes.rest();
             self.tests.clear();
-            self.supervises_from = Millis::NEVER;
         }
-        self.sleeps_at = match self.ignition {
-            Ignition::Off => now + Millis::from_seconds(network.sleep_after_s),
-            _ => Millis::NEVER,
-        };
-        key_on
+        ignition.is_on() && !before.is_on()
     }
 }
 

@@ -123,7 +123,7 @@ impl Node for Ecu {
         if self.cycle.fire(now) || now >= self.news_at {
             self.news_at = Millis::NEVER;
             self.logic.step_in(&mut self.core, now);
-            self.is_awake = now < self.core.sleeps_at;
+            self.is_awake = self.core.wakefulness.is_awake(now);
         }
         self.pins.poll(now, &mut self.core.outbox, |_, outgoing| out.push(outgoing));
         self.plan();

@@ -11,6 +11,7 @@ mod refusal;
 mod seat;
 mod value;
 mod value_id;
+mod wakefulness;
 
 pub use acnet_signals::{NodeId, NodeSet, UnknownNode};
 pub use code::{Code, Dtc, KeptCodes};
@@ -22,3 +23,4 @@ pub use refusal::Refusal;
 pub use seat::{SeatSpec, signal_need};
 pub use value::{Access, Kind, Value, ValueSpec};
 pub use value_id::ValueId;
+pub use wakefulness::Wakefulness;

@@ -44,7 +44,7 @@ impl<L: Logic> Served<'_, L> {
     }
 
     fn require_ignition(&self) -> Result<(), Nrc> {
-        if self.core.ignition.is_on() { Ok(()) } else { Err(Nrc::ConditionsNotCorrect) }
+        if self.core.wakefulness.ignition().is_on() { Ok(()) } else { Err(Nrc::ConditionsNotCorrect) }
     }
 }
 

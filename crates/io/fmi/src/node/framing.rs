@@ -2,7 +2,7 @@
 
 use acnet_can::{Bus, Message};
 use acnet_control::Millis;
-use acnet_model::{Inbox, NodeId, Outbox, PIN_TIMEOUT, PinSchedule, SeatSpec};
+use acnet_model::{Inbox, NodeId, Outbox, PIN_TIMEOUT, PinSchedule, SeatSpec, Wakefulness};
 use acnet_signals::{EcuLayout, Ignition, MessageSet};
 use acnet_vehicle::Vehicle;
 
@@ -19,13 +19,8 @@ pub(super) struct Framing {
     /// Until then no input changes. A frame with news brings it forward.
     pub(super) inputs_hold_until: Millis,
     ecu: &'static EcuLayout,
-    ignition: Ignition,
+    wakefulness: Wakefulness,
     powered_at: Millis,
-    /// The senders have had time to wake.
-    supervises_from: Millis,
-    supervises_after: Millis,
-    sleeps_at: Millis,
-    sleeps_after: Millis,
     has_mailboxes: bool,
     pub(super) is_awake: bool,
 }
@@ -37,21 +32,16 @@ impl Framing {
         seat.sends.retain(|message| plan.frames(message));
         let ignition = (!seat.sends.is_empty() || !plan.inputs.is_empty()).then_some(plan.ecu.ignition.0);
         let reads: MessageSet = plan.inputs.iter().map(|it| it.source.message).chain(ignition).collect();
-        let network = &vehicle.network;
         Framing {
-            inbox: Inbox::new(&Vec::from_iter(reads.iter()), Millis::from_seconds(network.timeout_s)),
+            inbox: Inbox::new(&Vec::from_iter(reads.iter()), Millis::from_seconds(vehicle.network.timeout_s)),
             outbox,
             pins: PinSchedule::new(&seat, now),
             reads,
             fitted: NodeId::ALL.into_iter().flat_map(|node| SeatSpec::of(node, vehicle).sends).collect(),
             inputs_hold_until: now,
             ecu: plan.ecu,
-            ignition: Ignition::Off,
+            wakefulness: Wakefulness::asleep(vehicle),
             powered_at: now,
-            supervises_from: Millis::NEVER,
-            supervises_after: Millis::from_seconds(network.grace_s + network.timeout_s),
-            sleeps_at: Millis::ZERO,
-            sleeps_after: Millis::from_seconds(network.sleep_after_s),
             has_mailboxes: seat.sends_on(Bus::Vehicle).next().is_some(),
             is_awake: false,
         }
@@ -61,21 +51,14 @@ impl Framing {
         message == self.ecu.ignition.0
     }
 
-    /// REQ-6: an ECU sends on the vehicle bus until a while after the ignition goes off.
     #[inline]
     pub(super) fn follow_ignition(&mut self, now: Millis) {
         let (message, signal) = self.ecu.ignition;
         let ignition = Ignition::from_raw(signal.raw(self.inbox.payload(now, message).unwrap_or_default()));
-        if ignition != self.ignition {
-            if !ignition.is_on() {
-                self.supervises_from = Millis::NEVER;
-            } else if !self.ignition.is_on() {
-                self.supervises_from = now + self.supervises_after;
-            }
-            self.sleeps_at = if ignition == Ignition::Off { now + self.sleeps_after } else { Millis::NEVER };
-            (self.ignition, self.inputs_hold_until) = (ignition, now);
+        if self.wakefulness.follow(now, ignition) {
+            self.inputs_hold_until = now;
         }
-        self.is_awake = self.has_mailboxes && now < self.sleeps_at;
+        self.is_awake = self.has_mailboxes && self.wakefulness.is_awake(now);
     }
 
     /// A source's value, and the time until which only a frame with news can change it.
@@ -98,7 +81,7 @@ impl Framing {
     fn supervised_from(&self, message: &'static Message) -> Millis {
         match message.bus {
             _ if !self.fitted.contains(message) => Millis::NEVER,
-            Bus::Vehicle => self.supervises_from,
+            Bus::Vehicle => self.wakefulness.supervises_from(),
             // The harness never sleeps.
             Bus::Harness => self.powered_at + PIN_TIMEOUT,
         }
