@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use acnet_control::Millis;
 use acnet_diag::{CodeNumber, uds};
 use acnet_model::fault::ActiveFault;
-use acnet_model::{NodeId, Value, ValueId};
+use acnet_model::{Dtc, NodeId, Value, ValueId};
 
 /// How much of a node's state to ask for.
 #[derive(Debug, Clone, Copy)]
@@ -61,7 +61,15 @@ impl StoredCode {
             doc: String::new(),
             status,
         };
-        Some(list.as_chunks().0.iter().map(stored).collect())
+        // Other makers' ECUs also list the codes whose checks have merely not run yet.
+        Some(
+            list.as_chunks()
+                .0
+                .iter()
+                .map(stored)
+                .filter(|code| code.status & Dtc::STATUS_MASK != 0)
+                .collect(),
+        )
     }
 
     /// The fault is there now; otherwise the code is history.
@@ -129,5 +137,18 @@ impl Snapshot {
         let mut faults: Vec<_> = self.states.iter().flatten().flat_map(|state| &state.faults).collect();
         faults.sort_by_key(|fault| fault.node);
         faults
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// In ISO 14229, bits 4 and 6 say that a test has not completed, and bit 3 that its code is confirmed.
+    #[test]
+    fn a_code_whose_check_has_merely_not_run_is_not_stored() {
+        let reply = [0x02, 0xFF, 0xD0, 0x00, 0x00, 0x50, 0xA5, 0x7C, 0x00, 0x48];
+        let names: Vec<_> = StoredCode::parse_list(&reply).unwrap().into_iter().map(|it| it.name).collect();
+        assert_eq!(names, ["B257C"]);
     }
 }

@@ -11,7 +11,7 @@ use acnet_catalog::ShellValues;
 use acnet_control::Millis;
 use acnet_diag::isotp::Link;
 use acnet_diag::{Nrc, Service, uds};
-use acnet_model::{Dtc, NodeId, Sent, Value, ValueId};
+use acnet_model::{NodeId, Sent, Value, ValueId};
 
 use crate::Run;
 use crate::query::Query;
@@ -152,11 +152,7 @@ impl<'a> Line<'a> {
     }
 
     fn codes(&self, id: ValueId) -> Option<Value> {
-        // Other makers' ECUs also list the codes whose checks have merely not run yet.
-        let is_listed = |code: &&StoredCode| match id == self.code_values.dtcs {
-            true => code.status & Dtc::STATUS_MASK != 0,
-            false => code.is_failing(),
-        };
+        let is_listed = |code: &&StoredCode| id == self.code_values.dtcs || code.is_failing();
         let codes = self.codes.as_ref().filter(|_| self.code_values.has_codes(id))?;
         let mut names: Vec<_> = codes.iter().filter(is_listed).map(|code| code.name.clone().into()).collect();
         names.sort();
