@@ -19,7 +19,7 @@ mod sweep;
 mod target;
 mod values;
 
-pub use check::{Case, CaseResult, Check, Grade, by_rule};
+pub use check::{Case, CaseResult, Check, Grade, RuleResult, by_rule, by_seat};
 pub use condition::Condition;
 pub use error::Error;
 pub use file::{Files, is_drive_cycle};

@@ -51,11 +51,6 @@ impl Scenario {
         &self.rules
     }
 
-    /// The seats for which `acnet check` plays it.
-    pub fn seats(&self) -> &[NodeId] {
-        &self.seats
-    }
-
     /// The vehicles that it is written for; at least one.
     pub fn vehicles(&self) -> &[Vehicle] {
         &self.vehicles

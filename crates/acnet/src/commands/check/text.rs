@@ -1,6 +1,6 @@
 //! A check's verdict, for a terminal.
 
-use acnet_scenario::{CaseResult, Grade, by_rule};
+use acnet_scenario::{CaseResult, Grade, by_rule, by_seat};
 
 use crate::progress::{below, counted};
 
@@ -28,11 +28,11 @@ pub(super) fn lines_of(result: &CaseResult) -> String {
     format!("{:5} {}{skipped}{remarks}", word(result.grade()), result.title())
 }
 
-/// For each seat, a line for the rules of each grade. A rule has the worst grade of its cases.
+/// For each seat, a line for the rules of each grade.
 pub(super) fn totals(results: &[CaseResult]) -> String {
     let mut text = String::new();
-    for of_seat in results.chunk_by(|one, next| one.case.seat == next.case.seat) {
-        let (rules, seat) = (by_rule(of_seat), of_seat[0].case.seat);
+    for (seat, of_seat) in by_seat(results) {
+        let rules = by_rule(of_seat);
         let left_out = of_seat.iter().filter(|it| it.case.skipped.is_none()).map(|it| it.case.left_out).sum();
         if left_out > 0 {
             text +=
@@ -45,9 +45,7 @@ pub(super) fn totals(results: &[CaseResult]) -> String {
             (Grade::Error, "could not be judged"),
             (Grade::Failed, "FAILED"),
         ] {
-            let graded =
-                rules.iter().filter(|(_, cases)| cases.iter().map(CaseResult::grade).max() == Some(grade));
-            let names: Vec<_> = graded.map(|(rule, _)| *rule).collect();
+            let names: Vec<_> = rules.iter().filter(|it| it.grade() == grade).map(|it| it.name).collect();
             if !names.is_empty() {
                 let count = counted(names.len(), "rule");
                 text += &acnet_text::printable(&format!("{seat}: {count} {meaning}: {}", names.join(" ")));

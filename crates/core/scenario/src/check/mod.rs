@@ -9,7 +9,7 @@ use acnet_vehicle::Vehicle;
 use crate::scenario::{Action, Step};
 use crate::seating::is_codes;
 use crate::{Error, Run, Scenario, Seating};
-pub use result::{CaseResult, Grade, by_rule};
+pub use result::{CaseResult, Grade, RuleResult, by_rule, by_seat};
 
 /// Only the scenarios of these rules may ask an ECU for its codes, so that a lack of UDS hides nothing else.
 const UDS_RULES: &str = "UDS";

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use acnet_model::NodeId;
 use acnet_text::printable;
 
 use super::{Case, rule_order};
@@ -67,13 +68,39 @@ impl<'a> CaseResult<'a> {
     }
 }
 
-/// Each rule of those cases, in order, with the cases that name it. A case with no rule stands for itself.
-pub fn by_rule<'a>(results: &[CaseResult<'a>]) -> Vec<(&'a str, Vec<CaseResult<'a>>)> {
+/// The results of each seat in turn.
+pub fn by_seat<'a, 'b>(
+    results: &'b [CaseResult<'a>],
+) -> impl Iterator<Item = (NodeId, &'b [CaseResult<'a>])> {
+    results
+        .chunk_by(|one, next| one.case.seat == next.case.seat)
+        .map(|of_seat| (of_seat[0].case.seat, of_seat))
+}
+
+/// A rule, with the cases that name it.
+pub struct RuleResult<'a> {
+    pub name: &'a str,
+    pub cases: Vec<CaseResult<'a>>,
+}
+
+impl RuleResult<'_> {
+    /// The worst of its cases'.
+    pub fn grade(&self) -> Grade {
+        self.cases.iter().map(CaseResult::grade).max().unwrap_or(Grade::Skipped)
+    }
+}
+
+/// Each rule of those cases, in order. A case with no rule stands for itself.
+pub fn by_rule<'a>(results: &[CaseResult<'a>]) -> Vec<RuleResult<'a>> {
     let mut rules = BTreeMap::new();
     for &result in results {
         let Scenario { rules: named, name, .. } = &result.case.scenario;
         for rule in if named.is_empty() { std::slice::from_ref(name) } else { named } {
-            rules.entry(rule_order(rule)).or_insert((rule.as_str(), Vec::new())).1.push(result);
+            rules
+                .entry(rule_order(rule))
+                .or_insert(RuleResult { name: rule, cases: Vec::new() })
+                .cases
+                .push(result);
         }
     }
     rules.into_values().collect()

@@ -8,7 +8,7 @@ use quick_junit::{NonSuccessKind, Property, Report, TestCase, TestCaseStatus, Te
 
 use super::{Outcome, Results};
 use crate::lineup::mode;
-use crate::{CaseResult, Grade, Lineup, Scenario};
+use crate::{CaseResult, Grade, Lineup, Scenario, by_seat};
 use acnet_text::printable;
 
 pub fn junit(
@@ -17,8 +17,8 @@ pub fn junit(
 ) -> io::Result<()> {
     let mut report = Report::new("acnet");
     let checked: Vec<_> = CaseResult::all(cases, outcomes).collect();
-    for results in checked.chunk_by(|one, next| one.case.seat == next.case.seat) {
-        let mut suite = TestSuite::new(results[0].case.seat.name());
+    for (seat, results) in by_seat(&checked) {
+        let mut suite = TestSuite::new(seat.name());
         let took = results.iter().flat_map(|result| result.outcomes).map(|outcome| outcome.took).sum();
         suite.set_time(took).add_test_cases(results.iter().map(check_case));
         report.add_test_suite(suite);

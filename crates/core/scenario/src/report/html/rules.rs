@@ -3,24 +3,22 @@
 use std::io::{Result, Write};
 
 use super::{Text, mark_of};
-use crate::{Case, CaseResult, Grade, Outcome, by_rule};
+use crate::{Case, CaseResult, Outcome, by_rule, by_seat};
 
 pub(super) fn tables(out: &mut impl Write, cases: &[Case], outcomes: &[Outcome]) -> Result<()> {
     let results: Vec<_> = CaseResult::all(cases, outcomes).collect();
-    for of_seat in results.chunk_by(|one, next| one.case.seat == next.case.seat) {
-        let title = of_seat[0].case.seat.title();
+    for (seat, of_seat) in by_seat(&results) {
+        let title = seat.title();
         write!(
             out,
             "<section class='card rules'><table><thead><tr><th>Rule of the {title}<th>Case<th>Runs<tbody>"
         )?;
         let mut rules = by_rule(of_seat);
-        let grade_of =
-            |naming: &[CaseResult]| naming.iter().map(CaseResult::grade).max().unwrap_or(Grade::Skipped);
-        rules.sort_by_key(|(_, naming)| std::cmp::Reverse(grade_of(naming)));
-        for (rule, naming) in rules {
-            let ((class, sign), rows) = (mark_of(grade_of(&naming)), naming.len());
-            write!(out, "\n<tr><td rowspan={rows} class={class}><em>{sign}</em> {}", Text(rule))?;
-            for (row, result) in naming.iter().enumerate() {
+        rules.sort_by_key(|rule| std::cmp::Reverse(rule.grade()));
+        for rule in rules {
+            let ((class, sign), rows) = (mark_of(rule.grade()), rule.cases.len());
+            write!(out, "\n<tr><td rowspan={rows} class={class}><em>{sign}</em> {}", Text(rule.name))?;
+            for (row, result) in rule.cases.iter().enumerate() {
                 write!(out, "{}", if row > 0 { "\n<tr>" } else { "" })?;
                 case(out, result, outcomes)?;
             }
