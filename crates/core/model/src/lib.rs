@@ -9,6 +9,7 @@ mod node;
 mod outbox;
 mod refusal;
 mod seat;
+pub mod service;
 mod value;
 mod value_id;
 mod wakefulness;

@@ -1,7 +1,7 @@
 //! What the faults that are on have done to the car's parts.
 
 use acnet_model::NodeId;
-use acnet_model::fault::{Effect, Failure, Part, Physical, Sensor};
+use acnet_model::fault::{Effect, Failure, LeakPlace, Part, Physical, Sensor};
 use acnet_physics::Faults;
 use acnet_signals::Door;
 use acnet_signals::sensors::OPEN_V;
@@ -17,8 +17,13 @@ impl Damage {
     pub(crate) fn of(effects: Vec<Effect>) -> Damage {
         let mut physical = Faults::default();
         for effect in &effects {
-            if let Effect::Physical(fault, severity) = *effect {
-                *severity_of(&mut physical, fault) = severity;
+            match *effect {
+                Effect::Physical(fault, severity) => *severity_of(&mut physical, fault) = severity,
+                Effect::Leak(place, severity) if place.is_on_high_side() => {
+                    physical.refrigerant_leak += severity
+                }
+                Effect::Leak(_, severity) => physical.refrigerant_leak += severity,
+                _ => {}
             }
         }
         Damage { effects, physical }
@@ -27,6 +32,14 @@ impl Damage {
     #[inline]
     pub(crate) fn has(&self, part: Part) -> bool {
         self.effects.iter().any(|effect| matches!(*effect, Effect::Part(broken) if broken == part))
+    }
+
+    #[expect(dead_code)]
+    pub(crate) fn leaks(&self) -> impl Iterator<Item = LeakPlace> {
+        self.effects.iter().filter_map(|effect| match *effect {
+            Effect::Leak(place, severity) if severity > 0.0 => Some(place),
+            _ => None,
+        })
     }
 
     /// Whether its motor cannot move it, for a jam or for want of current.
@@ -71,7 +84,6 @@ impl Damage {
 
 fn severity_of(faults: &mut Faults, fault: Physical) -> &mut f64 {
     match fault {
-        Physical::RefrigerantLeak => &mut faults.refrigerant_leak,
         Physical::LowCharge => &mut faults.low_charge,
         Physical::Overcharge => &mut faults.overcharge,
         Physical::AirInCircuit => &mut faults.air_in_circuit,

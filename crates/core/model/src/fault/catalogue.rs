@@ -6,7 +6,7 @@ use acnet_vehicle::{DoorMotors, Equipment, RequestPath};
 use super::Failure::{Offset, Open, Reads, Short};
 use super::Sensor::{Ambient, Coolant, InVehicle, Intake, Pedal, Pressure, Speed, Sun};
 use super::params::Given;
-use super::{Effect, Failure, FaultSpec, Param, ParamKind, Part, Physical, Sensor};
+use super::{Effect, Failure, FaultSpec, LeakPlace, Param, ParamKind, Part, Physical, Sensor};
 use crate::{NodeId, Refusal};
 
 const CELSIUS: Param = Param::number("celsius", [-60.0, 60.0], "10", "The °C added to the reading.");
@@ -30,7 +30,7 @@ macro_rules! faults {
 /// Without those that every ECU has.
 pub(super) fn of(node: NodeId) -> &'static [&'static [FaultSpec]] {
     const BY_NODE: &[(NodeId, &[&[FaultSpec]])] = &[
-        (NodeId::Plant, &[PLANT]),
+        (NodeId::Plant, &[LEAK, PLANT]),
         (NodeId::Acamp, &[ACAMP]),
         (NodeId::Ecm, &[ECM, REQUEST_WIRES]),
         (NodeId::Bcm, &[REQUEST_WIRES, BCM]),
@@ -129,6 +129,20 @@ const METER: &[FaultSpec] = faults! {
     "speed-offset" [KPH] "The speed sensor reads wrong." => |it| sensor(it, Speed, Offset(it.number(&KPH)?));
 };
 
+const PLACE: Param = Param {
+    name: "place",
+    doc: "The part that leaks.",
+    kind: ParamKind::LeakPlace,
+    default: Some("condenser"),
+};
+
+const LEAK: &[FaultSpec] = faults! {
+    "refrigerant-leak" [SEVERITY, PLACE] "A hole in the refrigerant circuit. What leaks stays gone." => |it| {
+        let place = it.choice(&PLACE)?.and_then(|index| LeakPlace::named(LeakPlace::NAMES[index]));
+        Ok(Effect::Leak(place.unwrap_or(LeakPlace::Condenser), it.number(&SEVERITY)?))
+    };
+};
+
 /// Rows of `name parameter "doc";`
 macro_rules! physical {
     ($($name:literal $which:ident $doc:literal;)*) => {
@@ -139,7 +153,6 @@ macro_rules! physical {
 }
 
 const PLANT: &[FaultSpec] = physical! {
-    "refrigerant-leak" RefrigerantLeak "A hole in the high side. What leaks stays gone.";
     "low-charge" LowCharge "Too little refrigerant; clearing the fault puts it back.";
     "overcharge" Overcharge "Too much refrigerant; clearing the fault takes it out.";
     "air-in-circuit" AirInCircuit "Air, which does not condense, collects in the condenser.";

@@ -4,7 +4,7 @@ use acnet_can::{Message, Signal};
 use acnet_control::Millis;
 use acnet_signals::Door;
 
-use crate::NodeId;
+use crate::{NodeId, named_enum};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Effect {
@@ -19,6 +19,26 @@ pub enum Effect {
     Part(Part),
     /// With its severity.
     Physical(Physical, f64),
+    /// With its severity.
+    Leak(LeakPlace, f64),
+}
+
+named_enum! {
+    /// A part of the refrigerant circuit that can have a hole.
+    pub enum LeakPlace {
+        Compressor = "compressor",
+        DischargeHose = "discharge-hose",
+        Condenser = "condenser",
+        Evaporator = "evaporator",
+        SuctionHose = "suction-hose",
+    }
+}
+
+impl LeakPlace {
+    /// A compressor leaks at its shaft seal, from the crankcase.
+    pub fn is_on_high_side(self) -> bool {
+        matches!(self, LeakPlace::DischargeHose | LeakPlace::Condenser)
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -87,7 +107,6 @@ pub enum Part {
 /// A parameter of the physical model.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Physical {
-    RefrigerantLeak,
     LowCharge,
     Overcharge,
     AirInCircuit,
@@ -104,13 +123,14 @@ pub enum Physical {
 }
 
 impl Effect {
-    /// For two effects of one fault: whether they are on the same message, signal, sensor or door.
+    /// For two effects of one fault: whether they are on the same message, signal, sensor, door or place.
     pub(super) fn has_aim_of(&self, other: &Effect) -> bool {
         use NetworkEffect::Stuck;
         match (self, other) {
             (Effect::Network(_, Stuck(ours, _)), Effect::Network(_, Stuck(theirs, _))) => ours == theirs,
             (Effect::Network(ours, _), Effect::Network(theirs, _)) => ours == theirs,
             (Effect::Sensor(ours, _), Effect::Sensor(theirs, _)) => ours == theirs,
+            (Effect::Leak(ours, _), Effect::Leak(theirs, _)) => ours == theirs,
             (Effect::DoorStuck(_) | Effect::DoorMotorOpen(_) | Effect::DoorPbrOpen(_), _) => self == other,
             _ => true,
         }

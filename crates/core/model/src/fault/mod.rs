@@ -14,7 +14,7 @@ use acnet_control::Millis;
 use acnet_text::did_you_mean;
 use acnet_vehicle::Vehicle;
 
-pub use effect::{Effect, Failure, NetworkEffect, Part, Physical, Sensor};
+pub use effect::{Effect, Failure, LeakPlace, NetworkEffect, Part, Physical, Sensor};
 pub use filter::FaultFilter;
 use params::Given;
 pub use params::{COMMON_PARAMS, Param, ParamKind};
@@ -48,6 +48,20 @@ impl FaultSpec {
     /// Its own parameters, and then those of every fault.
     pub fn all_params(&self) -> impl Iterator<Item = &'static Param> + use<> {
         self.params.iter().chain(COMMON_PARAMS)
+    }
+
+    /// The parameter that says which door, sun sensor or leaking part is meant.
+    fn aim(&self) -> Option<&'static Param> {
+        self.params
+            .iter()
+            .find(|it| matches!(it.kind, ParamKind::Door | ParamKind::Side | ParamKind::LeakPlace))
+    }
+
+    /// The fault on each door, sun sensor or place where the vehicle can have it.
+    pub fn with_each_aim(&self, vehicle: &Vehicle, node: NodeId) -> Vec<Fault> {
+        let Some(aim) = self.aim() else { return Vec::from_iter(Fault::plain(vehicle, node, self.name)) };
+        let aimed = |choice| Fault::new(vehicle, node, self.name, [(aim.name, choice)]);
+        aim.choices(node, vehicle).into_iter().flat_map(aimed).collect()
     }
 
     /// Those of a node that a vehicle can have; and the name of each other one, with the reason.
@@ -116,6 +130,19 @@ impl Fault {
     /// The fault with no parameters given. The error says why it does not apply to this vehicle.
     pub fn plain(vehicle: &Vehicle, node: NodeId, name: &str) -> Result<Fault, Refusal> {
         Fault::new(vehicle, node, name, None::<(&str, &str)>)
+    }
+
+    /// Every fault that a vehicle can have, on each door, sun sensor and place.
+    pub fn every(vehicle: &Vehicle) -> Vec<Fault> {
+        let of = |node| FaultSpec::of(node).flat_map(move |spec| spec.with_each_aim(vehicle, node));
+        NodeId::ALL.into_iter().flat_map(of).collect()
+    }
+
+    /// What tells it from others of its name: its door, sun sensor or place, or else its node.
+    pub fn aim(&self) -> &str {
+        let Some(aim) = self.spec.aim() else { return self.node.name() };
+        let given = self.params.iter().find(|(name, _)| *name == aim.name);
+        given.map(|(_, text)| text.as_str()).or(aim.default).unwrap_or_default()
     }
 
     /// The node that it is listed under.

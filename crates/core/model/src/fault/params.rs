@@ -6,7 +6,7 @@ use acnet_signals::Door;
 use acnet_text::did_you_mean;
 use acnet_vehicle::{Equipment, Vehicle};
 
-use super::FaultSpec;
+use super::{FaultSpec, LeakPlace};
 use crate::{NodeId, Refusal, SeatSpec, ValueSpec};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -21,9 +21,10 @@ pub enum ParamKind {
         min: Millis,
         max: Millis,
     },
-    /// A door, a side, a message or a signal: one of [`Param::choices`].
+    /// A door, a side, a place, a message or a signal: one of [`Param::choices`].
     Door,
     Side,
+    LeakPlace,
     Message,
     Signal,
     /// A value of the chosen signal.
@@ -84,6 +85,7 @@ impl Param {
         match self.kind {
             ParamKind::Door => vehicle.wiring.doors().map(Door::name).collect(),
             ParamKind::Side => ["driver", "passenger"][..vehicle.wiring.sun_sensors].to_vec(),
+            ParamKind::LeakPlace => LeakPlace::NAMES.to_vec(),
             ParamKind::Message => messages(node, vehicle).iter().map(|message| message.name).collect(),
             ParamKind::Signal => signals(node, vehicle).map(|(_, signal)| signal.name).collect(),
             _ => Vec::new(),

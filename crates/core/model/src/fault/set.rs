@@ -92,8 +92,13 @@ impl FaultSet {
 
     /// Returns those that it ended.
     pub fn clear(&mut self, filter: FaultFilter) -> Vec<ActiveFault> {
+        self.end(|fault| filter.matches(fault.node, fault.name()))
+    }
+
+    /// The same for any choice of faults.
+    pub fn end(&mut self, is_over: impl Fn(&Fault) -> bool) -> Vec<ActiveFault> {
         self.deadline = Millis::ZERO;
-        let ended = self.kept.extract_if(.., |kept| filter.matches(kept.fault.node, kept.fault.name()));
+        let ended = self.kept.extract_if(.., |kept| is_over(&kept.fault));
         ended.map(|kept| ActiveFault { remaining: None, ..kept.fault.active() }).collect()
     }
 

@@ -48,7 +48,7 @@ fn takes(param: &Param) -> String {
         ParamKind::Time { min, max } if max.seconds() > 3600.0 => format!("a time from {min}"),
         ParamKind::Time { min, max } => format!("{min} to {max}"),
         // No vehicle has more doors or sun sensors.
-        ParamKind::Door | ParamKind::Side => {
+        ParamKind::Door | ParamKind::Side | ParamKind::LeakPlace => {
             param.choices(NodeId::Acamp, &Vehicle::builtin("qx56-2010").unwrap()).join(", ")
         }
         ParamKind::Message | ParamKind::Signal => "a name".to_owned(),
