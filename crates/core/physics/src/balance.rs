@@ -24,4 +24,10 @@ impl Balance {
         self.gained_j += joules;
         self.turnover_j += joules.abs();
     }
+
+    /// Books refrigerant that comes in from outside, with its energy; both are negative if it leaves.
+    pub(crate) fn take_in(&mut self, kg: f64, joules: f64) {
+        self.refrigerant_lost_kg -= kg;
+        self.gain(joules);
+    }
 }

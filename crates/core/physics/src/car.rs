@@ -122,6 +122,28 @@ impl Car {
         self.forced[quantity] = None;
     }
 
+    /// Opens a joint: the refrigerant that is left escapes, and air fills the circuit.
+    pub fn open_circuit(&mut self) {
+        self.circuit.open(&mut self.balance);
+        self.read();
+    }
+
+    /// Makes what a low charge or an overcharge has moved the circuit's own, so that clearing them moves nothing.
+    pub fn keep_charge(&mut self) {
+        self.circuit.keep_charge();
+    }
+
+    /// Makes the air that the fault has let in the circuit's own, so that clearing it takes none out.
+    pub fn keep_air(&mut self) {
+        self.circuit.keep_air();
+    }
+
+    /// Fits a full battery.
+    pub fn refit_battery(&mut self) {
+        self.battery = Battery::full();
+        self.read();
+    }
+
     fn advance(&mut self, inputs: &Inputs, dt_s: f64) {
         let Inputs { ambient_c, humidity_pct, .. } = *inputs;
         let outside = self.outside.of_all([ambient_c, humidity_pct], || Air::new(ambient_c, humidity_pct));

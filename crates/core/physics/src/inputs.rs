@@ -14,6 +14,23 @@ pub enum Key {
     Run,
 }
 
+/// What the service cart does, through its hoses on both ports.
+#[derive(Debug, Clone, Copy, Default, PartialEq)]
+pub enum Cart {
+    /// Its valves are shut.
+    #[default]
+    Off,
+    /// Draws the refrigerant into its cylinder, and leaves any air. Under 1 g is left after 10 minutes.
+    Recover,
+    /// Pumps air and vapour out to the atmosphere.
+    Evacuate,
+    /// Weighs liquid into the high side.
+    Charge {
+        /// How fast, 0 to 1,000.
+        g_per_s: f64,
+    },
+}
+
 /// Everything that the model is told. Values outside their range count as the nearest end of it.
 #[derive(Debug, Clone, Copy, Default, PartialEq)]
 pub struct Inputs {
@@ -53,6 +70,10 @@ pub struct Inputs {
     pub defrost_share: f64,
     /// The rear defogger has power.
     pub rear_defogger: bool,
+    /// The service cart.
+    pub cart: Cart,
+    /// Water is being sprayed on the condenser.
+    pub condenser_sprayed: bool,
     /// What is broken.
     pub faults: Faults,
 }
@@ -74,6 +95,10 @@ impl Inputs {
             vent_share: share(self.vent_share),
             foot_share: share(self.foot_share),
             defrost_share: share(self.defrost_share),
+            cart: match self.cart {
+                Cart::Charge { g_per_s } => Cart::Charge { g_per_s: within(g_per_s, [0.0, 1000.0]) },
+                other => other,
+            },
             faults: self.faults.in_range(),
             ..*self
         }
@@ -85,11 +110,13 @@ impl Inputs {
 pub struct Faults {
     /// A hole in the high side. What leaks stays gone.
     pub refrigerant_leak: f64,
+    /// A hole in the low side.
+    pub low_side_leak: f64,
     /// Refrigerant is taken out, and put back when the fault clears.
     pub low_charge: f64,
     /// Refrigerant is added, and taken out when the fault clears.
     pub overcharge: f64,
-    /// Air, which does not condense, collects in the condenser.
+    /// Air, which does not condense, is let in, and taken out when the fault clears.
     pub air_in_circuit: f64,
     /// Dirt in the condenser's fins.
     pub condenser_blocked: f64,
@@ -117,6 +144,7 @@ impl Faults {
     fn in_range(&self) -> Self {
         Self {
             refrigerant_leak: share(self.refrigerant_leak),
+            low_side_leak: share(self.low_side_leak),
             low_charge: share(self.low_charge),
             overcharge: share(self.overcharge),
             air_in_circuit: share(self.air_in_circuit),

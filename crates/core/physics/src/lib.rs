@@ -21,6 +21,7 @@ mod surroundings;
 
 pub use balance::Balance;
 pub use car::Car;
-pub use inputs::{Faults, Inputs, Key};
+pub use inputs::{Cart, Faults, Inputs, Key};
 pub use parameters::{CompressorKind, Parameters};
 pub use readings::{Quantity, Readings};
+pub use refrigerant::{saturation_c, saturation_mpa};

@@ -55,6 +55,36 @@ pub struct Readings {
     pub superheat_k: f64,
     /// The compressor's stroke, against its longest; 0 while it stands.
     pub stroke_pct: f64,
+    /// The pipe from the compressor to the condenser.
+    pub discharge_line_c: f64,
+    /// The pipe from the condenser to the drier.
+    pub liquid_line_c: f64,
+    /// The pipe from the drier to the expansion valve.
+    pub drier_outlet_c: f64,
+    /// The pipe where it leaves the evaporator.
+    pub evaporator_outlet_c: f64,
+    /// The pipe to the compressor, at the low-side port.
+    pub suction_line_c: f64,
+    /// How far the liquid line is below the high side's boiling point.
+    pub subcooling_k: f64,
+    /// Refrigerant in the loop.
+    pub charge_g: f64,
+    /// Energy that the compressor has taken from the belt since the start.
+    pub compressor_wh: f64,
+    /// The part of the high side's pressure that is air.
+    pub air_mpa: f64,
+    /// Refrigerant that is leaving by holes.
+    pub leak_g_per_s: f64,
+    /// Refrigerant that has reached the atmosphere since the start.
+    pub vented_g: f64,
+    /// There is frost on the suction line.
+    pub suction_line_frost: bool,
+    /// There is frost on the drier's outlet.
+    pub drier_frost: bool,
+    /// There is frost on the expansion valve.
+    pub expansion_valve_frost: bool,
+    /// The clutch is engaged, but slips.
+    pub clutch_slipping: bool,
 }
 
 /// A reading that can be moved or held by hand, in that reading's unit.

@@ -55,6 +55,7 @@ pub(super) struct Compressor {
     last_evaporator_pa: Option<f64>,
     shaft_rpm: f64,
     pub(super) engaged: bool,
+    pub(super) slipping: bool,
     /// Pressure at the service port, against that in the evaporator.
     pub(super) port_share: f64,
     pub(super) shaft_w: f64,
@@ -70,6 +71,7 @@ impl Compressor {
             last_evaporator_pa: None,
             shaft_rpm: 0.0,
             engaged: false,
+            slipping: false,
             port_share: 1.0,
             shaft_w: 0.0,
         }
@@ -90,6 +92,7 @@ impl Compressor {
         let grip = forced[Quantity::Clutch].unwrap_or(grip);
         let belt_grip = 1.0 - ramp(load.discharge_pa, BELT_SLIPS_PA[0], BELT_SLIPS_PA[1]);
         self.engaged = grip > 0.0;
+        self.slipping = self.engaged && grip < 1.0 && load.engine_rpm > 0.0;
         self.shaft_rpm = load.engine_rpm * self.spec.pulley_ratio * grip * belt_grip;
 
         let mut gas_kg_s = 0.0;

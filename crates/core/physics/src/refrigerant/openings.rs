@@ -1,10 +1,8 @@
-//! The holes that refrigerant flows through: expansion valve, drier, relief valve and a leak.
+//! The narrow places that refrigerant flows through: the drier and the expansion valve.
 
 use super::r134a::LIQUID_KG_M3;
 use crate::Faults;
-use crate::air::ATMOSPHERE_PA;
 use crate::math::{blend, ramp, square};
-use crate::parameters::ReliefValve;
 
 /// The superheat at which the expansion valve starts to open, and at which it is wide open.
 const VALVE_SUPERHEAT_K: [f64; 2] = [2.0, 16.0];
@@ -16,31 +14,28 @@ const STUCK_OPENING: f64 = 1.2;
 const BLOCKED_DRIER: f64 = 0.22;
 /// Below about this difference in pressure, flow is laminar.
 const LAMINAR_PA: f64 = 30e3;
-/// A full leak at 1 MPa.
-const LEAK_KG_S: f64 = 2.2e-3;
-/// The share of the specified charge that the relief valve vents each second, for each pascal too many.
-const RELIEF_PER_S_PA: f64 = 70e-9;
 
-/// How open the liquid line is, against the wide-open expansion valve.
-pub(super) fn liquid_line(superheat_k: f64, faults: &Faults) -> f64 {
+/// The drier and the expansion valve together.
+pub(super) struct LiquidLine {
+    /// Against the wide-open valve.
+    pub(super) opening: f64,
+    /// The share of the drop in pressure that falls across the drier.
+    pub(super) drier_share: f64,
+}
+
+pub(super) fn liquid_line(superheat_k: f64, faults: &Faults) -> LiquidLine {
     let asked = ramp(superheat_k, VALVE_SUPERHEAT_K[0], VALVE_SUPERHEAT_K[1]);
-    let valve = asked.max(STUCK_OPENING * faults.expansion_valve_open.sqrt());
     let passes = |fault: f64, least: f64| blend(least, STUCK_OPENING, square(1.0 - fault));
-    valve
+    let valve = asked
+        .max(STUCK_OPENING * faults.expansion_valve_open.sqrt())
         .max(BLEED)
-        .min(passes(faults.expansion_valve_shut, BLEED))
-        .min(passes(faults.drier_blocked, BLOCKED_DRIER))
+        .min(passes(faults.expansion_valve_shut, BLEED));
+    let opening = valve.min(passes(faults.drier_blocked, BLOCKED_DRIER));
+    // The valve's drop goes with the square of the flow, and the drier takes the rest.
+    LiquidLine { opening, drier_share: 1.0 - square(opening / valve) }
 }
 
 /// The flow through an orifice, against its flow of liquid at 1 MPa.
 pub(super) fn orifice(drop_pa: f64, kg_m3: f64) -> f64 {
     drop_pa * (kg_m3 / (LIQUID_KG_M3 * 1e6 * (drop_pa + LAMINAR_PA))).sqrt()
-}
-
-pub(super) fn leak_kg_s(high_pa: f64, faults: &Faults) -> f64 {
-    faults.refrigerant_leak * LEAK_KG_S * orifice((high_pa - ATMOSPHERE_PA).max(0.0), LIQUID_KG_M3)
-}
-
-pub(super) fn relief_kg_s(high_pa: f64, valve: &ReliefValve, specified_kg: f64) -> f64 {
-    RELIEF_PER_S_PA * specified_kg * (high_pa - (ATMOSPHERE_PA + 1e6 * valve.opens_mpa)).max(0.0)
 }

@@ -6,6 +6,9 @@ use crate::math::{ZERO_C_K, polynomial};
 pub(super) const LIQUID_KG_M3: f64 = 1100.0;
 pub(super) const LIQUID_J_KG_K: f64 = 1500.0;
 pub(super) const GAS_J_KG_K: f64 = 900.0;
+// The mean heat capacity of gas over the first 30 K above boiling, which grows with its pressure.
+const HOT_GAS_J_KG_K: f64 = 830.0;
+const HOT_GAS_J_KG_K_PA: f64 = 2.4e-4;
 
 const GAS_CONSTANT_J_KG_K: f64 = 81.49;
 const CRITICAL_K: f64 = 374.212;
@@ -79,6 +82,12 @@ pub(super) fn boiling_c(pa: f64) -> f64 {
     let fitted_pa = pa.clamp(FITTED_PA[0], FITTED_PA[1]);
     let kelvin = 1.0 / polynomial(&INVERSE_BOILING_K, libm::log(fitted_pa / 1e6));
     kelvin - ZERO_C_K + (pa - fitted_pa).max(0.0) / SUPERCRITICAL_PA_K
+}
+
+/// The temperature of gas with this enthalpy, at the pressure of `saturation`. Wet gas stays at the boiling point.
+pub(super) fn superheated_c(saturation: &Saturation, j_kg: f64) -> f64 {
+    let j_kg_k = HOT_GAS_J_KG_K + HOT_GAS_J_KG_K_PA * saturation.pa;
+    saturation.celsius + (j_kg - saturation.vapour_j_kg).max(0.0) / j_kg_k
 }
 
 /// The density of slightly superheated gas, at the pressures of the low side.

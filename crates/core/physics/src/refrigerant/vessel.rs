@@ -1,9 +1,7 @@
 //! One side of the loop: a volume of refrigerant, and the metal that shares its temperature.
 
-use super::r134a::{LIQUID_J_KG_K, LIQUID_KG_M3, Saturation};
+use super::r134a::{LIQUID_J_KG_K, LIQUID_KG_M3, Saturation, boiling_c};
 
-/// The deepest vacuum that a gauge shows: -0.1 MPa.
-pub(super) const VACUUM_PA: f64 = 1400.0;
 /// What no pump gets out.
 const TRACE_KG: f64 = 1e-9;
 /// How much denser saturated vapour gets for each kelvin, as a share.
@@ -49,12 +47,20 @@ impl Vessel {
 
     /// The saturation pressure while any liquid is left, and less after that.
     pub(super) fn pa(&self) -> f64 {
-        self.saturation.gas_pa(self.gas_kg_m3()).max(VACUUM_PA)
+        self.saturation.gas_pa(self.gas_kg_m3())
+    }
+
+    /// The boiling point at `pa`. That is the vessel's own temperature, unless it is dry, holds air or is forced.
+    pub(super) fn boiling_c(&self, pa: f64) -> f64 {
+        if (pa - self.saturation.pa).abs() < 1.0 { self.celsius() } else { boiling_c(pa) }
     }
 
     pub(super) fn stored_j(&self) -> f64 {
-        self.metal_j_k * self.celsius() + self.kg * self.saturation.vapour_j_kg
-            - self.liquid_kg() * self.saturation.latent_j_kg()
+        self.metal_j_k * self.celsius() + self.refrigerant_j()
+    }
+
+    pub(super) fn refrigerant_j(&self) -> f64 {
+        self.kg * self.saturation.vapour_j_kg - self.liquid_kg() * self.saturation.latent_j_kg()
     }
 
     /// `kg_s`, or as much of it as one of three outlets may take in a step.

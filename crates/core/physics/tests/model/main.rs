@@ -4,3 +4,4 @@ mod bench;
 mod parts;
 mod properties;
 mod quantities;
+mod service;

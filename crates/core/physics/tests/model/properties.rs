@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use acnet_physics::{Car, Faults, Inputs, Key, Parameters, Quantity, Readings};
+use acnet_physics::{Car, Cart, Faults, Inputs, Key, Parameters, Quantity, Readings};
 use acnet_vehicle::{Vehicle, json_schema};
 use proptest::array::uniform;
 use proptest::collection::vec;
@@ -24,7 +24,7 @@ fn share() -> impl Strategy<Value = f64> {
 }
 
 fn faults() -> impl Strategy<Value = Faults> {
-    uniform(prop_oneof![5 => Just(0.0), 1 => share()]).prop_map(|severity: [f64; 14]| Faults {
+    uniform(prop_oneof![5 => Just(0.0), 1 => share()]).prop_map(|severity: [f64; 15]| Faults {
         refrigerant_leak: severity[0],
         low_charge: severity[1],
         overcharge: severity[2],
@@ -39,13 +39,23 @@ fn faults() -> impl Strategy<Value = Faults> {
         cabin_filter_blocked: severity[11],
         thermostat_open: severity[12],
         low_battery: severity[13],
+        low_side_leak: severity[14],
     })
+}
+
+fn cart() -> impl Strategy<Value = Cart> {
+    prop_oneof![
+        6 => Just(Cart::Off),
+        1 => Just(Cart::Recover),
+        1 => Just(Cart::Evacuate),
+        1 => (0.0..10.0).prop_map(|g_per_s| Cart::Charge { g_per_s }),
+    ]
 }
 
 fn inputs() -> impl Strategy<Value = Inputs> {
     let key = select(vec![Key::Off, Key::On, Key::Run, Key::Run, Key::Run, Key::Run]);
-    (uniform(share()), uniform(any::<bool>()), prop::bool::weighted(0.8), key, faults()).prop_map(
-        |(shares, switches, clutch_powered, key, faults): ([f64; 15], [bool; 3], _, _, _)| Inputs {
+    (uniform(share()), uniform(any::<bool>()), prop::bool::weighted(0.8), key, cart(), faults()).prop_map(
+        |(shares, switches, clutch_powered, key, cart, faults): ([f64; 15], [bool; 4], _, _, _, _)| Inputs {
             ambient_c: -40.0 + 95.0 * shares[0],
             humidity_pct: 100.0 * shares[1],
             sun_wm2: [1200.0 * shares[2], 1200.0 * shares[3]],
@@ -64,6 +74,8 @@ fn inputs() -> impl Strategy<Value = Inputs> {
             vent_share: shares[13],
             foot_share: (1.0 - shares[13]) * shares[14],
             defrost_share: (1.0 - shares[13]) * (1.0 - shares[14]),
+            cart,
+            condenser_sprayed: switches[3],
             faults,
         },
     )

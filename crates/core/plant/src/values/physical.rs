@@ -9,6 +9,7 @@ use crate::Plant;
 
 const PERCENT: [f64; 2] = [0.0, 100.0];
 const AIR_C: [f64; 2] = [-60.0, 120.0];
+const PIPE_C: [f64; 2] = [-100.0, 300.0];
 const GAUGE_MPA: [f64; 2] = [-0.1, 5.0];
 
 pub(super) const ENTRIES: &[Entry] = &[
@@ -153,6 +154,109 @@ pub(super) const ENTRIES: &[Entry] = &[
         Spec::number("plant.stroke_pct", "%", PERCENT, 1, "The compressor's stroke, against its longest."),
         |it| it.readings.stroke_pct.into(),
     ),
+    read(
+        Spec::number(
+            "plant.discharge_line_c",
+            "°C",
+            PIPE_C,
+            1,
+            "The pipe from the compressor to the condenser.",
+        ),
+        |it| it.readings.discharge_line_c.into(),
+    ),
+    read(
+        Spec::number("plant.liquid_line_c", "°C", PIPE_C, 1, "The pipe from the condenser to the drier."),
+        |it| it.readings.liquid_line_c.into(),
+    ),
+    read(
+        Spec::number(
+            "plant.drier_outlet_c",
+            "°C",
+            PIPE_C,
+            1,
+            "The pipe from the drier to the expansion valve.",
+        ),
+        |it| it.readings.drier_outlet_c.into(),
+    ),
+    read(
+        Spec::number(
+            "plant.evaporator_outlet_c",
+            "°C",
+            PIPE_C,
+            1,
+            "The pipe where it leaves the evaporator.",
+        ),
+        |it| it.readings.evaporator_outlet_c.into(),
+    ),
+    read(
+        Spec::number(
+            "plant.suction_line_c",
+            "°C",
+            PIPE_C,
+            1,
+            "The pipe to the compressor, at the low-side port.",
+        ),
+        |it| it.readings.suction_line_c.into(),
+    ),
+    read(
+        Spec::number(
+            "plant.subcooling_k",
+            "K",
+            [0.0, 250.0],
+            1,
+            "How far the liquid line is below the high side's boiling point.",
+        ),
+        |it| it.readings.subcooling_k.into(),
+    ),
+    read(Spec::number("plant.charge_g", "g", [0.0, 10_000.0], 1, "Refrigerant in the loop."), |it| {
+        it.readings.charge_g.into()
+    }),
+    read(
+        Spec::number(
+            "plant.compressor_wh",
+            "Wh",
+            [0.0, 1e9],
+            2,
+            "Energy that the compressor has taken from the belt since the start.",
+        ),
+        |it| it.readings.compressor_wh.into(),
+    ),
+    read(
+        Spec::number(
+            "plant.air_mpa",
+            "MPa",
+            [0.0, 5.0],
+            4,
+            "The part of the high side's pressure that is air.",
+        ),
+        |it| it.readings.air_mpa.into(),
+    ),
+    read(
+        Spec::number("plant.leak_g_per_s", "g/s", [0.0, 100.0], 4, "Refrigerant that is leaving by holes."),
+        |it| it.readings.leak_g_per_s.into(),
+    ),
+    read(
+        Spec::number(
+            "plant.vented_g",
+            "g",
+            [0.0, 1e9],
+            1,
+            "Refrigerant that has reached the atmosphere since the start.",
+        ),
+        |it| it.readings.vented_g.into(),
+    ),
+    read(Spec::flag("plant.suction_line_frost", "There is frost on the suction line."), |it| {
+        it.readings.suction_line_frost.into()
+    }),
+    read(Spec::flag("plant.drier_frost", "There is frost on the drier's outlet."), |it| {
+        it.readings.drier_frost.into()
+    }),
+    read(Spec::flag("plant.expansion_valve_frost", "There is frost on the expansion valve."), |it| {
+        it.readings.expansion_valve_frost.into()
+    }),
+    read(Spec::flag("plant.clutch_slipping", "The clutch is engaged, but slips."), |it| {
+        it.readings.clutch_slipping.into()
+    }),
     read(Spec::flag("plant.relief_valve_open", "The relief valve is venting."), |it| {
         it.readings.relief_valve_open.into()
     }),
