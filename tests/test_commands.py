@@ -18,6 +18,7 @@ from rig import BIN_DIR, BRISK, ECUS, PATIENCE_S, wait_for
         "release",
         "dtc",
         "fault list",
+        "service recover",
         "wait --timeout 100ms",
     ],
 )
@@ -35,6 +36,10 @@ def test_without_a_network_the_status_is_1(rig, command):
         ("force driver.speed_kph=10", "not forced"),
         ("fault inject ecm ambient-sensor-open", "acamp has"),
         ("fault clear emc", "did you mean `ecm`"),
+        ("service replace ac-fuze", "did you mean `ac-fuse`"),
+        ("service charge 550", "as `grams`"),
+        ("service charge oz=19", "takes `grams=`"),
+        ("service replace ac-fuse ac-relay", "`ac-relay` is too much"),
         ("seat plant", "not the plant's"),
     ],
 )

@@ -47,6 +47,8 @@ enum Command {
     /// List, inject and clear faults
     #[command(subcommand)]
     Fault(fault::Args),
+    /// Replace or mend a part, or recover, evacuate or charge the refrigerant
+    Service(service::Args),
     /// Read or erase trouble codes
     Dtc(dtc::Args),
     /// Run an active test: hold one of an ECU's outputs, over UDS
@@ -119,6 +121,7 @@ impl Command {
             | Command::Set(_)
             | Command::Force(_)
             | Command::Release(_)
+            | Command::Service(_)
             | Command::Fault(_) => &[Flag::PORTS],
             Command::Seat(_) => &[&[Flag::Vehicle], Flag::PORTS],
             Command::Decode(_) => &[Flag::LINKS, &[Flag::PortOffset]],
@@ -148,6 +151,7 @@ fn run(matches: &ArgMatches) -> Result<()> {
         Command::Force(args) => set::force(&args, &settings),
         Command::Release(args) => set::release(&args, &settings),
         Command::Fault(args) => fault::run(&args, &settings),
+        Command::Service(args) => service::run(&args, &settings),
         Command::Dtc(args) => dtc::run(&args, &settings),
         Command::Test(args) => test::run(&args, &settings),
         Command::Seat(args) => seat::run(&args, &settings),

@@ -16,6 +16,7 @@ pub(crate) mod replay;
 pub(crate) mod run;
 pub(crate) mod schema;
 pub(crate) mod seat;
+pub(crate) mod service;
 pub(crate) mod set;
 pub(crate) mod stand_in;
 pub(crate) mod status;

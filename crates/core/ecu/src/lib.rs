@@ -141,6 +141,11 @@ impl Node for Ecu {
         self.plan();
     }
 
+    fn replace(&mut self, now: Millis) {
+        self.core.codes.clear(|_| true);
+        self.restart(now);
+    }
+
     /// A scan tool can restart it, and it then needs every message anew.
     fn can_rest(&self) -> bool {
         self.diagnostics.deadline() == Millis::NEVER

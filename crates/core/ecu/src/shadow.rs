@@ -87,6 +87,11 @@ impl<N: Node> Node for Shadowed<N> {
         self.node.set_power(now, is_on);
     }
 
+    fn replace(&mut self, now: Millis) {
+        self.shadow.replace(now);
+        self.node.replace(now);
+    }
+
     #[inline(never)]
     fn mailboxes(&self) -> Option<&Outbox> {
         self.node.mailboxes()

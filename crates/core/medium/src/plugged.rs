@@ -7,6 +7,7 @@ use acnet_model::{
     Arrival, Breakdown, Command, Dtc, KeptCodes, Node, NodeId, Outgoing, OwnNode, Refusal, Repeat, SeatSpec,
     Value, ValueId,
 };
+use acnet_signals::{Typed, pins};
 use acnet_vehicle::Vehicle;
 
 use crate::port::Port;
@@ -14,7 +15,10 @@ use crate::port::Port;
 #[derive(Debug, Clone)]
 pub struct Plugged<N> {
     pub node: N,
+    seat: NodeId,
     faults: FaultSet,
+    /// When the plant said that the ECU has been replaced, until that is carried out.
+    replaced_at: Millis,
     port: Port,
     is_powered: bool,
     /// The seat's pins that drop with its supply.
@@ -26,7 +30,9 @@ impl<N: Node> Plugged<N> {
         let spec = SeatSpec::of(seat, vehicle);
         Plugged {
             node,
+            seat,
             faults: FaultSet::default(),
+            replaced_at: Millis::NEVER,
             port: Port::new(spec.sends_on(Bus::Vehicle), now),
             is_powered: true,
             outputs: spec.sends_on(Bus::Harness).filter(|message| message.period_ms.is_some()).collect(),
@@ -38,13 +44,16 @@ impl<N: Node> Plugged<N> {
         match command {
             Command::Inject(fault) => self.faults.inject(now, fault.clone()),
             Command::ClearFaults(filter) => return self.faults.clear(*filter),
-            Command::Reset(_) => {
-                self.port.reset(now);
-                (self.faults, self.is_powered) = (FaultSet::default(), true);
-            }
+            Command::Reset(_) => self.reset_seat(now),
             _ => {}
         }
         Vec::new()
+    }
+
+    #[cold]
+    fn reset_seat(&mut self, now: Millis) {
+        self.port.reset(now);
+        (self.faults, self.is_powered, self.replaced_at) = (FaultSet::default(), true, Millis::NEVER);
     }
 
     pub fn faults_at_seat(&self, now: Millis) -> Vec<ActiveFault> {
@@ -53,7 +62,7 @@ impl<N: Node> Plugged<N> {
 
     /// When a fault next starts or ends.
     pub fn next_fault_change(&self) -> Millis {
-        self.faults.deadline()
+        self.faults.deadline().min(self.replaced_at)
     }
 
     #[cold]
@@ -78,13 +87,21 @@ impl<N: Node> Node for Plugged<N> {
     }
 
     fn receive(&mut self, now: Millis, arrival: &Arrival) {
-        if self.is_powered && self.port.hears(arrival.bus) {
+        if arrival.message == Some(pins::EcuReplaced::LAYOUT) {
+            if pins::EcuReplaced::read(&arrival.frame).is_some_and(|it| it.replaced_ecu == self.seat as u64) {
+                self.replaced_at = now;
+            }
+        } else if self.is_powered && self.port.hears(arrival.bus) {
             self.node.receive(now, arrival);
         }
     }
 
     #[inline]
     fn poll(&mut self, now: Millis, out: &mut Vec<Outgoing>) -> Result<(), Breakdown> {
+        if now >= self.replaced_at {
+            self.reset_seat(now);
+            self.node.replace(now);
+        }
         if let Some(effects) = self.faults.poll(now) {
             self.suffer(now, &effects, out);
         }
@@ -106,7 +123,7 @@ impl<N: Node> Node for Plugged<N> {
     fn deadline(&self) -> Millis {
         let running =
             if self.is_powered { self.node.deadline().min(self.port.deadline()) } else { Millis::NEVER };
-        running.min(self.faults.deadline())
+        running.min(self.next_fault_change())
     }
 
     fn set_power(&mut self, now: Millis, is_on: bool) {

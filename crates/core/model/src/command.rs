@@ -1,6 +1,7 @@
 //! What can be done to a car. Names and text were resolved where they were typed.
 
 use crate::fault::{Fault, FaultFilter};
+use crate::service::Job;
 use crate::{Access, NodeId, NodeSet, Refusal, Value, ValueId};
 
 #[derive(Debug, Clone)]
@@ -15,6 +16,8 @@ pub enum Command {
     Inject(Fault),
     ClearFaults(FaultFilter),
     ClearCodes(NodeId),
+    /// It starts when the jobs before it are done.
+    Service(Job),
     /// A node back to power-on, with none of its faults or codes.
     Reset(NodeId),
     /// Resets the plant to a scenario's starting state.
@@ -25,9 +28,11 @@ impl Command {
     /// The nodes that carry it out. This is the whole of its route, in virtual time and live.
     pub fn nodes(&self) -> NodeSet {
         match self {
-            Command::Set(_) | Command::Force(_) | Command::Release(_) | Command::Park(_) => {
-                NodeSet::only(NodeId::Plant)
-            }
+            Command::Set(_)
+            | Command::Force(_)
+            | Command::Release(_)
+            | Command::Service(_)
+            | Command::Park(_) => NodeSet::only(NodeId::Plant),
             Command::Inject(fault) => NodeSet::only(fault.keeper()),
             Command::ClearFaults(filter) => filter.keepers(),
             Command::ClearCodes(ecu) => NodeSet::only(*ecu),

@@ -33,6 +33,11 @@ pub trait Node {
         self.set_power(now, true);
     }
 
+    /// A technician has fitted a new one.
+    fn replace(&mut self, now: Millis) {
+        self.restart(now);
+    }
+
     /// Whether it can do without the frames that only repeat the one before, if the last of them comes within 0.9 s.
     fn can_rest(&self) -> bool {
         false

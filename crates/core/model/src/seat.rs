@@ -25,14 +25,15 @@ impl SeatSpec {
         }
     }
 
-    /// Every message that a driver must hand to the node: [`SeatSpec::reads`] and an ECU's diagnostic requests.
-    /// The plant also serves the `can.` and `pin.` values, so it hears whatever others send.
+    /// Every message that a driver must hand to the node: [`SeatSpec::reads`], an ECU's diagnostic requests, and
+    /// the news for its seat that it has been replaced. The plant also serves the `can.` and `pin.` values, so it hears whatever others send.
     pub fn hears(node: NodeId, vehicle: &Vehicle) -> Vec<&'static Message> {
         let Some(ecu) = node.ecu() else {
             let is_an_ecus = |it: &&Message| NodeId::ECUS.iter().any(|ecu| ecu.sends(it));
             return MESSAGES.iter().filter(|it| !it.signals.is_empty()).filter(is_an_ecus).collect();
         };
-        [SeatSpec::of(node, vehicle).reads, vec![ecu.request, acnet_signals::FUNCTIONAL_REQUEST]].concat()
+        let others = vec![ecu.request, acnet_signals::FUNCTIONAL_REQUEST, pins::EcuReplaced::LAYOUT];
+        [SeatSpec::of(node, vehicle).reads, others].concat()
     }
 
     /// Whether that vehicle has the message at all.

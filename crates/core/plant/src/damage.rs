@@ -22,7 +22,7 @@ impl Damage {
                 Effect::Leak(place, severity) if place.is_on_high_side() => {
                     physical.refrigerant_leak += severity
                 }
-                Effect::Leak(_, severity) => physical.refrigerant_leak += severity,
+                Effect::Leak(_, severity) => physical.low_side_leak += severity,
                 _ => {}
             }
         }
@@ -34,7 +34,6 @@ impl Damage {
         self.effects.iter().any(|effect| matches!(*effect, Effect::Part(broken) if broken == part))
     }
 
-    #[expect(dead_code)]
     pub(crate) fn leaks(&self) -> impl Iterator<Item = LeakPlace> {
         self.effects.iter().filter_map(|effect| match *effect {
             Effect::Leak(place, severity) if severity > 0.0 => Some(place),

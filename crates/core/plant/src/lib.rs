@@ -7,6 +7,8 @@ mod driver;
 mod monitor;
 mod outlets;
 mod panel;
+mod senses;
+mod service;
 mod traffic;
 mod values;
 mod wiring;
@@ -32,6 +34,9 @@ use driver::{Driver, Weather};
 use monitor::Monitor;
 use outlets::Outlets;
 use panel::Panel;
+use senses::Senses;
+pub use senses::{FINDINGS, Finding, Sense};
+use service::Jobs;
 use traffic::Traffic;
 pub use traffic::{MEASURES, traffic_values};
 pub use values::{signal_value, values};
@@ -79,6 +84,8 @@ pub struct Plant {
     panel: Panel,
     faults: FaultSet,
     damage: Damage,
+    jobs: Jobs,
+    senses: Senses,
 
     car: Car,
     readings: Readings,
@@ -127,6 +134,8 @@ impl Plant {
             panel: Panel::new(car_epoch),
             faults: FaultSet::default(),
             damage: Damage::default(),
+            jobs: Jobs::default(),
+            senses: Senses::default(),
             readings: car.readings(),
             car,
             forced: BTreeSet::new(),
@@ -152,7 +161,7 @@ impl Plant {
 
     /// When a fault next starts or ends.
     pub fn next_fault_change(&self) -> Millis {
-        self.faults.deadline()
+        self.faults.deadline().min(self.jobs.deadline())
     }
 
     fn start_anew(&mut self, now: Millis, start: Start) {
@@ -175,13 +184,18 @@ impl Plant {
         }
     }
 
-    fn step_physics(&mut self) {
+    fn step_physics(&mut self, now: Millis) {
         let mut inputs = self.driver.physical_inputs(&self.weather);
         self.wiring.drive(&mut inputs);
         self.doors.steer(&self.outlets, &mut inputs);
         inputs.faults = self.damage.physical;
+        self.jobs.drive(&self.vehicle, &self.readings, &mut inputs);
         self.car.step(&inputs, PHYSICS_STEP.seconds());
+        if self.jobs.in_hand().is_some() {
+            self.work(now);
+        }
         self.readings = self.car.readings();
+        self.senses.stain(&self.damage, &self.readings);
         self.driver.follow_starter(self.readings.cranking);
     }
 
@@ -245,7 +259,7 @@ impl Node for Plant {
         let is_first = !self.monitor.has_seen(pins::PlantStatus::LAYOUT);
         let has_stepped = self.physics.fire(now);
         if has_stepped {
-            self.step_physics();
+            self.step_physics(now);
         }
         if has_stepped || is_first {
             self.write_clock(now);
@@ -326,6 +340,7 @@ impl OwnNode for Plant {
             Command::Inject(fault) => self.faults.inject(now, fault.clone()),
             Command::ClearFaults(filter) => return Ok(self.faults.clear(*filter)),
             Command::ClearCodes(_) => {}
+            Command::Service(job) => self.jobs.add(*job, &self.vehicle)?,
             Command::Reset(NodeId::Plant) => self.start_anew(now, self.options.start.clone()),
             Command::Reset(ecu) => return Ok(self.faults.clear(FaultFilter::under(*ecu))),
             Command::Park(soak) => {

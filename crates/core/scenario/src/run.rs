@@ -28,7 +28,7 @@ pub struct Run {
 }
 
 impl Scenario {
-    /// Checks every control and fault against `vehicle`. A fault that gives no seed of its own gets `seed`.
+    /// Checks every control, fault and part against `vehicle`. A fault that gives no seed of its own gets `seed`.
     pub fn on(&self, vehicle: &Vehicle, seed: u64) -> Result<Run, Error> {
         let check =
             |step| check(step, vehicle, seed).map_err(|mistake| Error::in_file(&self.source, mistake));
@@ -66,6 +66,7 @@ fn check(step: &Step, vehicle: &Vehicle, seed: u64) -> Result<Option<Fault>, Mis
             let fault = Fault::new(vehicle, injection.node, injection.fault.name, params);
             return fault.map(Some).map_err(|cause| Mistake::at(step.line, cause));
         }
+        Action::Service(job) => job.check(vehicle).map_err(|cause| Mistake::at(step.line, cause))?,
         _ => {}
     }
     Ok(None)

@@ -8,6 +8,7 @@ use acnet_can::{Bus, Frame};
 use acnet_catalog::KNOWN;
 use acnet_control::Millis;
 use acnet_model::fault::{FaultFilter, FaultSpec};
+use acnet_model::service::Job;
 use acnet_model::{NodeId, Value, ValueId};
 use acnet_vehicle::{Figure, Origin, Vehicle};
 
@@ -121,6 +122,7 @@ pub(crate) enum Action {
     },
     Inject(Injection),
     Clear(FaultFilter),
+    Service(Job),
     /// The frame goes out at once, and again `every` so often while less than `duration` has passed.
     Send {
         bus: Bus,

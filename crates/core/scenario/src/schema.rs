@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use acnet_can::Bus;
 use acnet_model::fault::{COMMON_PARAMS, FaultSpec, Param, ParamKind};
+use acnet_model::service::{Action, GRAMS, Part};
 use acnet_model::{Access, Kind, NodeId, ValueSpec};
 use acnet_vehicle::Vehicle;
 use serde_json::{Map, Value, json};
@@ -72,6 +73,14 @@ fn step() -> Value {
         "drive": text("A CSV file beside this one: time_s, then value names."),
         "inject": inject(&nodes),
         "clear": table(json!({ "node": nodes, "fault": { "enum": faults } }), &[]),
+        "service": table(
+            json!({
+                "do": { "enum": Action::NAMES },
+                "part": { "enum": Part::all().map(|part| part.name).collect::<BTreeSet<_>>() },
+                "grams": value(&GRAMS),
+            }),
+            &["do"],
+        ),
         "send": table(
             json!({
                 "frame": text("As cansend takes it, such as 35D#A100000000000000."),

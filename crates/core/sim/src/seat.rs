@@ -74,6 +74,10 @@ impl<G: Node> Node for Seat<G> {
         seated!(self, node => node.set_power(now, is_on), else ());
     }
 
+    fn replace(&mut self, now: Millis) {
+        seated!(self, node => node.replace(now), else ());
+    }
+
     fn can_rest(&self) -> bool {
         seated!(self, node => node.can_rest(), else true)
     }

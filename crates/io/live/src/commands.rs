@@ -28,6 +28,14 @@ pub(crate) async fn apply(network: &Network, command: &Command) -> Result<Vec<Ac
         Command::Release(ids) => {
             plant.call(car.release(v1::ReleaseRequest { names: names(ids) })).await?;
         }
+        Command::Service(job) => {
+            let request = v1::ServiceRequest {
+                action: job.action().name().to_owned(),
+                part: job.part().map_or("", |part| part.name).to_owned(),
+                grams: job.grams(),
+            };
+            plant.call(car.service(request)).await?;
+        }
         Command::Inject(fault) => {
             let request = v1::InjectFaultRequest {
                 node: fault.node().to_string(),

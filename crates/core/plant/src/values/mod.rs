@@ -3,6 +3,7 @@
 mod air;
 mod controls;
 mod physical;
+mod service;
 
 use std::sync::LazyLock;
 
@@ -60,7 +61,7 @@ struct Table {
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let entries = [controls::ENTRIES, physical::ENTRIES, air::ENTRIES].concat();
+    let entries = [controls::ENTRIES, &service::entries(), physical::ENTRIES, air::ENTRIES].concat();
     let signals: Vec<_> = Bus::ALL.into_iter().flat_map(acnet_signals::signals).collect();
     let of_signal = |&(message, signal): &(&Message, &'static Signal)| {
         let group = if message.bus == Bus::Vehicle { "can" } else { "pin" };

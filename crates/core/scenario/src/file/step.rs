@@ -3,6 +3,7 @@
 use acnet_can::Bus;
 use acnet_control::Millis;
 use acnet_model::fault::{COMMON_PARAMS, FaultFilter, FaultSpec};
+use acnet_model::service::Job;
 use acnet_model::{Access, Kind, NodeId};
 use acnet_text::{Item, Mistake, Table};
 
@@ -12,7 +13,8 @@ use crate::Scenario;
 use crate::scenario::{Action, Goal, Injection, Step};
 use crate::values::writable;
 
-const ACTIONS: &[&str] = &["set", "force", "release", "drive", "inject", "clear", "send", "expect", "uds"];
+const ACTIONS: &[&str] =
+    &["set", "force", "release", "drive", "inject", "clear", "service", "send", "expect", "uds"];
 
 /// Each key that qualifies an action, with the actions that take it.
 const QUALIFIERS: [(&str, &[&str]); 5] = [
@@ -52,6 +54,7 @@ pub(super) fn parse(
         "drive" => Action::Drive { file: item.text()?, columns: item.read(|name| home.cycle(name))? },
         "inject" => inject(item)?,
         "clear" => clear(item)?,
+        "service" => service(item)?,
         "send" => send(item)?,
         _ => Action::Expect(expectation::parse(item, &step, at, scenario)?),
     };
@@ -134,6 +137,14 @@ fn clear(item: Item) -> Result<Action, Mistake> {
     let node = table.get("node").map(|node| node.read(str::parse)).transpose()?;
     let named = table.get("fault").map(|fault| fault.read(|name| FaultFilter::new(node, Some(name))));
     Ok(Action::Clear(named.transpose()?.unwrap_or(FaultFilter { node, name: None })))
+}
+
+fn service(item: Item) -> Result<Action, Mistake> {
+    let table = item.table("{ do = \"replace\", part = \"ac-fuse\" }")?.only(&["do", "part", "grams"])?;
+    let action = table.require("do", "recover")?.text()?;
+    let text = |key| table.get(key).map(|it| it.text()).transpose();
+    let job = Job::new(&action, text("part")?.as_deref(), text("grams")?.as_deref());
+    job.map(Action::Service).map_err(|cause| item.mistake(cause))
 }
 
 fn send(item: Item) -> Result<Action, Mistake> {

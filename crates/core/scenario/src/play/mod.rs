@@ -314,6 +314,7 @@ impl<'a> Player<'a> {
                 fault.into_iter().try_for_each(|fault| self.apply(Command::Inject(fault)))?;
             }
             Action::Clear(filter) => self.apply(Command::ClearFaults(*filter))?,
+            Action::Service(job) => self.apply(Command::Service(*job))?,
             &Action::Send { bus, frame, every, duration } => {
                 let times = Periodic::starting(step.at, every);
                 self.repeats.push(Repeat { line: step.line, bus, frame, times, end: step.at + duration });

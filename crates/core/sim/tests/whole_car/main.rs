@@ -6,3 +6,4 @@ mod network;
 mod promises;
 mod reference;
 mod tools;
+mod workshop;

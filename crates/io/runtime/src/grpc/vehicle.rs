@@ -1,5 +1,6 @@
 //! The `Vehicle` service.
 
+use acnet_model::service::Job;
 use acnet_model::{Access, Assignment, Command};
 use acnet_proto::internal::{self, own_vehicle_server::OwnVehicle};
 use acnet_proto::v1;
@@ -66,6 +67,15 @@ impl vehicle_server::Vehicle for VehicleService {
         let named = request.get_ref().names.iter().map(|name| encode::find(&*self.shared.lock().node, name));
         self.apply(Command::Release(named.collect::<Result<_, _>>()?))?;
         Ok(v1::ReleaseResponse {}.into())
+    }
+
+    async fn service(&self, request: Request<v1::ServiceRequest>) -> Reply<v1::ServiceResponse> {
+        note_change(&self.shared, &request, "was given a job");
+        let v1::ServiceRequest { action, part, grams } = request.into_inner();
+        let (part, grams) = (Some(&*part).filter(|it| !it.is_empty()), grams.map(|it| it.to_string()));
+        let job = Job::new(&action, part, grams.as_deref()).map_err(encode::refusal)?;
+        self.apply(Command::Service(job))?;
+        Ok(v1::ServiceResponse { duration_s: job.duration(&self.vehicle).seconds() }.into())
     }
 
     async fn get_vehicle(&self, _: Request<v1::GetVehicleRequest>) -> Reply<v1::GetVehicleResponse> {

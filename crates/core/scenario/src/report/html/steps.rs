@@ -52,6 +52,7 @@ fn describe(action: &Action) -> (&'static str, String) {
         Action::Clear(FaultFilter { node, name }) => {
             ("clear", format!("{} {}", node.map_or("every node's", |it| it.name()), name.unwrap_or("faults")))
         }
+        Action::Service(job) => ("service", job.to_string()),
         Action::Send { bus, frame, every, duration } => {
             let times =
                 [("every", every), ("for", duration)].into_iter().filter(|(_, time)| **time < Millis::NEVER);

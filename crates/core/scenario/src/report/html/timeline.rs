@@ -19,7 +19,7 @@ const CURVES_IN_A_CHART: usize = 6;
 /// The share of the time axis that a letter takes, on a laptop's screen.
 const PERCENT_FOR_A_LETTER: f64 = 0.8;
 
-/// A fault, from its step until it ran out or was cleared.
+/// A fault, from its step until it ran out, or was cleared or repaired.
 struct Span<'a> {
     fault: &'a Fault,
     from: Millis,
@@ -35,6 +35,7 @@ pub(super) struct Timeline<'a> {
 impl<'a> Timeline<'a> {
     pub(super) fn of(outcome: &'a Outcome) -> Timeline<'a> {
         let (scenario, mut spans) = (&outcome.run.scenario, Vec::<Span>::new());
+        let mut jobs = Vec::new();
         for (step, fault) in scenario.steps.iter().zip(&outcome.run.faults) {
             if let Some(fault) = fault {
                 let until = scenario.duration.min(step.at + fault.duration().unwrap_or(Millis::NEVER));
@@ -44,7 +45,14 @@ impl<'a> Timeline<'a> {
                     .iter_mut()
                     .filter(|span| filter.matches(span.fault.node(), span.fault.name()))
                     .for_each(|it| it.until = it.until.min(step.at));
+            } else if let Action::Service(job) = step.action {
+                let start = jobs.last().map_or(step.at, |&(_, done)| step.at.max(done));
+                jobs.push((job, start + job.duration(&outcome.run.vehicle)));
             }
+        }
+        for span in &mut spans {
+            let repair = jobs.iter().find(|(job, done)| *done > span.from && job.ends(span.fault));
+            span.until = repair.map_or(span.until, |&(_, done)| span.until.min(done));
         }
         Timeline { outcome, duration: scenario.duration, spans }
     }

@@ -4,6 +4,7 @@ use acnet_car::{Car as _, Error};
 use acnet_catalog::find;
 use acnet_control::Millis;
 use acnet_model::fault::{Fault, FaultFilter, FaultSpec, Param, ParamKind};
+use acnet_model::service::Job;
 use acnet_model::{Access, Assignment, Command, Kind, NodeId, Refusal, Sent, Value};
 use acnet_vehicle::Vehicle;
 use proptest::collection::vec;
@@ -26,6 +27,7 @@ pub(crate) enum Act {
     /// Each of its parameters is drawn by one of the shares, from 0 to 1.
     Inject(NodeId, &'static str, [f64; 4]),
     ClearFaults(NodeId),
+    Service(Job),
     Kill(NodeId),
     Start(NodeId),
 }
@@ -147,6 +149,7 @@ impl Car {
                     self.sim.does(Command::Set(vec![assignment]));
                 }
             }
+            Act::Service(job) => self.sim.does(Command::Service(job)),
             Act::Force(name, number) => self.force(name, number),
             Act::Release(name) => self.sim.does(Command::Release(vec![find(name).unwrap()])),
             Act::Inject(node, name, shares) => match self.drawn_fault(node, name, shares) {

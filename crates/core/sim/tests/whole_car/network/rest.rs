@@ -4,6 +4,7 @@ use acnet_can::{Bus, Frame};
 use acnet_car::{Car as _, Snapshot};
 use acnet_control::Millis;
 use acnet_ecu::Address;
+use acnet_model::service::Job;
 use acnet_model::{NodeId, Sent};
 use acnet_vehicle::Vehicle;
 use proptest::collection::vec;
@@ -79,6 +80,19 @@ fn a_car_does_the_same_whether_or_not_its_buses_are_watched() {
             &events,
         );
     });
+}
+
+#[test]
+fn that_holds_when_a_job_replaces_an_ecu() {
+    let job = Job::new("replace", Some("ipdm"), None).unwrap();
+    let vehicle = Vehicle::builtin("reference").unwrap();
+    let begun = [
+        Act::Inject(NodeId::Ipdm, "bus-off", [1.0; 4]),
+        Act::Service(job),
+        Act::Wait(job.duration(&vehicle)),
+    ];
+    let acts = begun.into_iter().chain(vec![Act::Wait(Millis(70)); 40]);
+    assert_watching_changes_nothing(&vehicle, &Vec::from_iter(acts.map(Event::Act)));
 }
 
 #[test]

@@ -1,12 +1,14 @@
 use acnet_model::NodeId;
 use acnet_model::fault::{COMMON_PARAMS, Fault, FaultSpec, Param, ParamKind};
+use acnet_model::service::Job;
 use acnet_vehicle::Vehicle;
 
 use super::{head, section, vehicles};
 
 const INTRODUCTION: &str = "\
 `acnet fault inject NODE FAULT [KEY=VALUE…]` starts a fault. Each works with no parameters.
-`acnet fault list` shows those that apply to the running vehicle, with the names that their parameters take.";
+`acnet fault list` shows those that apply to the running vehicle, with the names that their parameters take.
+A [repair](../workshop.md#jobs) is given for the default door, side or place, and under \"Every ECU\" for the amp.";
 
 pub(crate) fn page() -> String {
     let is_shared =
@@ -17,17 +19,23 @@ pub(crate) fn page() -> String {
     for node in NodeId::ALL {
         let rows = FaultSpec::of(node)
             .filter(|spec| !is_shared(spec))
-            .map(|spec| row(spec, vehicles(|vehicle| Fault::plain(vehicle, node, spec.name).is_ok())));
-        page += &section(&format!("## {node}"), ["fault", "effect", "parameters", "vehicles"], rows);
+            .map(|spec| row(node, spec, vehicles(|vehicle| Fault::plain(vehicle, node, spec.name).is_ok())));
+        page +=
+            &section(&format!("## {node}"), ["fault", "effect", "parameters", "vehicles", "repair"], rows);
     }
-    let rows = FaultSpec::of(NodeId::Ecm).filter(|spec| is_shared(spec)).map(|spec| row(spec, ecus(spec)));
-    page + &section("## Every ECU", ["fault", "effect", "parameters", "ECUs"], rows)
+    let rows = FaultSpec::of(NodeId::Ecm)
+        .filter(|spec| is_shared(spec))
+        .map(|spec| row(NodeId::Acamp, spec, ecus(spec)));
+    page + &section("## Every ECU", ["fault", "effect", "parameters", "ECUs", "repair"], rows)
 }
 
-fn row(spec: &FaultSpec, applies_to: String) -> [String; 4] {
+fn row(node: NodeId, spec: &FaultSpec, applies_to: String) -> [String; 5] {
     let params: Vec<_> =
         spec.params.iter().map(|it| format!("`{}` ({}): {}", it.name, takes(it), it.doc)).collect();
-    [format!("`{}`", spec.name), spec.doc.to_owned(), params.join("<br>"), applies_to]
+    let on = |id| Fault::plain(&Vehicle::builtin(id).unwrap(), node, spec.name).ok();
+    let jobs = Job::repair_of(&Vehicle::builtin_ids().find_map(on).unwrap());
+    let repair = Vec::from_iter(jobs.iter().map(|job| format!("`{job}`"))).join(", ");
+    [format!("`{}`", spec.name), spec.doc.to_owned(), params.join("<br>"), applies_to, repair]
 }
 
 fn ecus(spec: &FaultSpec) -> String {

@@ -2,6 +2,7 @@
 
 mod diagnostics;
 mod faults;
+mod parts;
 mod values;
 
 use acnet_vehicle::Vehicle;
@@ -15,6 +16,11 @@ fn the_generated_values_page_is_current() {
 #[test]
 fn the_generated_faults_page_is_current() {
     expect_file!["../../../../../../docs/reference/faults.md"].assert_eq(&faults::page());
+}
+
+#[test]
+fn the_generated_parts_page_is_current() {
+    expect_file!["../../../../../../docs/reference/parts.md"].assert_eq(&parts::page());
 }
 
 #[test]
