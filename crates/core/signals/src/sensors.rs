@@ -106,15 +106,25 @@ const C_BY_KOHM: [[f64; 2]; 13] = {
 };
 
 impl Thermistor {
+    pub fn pull_up_ohms(&self) -> f64 {
+        1000.0 * self.pull_up_kohm
+    }
+
     #[inline]
-    pub fn volts(&self, celsius: f64) -> f64 {
+    pub fn ohms(&self, celsius: f64) -> f64 {
         let celsius = celsius.clamp(COLDEST_C, self.hottest_c);
         let table_c = celsius.clamp(KOHM_BY_C[0][0], KOHM_BY_C[12][0]);
         let mut kohm = interpolate(&KOHM_BY_C, table_c);
         if celsius != table_c {
             kohm *= libm::exp(BETA_K * (1.0 / (celsius + ZERO_C_IN_K) - 1.0 / (table_c + ZERO_C_IN_K)));
         }
-        OPEN_V * kohm / (kohm + self.pull_up_kohm)
+        1000.0 * kohm
+    }
+
+    /// At the ECU, in a sound circuit.
+    pub fn volts(&self, celsius: f64) -> f64 {
+        let ohms = self.ohms(celsius);
+        OPEN_V * ohms / (ohms + self.pull_up_ohms())
     }
 
     /// °C, to a tenth.

@@ -19,6 +19,8 @@ pub enum Equipment {
     SunSensor,
     PassengerSunSensor,
     PressureSensor,
+    /// The dual-pressure switch in the A/C ON wire.
+    PressureSwitch,
     /// The compressor's electric control valve.
     ControlValve,
     /// Wires for A/C ON and blower ON, to whichever ECU.
@@ -49,6 +51,7 @@ impl Sections {
             Equipment::SunSensor => wiring.sun_sensors >= 1,
             Equipment::PassengerSunSensor => wiring.sun_sensors >= 2,
             Equipment::PressureSensor => self.ecm.pressure_cut.is_some(),
+            Equipment::PressureSwitch => self.pressure_switch.is_some(),
             Equipment::ControlValve => self.plant.compressor.kind == CompressorKind::Ecv,
             Equipment::RequestWires => wiring.request_path != RequestPath::AmpCan,
             Equipment::RequestPath(path) => wiring.request_path == path,

@@ -6,7 +6,7 @@ use acnet_vehicle::{DoorMotors, Equipment, RequestPath};
 use super::Failure::{Offset, Open, Reads, Short};
 use super::Sensor::{Ambient, Coolant, InVehicle, Intake, Pedal, Pressure, Speed, Sun};
 use super::params::Given;
-use super::{Effect, Failure, FaultSpec, LeakPlace, Param, ParamKind, Part, Physical, Sensor};
+use super::{Effect, Failure, FaultSpec, LeakPlace, Param, ParamKind, Part, Physical, Run, Sensor};
 use crate::{NodeId, Refusal};
 
 const CELSIUS: Param = Param::number("celsius", [-60.0, 60.0], "10", "The °C added to the reading.");
@@ -15,6 +15,11 @@ const KPH: Param = Param::number("kph", [-250.0, 250.0], "20", "The km/h added t
 const HIGH_MPA: Param = Param::number("mpa", [-0.1, 4.3], "3.3", "The gauge pressure that it reports.");
 const LOW_MPA: Param = Param { default: Some("0.1"), ..HIGH_MPA };
 const SEVERITY: Param = Param::number("severity", [0.0, 1.0], "1", "From 0, sound, to 1, the textbook case.");
+const COIL_OHMS: Param = Param::number("ohms", [0.0, 1e6], "5", "The resistance that it adds.");
+const MOTOR_OHMS: Param = Param { default: Some("1"), ..COIL_OHMS };
+const VALVE_OHMS: Param = Param { default: Some("30"), ..COIL_OHMS };
+const SIGNAL_OHMS: Param = Param { default: Some("2000"), ..COIL_OHMS };
+const SENSOR_GROUND_OHMS: Param = Param { default: Some("1000"), ..COIL_OHMS };
 const SIDE: Param =
     Param { name: "side", doc: "Which sun sensor.", kind: ParamKind::Side, default: Some("driver") };
 const DOOR: Param =
@@ -58,34 +63,45 @@ const REQUEST_WIRES: &[FaultSpec] = faults! {
 };
 
 const ACAMP: &[FaultSpec] = faults! {
-    "ambient-sensor-open" [] "The ambient sensor's circuit is open." => |it| sensor(it, Ambient, Open);
-    "ambient-sensor-short" [] "The ambient sensor is shorted to ground." => |it| sensor(it, Ambient, Short);
-    "ambient-sensor-offset" [CELSIUS] "The ambient sensor reads wrong, but in range."
+    "ambient-sensor-open" [] "The ambient sensor is open inside." => |it| sensor(it, Ambient, Open);
+    "ambient-sensor-short" [] "The ambient sensor is shorted inside." => |it| sensor(it, Ambient, Short);
+    "ambient-sensor-offset" [CELSIUS] "The ambient sensor has the wrong resistance, but in range."
         => |it| sensor(it, Ambient, Offset(it.number(&CELSIUS)?));
-    "in-vehicle-sensor-open" [] "The in-vehicle sensor's circuit is open." => |it| sensor(it, InVehicle, Open);
-    "in-vehicle-sensor-short" [] "The in-vehicle sensor is shorted to ground."
+    "in-vehicle-sensor-open" [] "The in-vehicle sensor is open inside." => |it| sensor(it, InVehicle, Open);
+    "in-vehicle-sensor-short" [] "The in-vehicle sensor is shorted inside."
         => |it| sensor(it, InVehicle, Short);
-    "in-vehicle-sensor-offset" [CELSIUS] "The in-vehicle sensor reads wrong, but in range."
+    "in-vehicle-sensor-offset" [CELSIUS] "The in-vehicle sensor has the wrong resistance, but in range."
         => |it| sensor(it, InVehicle, Offset(it.number(&CELSIUS)?));
-    "intake-sensor-open" [] "The circuit of the sensor on the evaporator is open."
+    "intake-sensor-open" [] "The sensor on the evaporator is open inside."
         => |it| sensor(it, Intake, Open);
-    "intake-sensor-short" [] "The sensor on the evaporator is shorted to ground."
+    "intake-sensor-short" [] "The sensor on the evaporator is shorted inside."
         => |it| sensor(it, Intake, Short);
-    "intake-sensor-offset" [CELSIUS] "The sensor on the evaporator reads wrong, but in range."
+    "intake-sensor-offset" [CELSIUS] "The sensor on the evaporator has the wrong resistance, but in range."
         => |it| sensor(it, Intake, Offset(it.number(&CELSIUS)?));
-    "sunload-sensor-open" [SIDE] "A sun sensor's circuit is open." => |it| sensor(it, Sun, Open);
-    "sunload-sensor-short" [SIDE] "A sun sensor is shorted to ground." => |it| sensor(it, Sun, Short);
-    "sunload-sensor-offset" [SIDE, WM2] "A sun sensor reads wrong, but in range."
+    "sunload-sensor-open" [SIDE] "A sun sensor is open inside." => |it| sensor(it, Sun, Open);
+    "sunload-sensor-short" [SIDE] "A sun sensor is shorted inside." => |it| sensor(it, Sun, Short);
+    "sunload-sensor-offset" [SIDE, WM2] "A sun sensor has the wrong resistance, but in range."
         => |it| sensor(it, Sun, Offset(it.number(&WM2)?));
     "door-stuck" [DOOR] "A door is jammed where it stands. A step motor loses its steps."
         => |it| door(it).map(Effect::DoorStuck);
-    "door-motor-open" [DOOR] "A wire to a door's motor is broken, so the door stays where it stands."
+    "door-motor-open" [DOOR] "The wire to terminal 1 of a door's motor is broken, so the door stays where it stands."
         => |it| door(it).map(Effect::DoorMotorOpen);
-    "door-pbr-open" [DOOR] "The wire from a door's position sensor is broken." => door_pbr_open;
-    "door-line-open" [] "The line that the doors' LCUs share is broken." => |it| part(it, Part::DoorLineOpen);
-    "blower-open" [] "The blower motor's circuit is open." => |it| part(it, Part::BlowerOpen);
+    "door-pbr-open" [DOOR] "The signal wire from a door's position sensor is broken." => door_pbr_open;
+    "door-line-open" [] "The line that the doors' LCUs share is broken, between the amp and its splice." => |it| part(it, Part::DoorLineOpen);
+    "blower-open" [] "The blower motor's winding is open." => |it| part(it, Part::BlowerOpen);
     "ac-output-open" [] "The amp's output cannot ground the A/C ON wire." => |it| part(it, Part::AcOutputOpen);
-    "panel-link-lost" [] "The amp hears nothing from its panel." => |it| part(it, Part::PanelLinkLost);
+    "panel-link-lost" [] "The wire between the amp and its panel is broken." => |it| part(it, Part::PanelLinkLost);
+    "blower-feed-corroded" [MOTOR_OHMS] "The wire from the relay to the blower is corroded, which slows it."
+        => |it| corroded(it, Run::BlowerFeed, &MOTOR_OHMS);
+    "blower-ground-corroded" [MOTOR_OHMS] "The blower's ground, from the amp to the body, is corroded, which slows it."
+        => |it| corroded(it, Run::BlowerGround, &MOTOR_OHMS);
+    "intake-wire-corroded" [SIGNAL_OHMS] "The intake sensor's signal wire is corroded, so it reads cold."
+        => |it| corroded(it, Run::IntakeSensorWire, &SIGNAL_OHMS);
+    "in-vehicle-wire-corroded" [SIGNAL_OHMS] "The in-vehicle sensor's signal wire is corroded, so it reads cold."
+        => |it| corroded(it, Run::InVehicleSensorWire, &SIGNAL_OHMS);
+    "sensor-ground-corroded" [SENSOR_GROUND_OHMS]
+        "The ground wire that the amp's sensors share is corroded, so all read cold, and the sun weak."
+        => |it| corroded(it, Run::SensorGround, &SENSOR_GROUND_OHMS);
 };
 
 const ECM: &[FaultSpec] = faults! {
@@ -93,14 +109,14 @@ const ECM: &[FaultSpec] = faults! {
         => |it| sensor(it, Pressure, Reads(it.number(&HIGH_MPA)?));
     "low-pressure" [LOW_MPA] "The pressure sensor reports too low a pressure."
         => |it| sensor(it, Pressure, Reads(it.number(&LOW_MPA)?));
-    "pressure-sensor-open" [] "The pressure sensor's circuit is open." => |it| sensor(it, Pressure, Open);
-    "pressure-sensor-short" [] "The pressure sensor is shorted to ground." => |it| sensor(it, Pressure, Short);
-    "coolant-sensor-open" [] "The coolant sensor's circuit is open." => |it| sensor(it, Coolant, Open);
-    "coolant-sensor-short" [] "The coolant sensor is shorted to ground." => |it| sensor(it, Coolant, Short);
+    "pressure-sensor-open" [] "The pressure sensor's output is open inside." => |it| sensor(it, Pressure, Open);
+    "pressure-sensor-short" [] "The pressure sensor's output is shorted to its ground inside." => |it| sensor(it, Pressure, Short);
+    "coolant-sensor-open" [] "The coolant sensor is open inside." => |it| sensor(it, Coolant, Open);
+    "coolant-sensor-short" [] "The coolant sensor is shorted inside." => |it| sensor(it, Coolant, Short);
     "high-load" [] "The pedal sensor reports a floored pedal." => |it| sensor(it, Pedal, Reads(100.0));
-    "pedal-sensor-open" [] "The pedal sensor's circuit is open, which counts as a released pedal."
+    "pedal-sensor-open" [] "The pedal sensor's wiper is open, which counts as a released pedal."
         => |it| sensor(it, Pedal, Open);
-    "crank-sensor-open" [] "The crank sensor's circuit is open, so the ECM reads 0 rpm. The engine runs on."
+    "crank-sensor-open" [] "The crank sensor's winding is open, so the ECM reads 0 rpm. The engine runs on."
         => |it| part(it, Part::CrankSensorOpen);
 };
 
@@ -109,8 +125,8 @@ const BCM: &[FaultSpec] = faults! {
         => |it| part(it, Part::DoorSwitchOpen);
     "defogger-switch-open" [] "The wire from the rear defogger's switch is broken."
         => |it| part(it, Part::DefoggerSwitchOpen);
-    "blower-relay-open" [] "The circuit of the blower's relay is open." => |it| part(it, Part::BlowerRelayOpen);
-    "defogger-relay-open" [] "The circuit of the rear defogger's relay is open."
+    "blower-relay-open" [] "The coil of the blower's relay is open." => |it| part(it, Part::BlowerRelayOpen);
+    "defogger-relay-open" [] "The coil of the rear defogger's relay is open."
         => |it| part(it, Part::DefoggerRelayOpen);
 };
 
@@ -120,12 +136,24 @@ const IPDM: &[FaultSpec] = faults! {
     "ac-fuse-blown" [] "The clutch's 10 A fuse has blown." => |it| part(it, Part::AcFuseBlown);
     "clutch-wire-open" [] "The wire to the compressor's clutch is broken."
         => |it| part(it, Part::ClutchWireOpen);
-    "ecv-open" [] "The circuit of the compressor's control valve is open." => |it| part(it, Part::EcvOpen);
-    "fan-relay-open" [] "The cooling fan's relay does not close." => |it| part(it, Part::FanRelayOpen);
+    "clutch-wire-shorted" [] "The wire to the clutch is shorted to ground, and blows the fuse whenever the relay closes."
+        => |it| part(it, Part::ClutchWireShorted);
+    "clutch-wire-corroded" [COIL_OHMS] "The wire to the clutch is corroded. Below 7.5 V the clutch does not pull in."
+        => |it| corroded(it, Run::ClutchWire, &COIL_OHMS);
+    "compressor-ground-corroded" [COIL_OHMS] "The ground of the compressor's case, and so of its clutch, is corroded."
+        => |it| corroded(it, Run::CompressorGround, &COIL_OHMS);
+    "ecv-open" [] "The coil of the compressor's control valve is open." => |it| part(it, Part::EcvOpen);
+    "ecv-wire-corroded" [VALVE_OHMS] "The wire to the control valve is corroded, which shortens the stroke."
+        => |it| corroded(it, Run::EcvWire, &VALVE_OHMS);
+    "fan-relay-open" [] "The coil of the cooling fan's relay is open." => |it| part(it, Part::FanRelayOpen);
+    "fan-wire-corroded" [MOTOR_OHMS] "The wire from the relay to the cooling fan is corroded, which slows it."
+        => |it| corroded(it, Run::FanWire, &MOTOR_OHMS);
+    "fan-ground-corroded" [MOTOR_OHMS] "The cooling fan's ground, from the IPDM E/R to the body, is corroded, which slows it."
+        => |it| corroded(it, Run::FanGround, &MOTOR_OHMS);
 };
 
 const METER: &[FaultSpec] = faults! {
-    "speed-input-lost" [] "The speed sensor's line is open." => |it| sensor(it, Speed, Open);
+    "speed-input-lost" [] "The speed sensor's signal wire is broken." => |it| sensor(it, Speed, Open);
     "speed-offset" [KPH] "The speed sensor reads wrong." => |it| sensor(it, Speed, Offset(it.number(&KPH)?));
 };
 
@@ -207,6 +235,15 @@ fn request_wire(given: &Given, part: Part) -> Result<Effect, Refusal> {
     let reason = format!("no request wire goes to its {}{instead}", given.node.title());
     given.require(receiver == Some(given.node), &reason)?;
     Ok(Effect::Part(part))
+}
+
+fn corroded(given: &Given, run: Run, ohms: &Param) -> Result<Effect, Refusal> {
+    match run {
+        Run::EcvWire => given.needs(Equipment::ControlValve, "its compressor has no control valve")?,
+        Run::InVehicleSensorWire => given.needs(Equipment::InVehicleSensor, "it has no in-vehicle sensor")?,
+        _ => {}
+    }
+    Ok(Effect::Corroded(run, given.number(ohms)?))
 }
 
 fn part(given: &Given, part: Part) -> Result<Effect, Refusal> {

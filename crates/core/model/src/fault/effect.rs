@@ -17,6 +17,8 @@ pub enum Effect {
     DoorPbrOpen(Door),
     IgnitionWireOpen(NodeId),
     Part(Part),
+    /// With the ohms that it adds.
+    Corroded(Run, f64),
     /// With its severity.
     Physical(Physical, f64),
     /// With its severity.
@@ -100,8 +102,31 @@ pub enum Part {
     AcRelayWelded,
     AcFuseBlown,
     ClutchWireOpen,
+    ClutchWireShorted,
     EcvOpen,
     FanRelayOpen,
+}
+
+impl From<Part> for Effect {
+    fn from(part: Part) -> Effect {
+        Effect::Part(part)
+    }
+}
+
+/// A run of wire, or a ground, that can corrode.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Run {
+    ClutchWire,
+    CompressorGround,
+    EcvWire,
+    FanWire,
+    FanGround,
+    BlowerFeed,
+    BlowerGround,
+    IntakeSensorWire,
+    InVehicleSensorWire,
+    /// The one that the amp's sensors share.
+    SensorGround,
 }
 
 /// A parameter of the physical model.

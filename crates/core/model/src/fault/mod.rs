@@ -14,7 +14,7 @@ use acnet_control::Millis;
 use acnet_text::did_you_mean;
 use acnet_vehicle::Vehicle;
 
-pub use effect::{Effect, Failure, LeakPlace, NetworkEffect, Part, Physical, Sensor};
+pub use effect::{Effect, Failure, LeakPlace, NetworkEffect, Part, Physical, Run, Sensor};
 pub use filter::FaultFilter;
 use params::Given;
 pub use params::{COMMON_PARAMS, Param, ParamKind};
