@@ -9,6 +9,9 @@ use crate::panel::{Selections, Settings};
 use crate::sensors::Sensors;
 use crate::temperature::Zones;
 
+/// AUTO's intakes, from the most cooling to the least.
+const INTAKES: [Intake; 3] = [Intake::Recirc, Intake::PartFresh, Intake::Fresh];
+
 #[derive(Clone, Default)]
 pub(crate) struct AirPath {
     mode_stage: usize,
@@ -47,7 +50,12 @@ impl AirPath {
             Mode::Foot if self.is_frosty => Mode::DefFoot,
             mode => mode,
         };
-        commands.intake = forced_intake(amp, wishes, commands.mode).or(wishes.intake).unwrap_or(auto_intake);
+        commands.intake = if !wishes.on && amp.doors.fresh_when_off {
+            Intake::Fresh
+        } else {
+            wishes.fixed_intake(&amp.doors).or(wishes.intake).unwrap_or(auto_intake)
+        };
+        // DOR-10: any other mode that the driver chooses shuts a separate defroster door.
         commands.defroster_pct = if commands.mode == Mode::Def { 100.0 } else { auto_defroster_pct };
     }
 
@@ -58,7 +66,8 @@ impl AirPath {
 
     /// DOR-3: VENT, B/L and FOOT as the air gets warmer. Sun keeps it at the face for longer.
     fn auto_mode(&mut self, figures: &Automatic, zones: &Zones, sensors: &Sensors) -> Mode {
-        let angle_pct = zones.driver_pct() - figures.mode_sun_pct_per_kwm2 * sensors.mean_sun_wm2() / 1000.0;
+        let [driver_pct, ..] = zones.for_output(figures.evaporator.moves_mode);
+        let angle_pct = driver_pct - figures.mode_sun_pct_per_kwm2 * sensors.mean_sun_wm2() / 1000.0;
         self.mode_stage = stage(self.mode_stage, angle_pct, &figures.mode_up_pct, &figures.mode_down_pct);
         [Mode::Vent, Mode::BiLevel, Mode::Foot][self.mode_stage]
     }
@@ -66,25 +75,14 @@ impl AirPath {
     /// DOR-5: recirculation while much cooling is wanted, and fresh air otherwise.
     fn auto_intake(&mut self, figures: &Automatic, zones: &Zones, cools: bool) -> Intake {
         let follows_all = figures.intake_follows_sun_and_compressor;
-        let angle_pct = zones.driver_pct() + if follows_all { 0.0 } else { zones.sun_pct };
-        self.intake_stage =
-            stage(self.intake_stage, angle_pct, &figures.intake_up_pct, &figures.intake_down_pct);
-        match self.intake_stage {
-            _ if follows_all && !cools => Intake::Fresh,
-            0 => Intake::Recirc,
-            1 if figures.part_fresh.is_some() => Intake::PartFresh,
-            _ => Intake::Fresh,
+        let [driver_pct, ..] = zones.for_output(figures.evaporator.moves_intake);
+        let angle_pct = driver_pct + if follows_all { 0.0 } else { zones.sun_pct };
+        let next = stage(self.intake_stage, angle_pct, &figures.intake_up_pct, &figures.intake_down_pct);
+        // With no part-fresh step, the door keeps its place across that band. It would hunt in a narrower one,
+        // since outside air adds more load than that band is wide.
+        if INTAKES[next] != Intake::PartFresh || figures.part_fresh.is_some() {
+            self.intake_stage = next;
         }
+        if follows_all && !cools { Intake::Fresh } else { INTAKES[self.intake_stage] }
     }
-}
-
-/// DOR-6: the modes that allow only one intake, whatever was chosen.
-fn forced_intake(amp: &Amp, wishes: &Selections, mode: Mode) -> Option<Intake> {
-    let is_fresh = match mode {
-        _ if !wishes.on && amp.doors.fresh_when_off => true,
-        Mode::Def => amp.doors.fresh_in_def,
-        Mode::Foot | Mode::DefFoot => amp.doors.fresh_in_foot,
-        _ => false,
-    };
-    is_fresh.then_some(Intake::Fresh).or(wishes.max_ac.then_some(Intake::Recirc))
 }

@@ -81,7 +81,7 @@ fn target_pct(amp: &Amp, demand: &Demand, sensors: &Sensors) -> f64 {
     let (None, Some(figures)) = (demand.wishes.fan, &amp.automatic) else {
         return amp.blower.duty_pct[demand.wishes.fan.unwrap_or(1) as usize - 1];
     };
-    let [driver_pct, passenger_pct, _] = demand.zones.angles_pct;
+    let [driver_pct, passenger_pct, _] = demand.zones.for_output(figures.evaporator.moves_blower);
     let blows_at_face = matches!(demand.commands.mode, Mode::Vent | Mode::BiLevel);
     let sun_minimum = figures.sun_minimum.as_ref().filter(|_| blows_at_face);
     let least_pct = sun_minimum.map_or(0.0, |it| interpolate(&it.duty_pct, sensors.mean_sun_wm2()));

@@ -11,6 +11,7 @@ mod outputs;
 mod panel;
 mod self_test;
 mod sensors;
+mod sides;
 mod temperature;
 mod values;
 mod workshop;
@@ -29,10 +30,11 @@ use doors::Doors;
 use fail_safe::FailSafe;
 use inputs::{Converters, Inputs};
 use outputs::Commands;
-use panel::{Action, Memory, Selections};
+use panel::{Action, Memory, Running, Selections};
 use self_test::SelfTest;
 use sensors::Sensors;
-use temperature::Temperature;
+use sides::Sides;
+use temperature::{Climate, Temperature};
 
 #[derive(Clone)]
 pub struct Acamp {
@@ -42,11 +44,12 @@ pub struct Acamp {
     /// The number of the driver's last action that it carried out.
     action_done: u64,
     memory: Memory,
-    /// The selections in force: the driver's, unless MAX DEF, a fail-safe or a self-test stands in.
+    /// The selections in force: the driver's, unless a MAX switch, a fail-safe or a self-test stands in.
     wishes: Selections,
     inputs: Inputs,
     converters: Converters,
     sensors: Sensors,
+    sides: Sides,
     fail_safe: FailSafe,
     self_test: SelfTest,
     temperature: Temperature,
@@ -77,6 +80,7 @@ impl Logic for Acamp {
             inputs: Inputs::default(),
             converters: Converters::default(),
             sensors: Sensors::default(),
+            sides: Sides::default(),
             fail_safe: FailSafe::default(),
             self_test: SelfTest::default(),
             temperature: Temperature::default(),
@@ -138,22 +142,32 @@ impl Acamp {
         if action.control == PanelControl::Ac && !action.is_on() {
             self.compressor.switched_off();
         }
-        let fan = self.blower.speed(&self.vehicle.amp.blower);
-        self.memory.selections.apply(action, fan, self.air_path.chosen_mode(), self.commands.intake);
+        let amp = &self.vehicle.amp;
+        let running = Running {
+            fan: self.blower.speed(&amp.blower),
+            mode: self.air_path.chosen_mode(),
+            intake: self.commands.intake,
+        };
+        self.memory.selections.apply(amp, action, running);
     }
 
     /// Runs the rules, each from what the ones before it decided.
     fn control(&mut self, cycle: &Cycle) {
         let Acamp { vehicle, inputs, sensors, memory, .. } = self;
         let amp = &vehicle.amp;
-        let mut wishes = memory.selections.with_max_def();
+        let mut wishes = memory.selections.in_force();
         self.fail_safe.step(amp, inputs, sensors, cycle.now, &mut wishes);
         self.self_test.override_wishes(&mut wishes);
 
-        let blows = self.commands.blower_duty_pct > 0.0;
-        let zones = self.temperature.step(vehicle, &wishes, &memory.settings, sensors, blows, cycle.dt_s);
+        self.sides.step(amp, wishes.dual, inputs, sensors, &self.commands, cycle.dt_s);
+        let climate = Climate {
+            sensors,
+            sides_c: self.sides.cabin_c(sensors),
+            blows: self.commands.blower_duty_pct > 0.0,
+        };
+        let zones = self.temperature.step(vehicle, &wishes, &memory.settings, &climate, cycle.dt_s);
         self.air_path.step(amp, &wishes, &memory.settings, &zones, sensors, &mut self.commands);
-        self.commands.air_mix_pct = zones.air_mix_pct();
+        self.commands.air_mix_pct = zones.air_mix_pct(amp.automatic.as_ref());
 
         // REQ-1 and REQ-6: blower ON needs a fan speed, and the ignition on.
         self.commands.blower_on = wishes.on && cycle.ignition.is_on();

@@ -1,10 +1,14 @@
 //! What the amp has decided, and how it sends that.
 
+use acnet_control::Millis;
 use acnet_ecu::Cycle;
 use acnet_signals::{Intake, Mode, can, pins};
 use acnet_vehicle::Equipment;
 
 use crate::Acamp;
+
+/// A flashing lamp is lit for this long, and then dark for as long (assumed).
+const FLASH: Millis = Millis(500);
 
 #[derive(Clone)]
 pub(crate) struct Commands {
@@ -56,7 +60,7 @@ pub(crate) fn write(amp: &Acamp, cycle: &mut Cycle) {
         memory_write: amp.memory.pack(),
         action_done: amp.action_done,
     });
-    let mut display = display(amp);
+    let mut display = display(amp, cycle.now);
     amp.self_test.show(amp, cycle.now, &mut display);
     cycle.put(display);
 }
@@ -68,14 +72,26 @@ pub(crate) fn ac_led(amp: &Acamp) -> bool {
     amp.inputs.ignition.is_on() && wishes.on && (wishes.max_ac || (wishes.ac && !is_masked))
 }
 
-fn display(amp: &Acamp) -> pins::PanelDisplay {
+/// DOR-8: it flashes while the doors find their zero.
+fn def_lamp(amp: &Acamp, now: Millis) -> bool {
+    let is_lit = if amp.doors.is_finding_zero() {
+        (now.0 / FLASH.0).is_multiple_of(2)
+    } else {
+        amp.wishes.mode == Some(Mode::Def)
+    };
+    is_lit && amp.inputs.ignition.is_on()
+}
+
+fn display(amp: &Acamp, now: Millis) -> pins::PanelDisplay {
     let (wishes, kept) = (&amp.wishes, &amp.memory.selections);
     // While the system is off, the panel shows the intake that will return.
-    let resting_intake = wishes.intake.filter(|_| !wishes.on);
+    let resting_intake =
+        if wishes.on { None } else { wishes.fixed_intake(&amp.vehicle.amp.doors).or(wishes.intake) };
     pins::PanelDisplay {
         show_auto: wishes.is_auto(),
         show_ac: wishes.ac,
         ac_led: ac_led(amp),
+        def_lamp: def_lamp(amp, now),
         show_max_ac: wishes.max_ac,
         show_max_def: wishes.max_def,
         show_dual: wishes.dual,

@@ -54,6 +54,13 @@ pub(crate) const READINGS: &[Reading<Acamp>] = &[
         Spec::celsius("acamp.in_vehicle_c", "Cabin temperature, as recognised."),
         |it| it.inputs.in_vehicle_c.map(|_| it.sensors.in_vehicle_c).into(),
     ),
+    Reading::inner(
+        Spec::celsius("acamp.driver_cabin_c", "The driver's side, as it reckons with DUAL on."),
+        |it| side_c(it, 0),
+    ),
+    Reading::inner(Spec::celsius("acamp.passenger_cabin_c", "The passenger's side, likewise."), |it| {
+        side_c(it, 1)
+    }),
     Reading::monitored(
         0x1112,
         Spec::celsius("acamp.intake_c", "Evaporator temperature, as recognised."),
@@ -147,6 +154,11 @@ pub(crate) const READINGS: &[Reading<Acamp>] = &[
 /// An output that only some vehicles have.
 fn output(amp: &Acamp, test: &ActiveTest, value: f64) -> Value {
     amp.vehicle.meets(test.needs).then_some(value).into()
+}
+
+fn side_c(amp: &Acamp, side: usize) -> Value {
+    let is_known = amp.inputs.in_vehicle_c.is_some() && amp.vehicle.meets(workshop::PASSENGER_AIR_MIX.needs);
+    is_known.then(|| amp.sides.cabin_c(&amp.sensors)[side]).into()
 }
 
 fn fan_stage(amp: &Acamp, which: usize) -> Value {

@@ -11,7 +11,7 @@ pub(super) struct Ecv {
 }
 
 impl Ecv {
-    /// The duty. `intake_c` is `None` while no cooling is wanted, or the sensor has failed.
+    /// The duty. It and `intake_c` are `None` while no cooling is wanted, or the sensor has failed.
     pub(super) fn step(
         &mut self,
         figures: &acnet_vehicle::Ecv,
@@ -19,7 +19,7 @@ impl Ecv {
         intake_c: Option<f64>,
         is_flat_out: bool,
         dt_s: f64,
-    ) -> f64 {
+    ) -> Option<f64> {
         self.duty_pct = intake_c.map(|intake_c| {
             let above_c = intake_c - settings.evaporator_limit_c(figures);
             let change_pct = interpolate(&figures.rate_pct_per_s, above_c.abs()) * dt_s;
@@ -30,6 +30,6 @@ impl Ecv {
                 Some(duty_pct) => (duty_pct - change_pct).max(0.0),
             }
         });
-        self.duty_pct.unwrap_or(0.0)
+        self.duty_pct
     }
 }

@@ -3,11 +3,11 @@
 mod defrost;
 mod ecv;
 mod freeze;
+mod oil;
 
-use acnet_control::{Millis, OneShot};
 use acnet_ecu::Cycle;
 use acnet_model::named_enum;
-use acnet_signals::{Ignition, Mode};
+use acnet_signals::Mode;
 use acnet_vehicle::Vehicle;
 
 use crate::inputs::{Inputs, valid};
@@ -17,6 +17,7 @@ use crate::sensors::Sensors;
 use defrost::DefrostRequest;
 use ecv::Ecv;
 use freeze::Freeze;
+use oil::OilCirculation;
 
 named_enum! {
     /// Why the amp withholds A/C ON. When several hold, the first in this order is named.
@@ -38,7 +39,7 @@ pub(crate) struct Compressor {
     defrost: DefrostRequest,
     freeze: Freeze,
     ecv: Ecv,
-    oil_circulation: OneShot,
+    oil: OilCirculation,
     /// FAN-1: the speed stage and the pressure stage, from 0.
     pub(crate) fan_stages: [usize; 2],
     pub(crate) off_reason: OffReason,
@@ -60,7 +61,8 @@ impl Compressor {
         let amp = &vehicle.amp;
         let for_defrost = self.defrost.step(amp, wishes, commands.blower_on, cycle.now);
         let is_wanted = commands.blower_on && (wishes.ac || wishes.max_ac || for_defrost);
-        let circulates_oil = self.circulate_oil(vehicle, inputs, cycle.now);
+        self.oil.step(vehicle, inputs, cycle.now);
+        let circulates_oil = self.oil.is_asked_for(cycle.now);
         commands.blower_on |= circulates_oil;
 
         let is_full_cold = wishes.driver.celsius() <= amp.panel.full_cold_c;
@@ -79,7 +81,10 @@ impl Compressor {
 
         commands.ecv_duty_pct = amp.ecv.as_ref().map_or(0.0, |figures| {
             let is_flat_out = is_full_cold || commands.mode == Mode::Def;
-            self.ecv.step(figures, settings, sensors.intake_c.filter(|_| is_wanted), is_flat_out, cycle.dt_s)
+            let intake_c = sensors.intake_c.filter(|_| is_wanted);
+            // CMP-4: with no current in its valve the compressor has no stroke, and would move no oil.
+            let idle_pct = if self.oil.is_running(cycle.now) { 100.0 } else { 0.0 };
+            self.ecv.step(figures, settings, intake_c, is_flat_out, cycle.dt_s).unwrap_or(idle_pct)
         });
 
         // FAN-1 and FAN-2: the fan strength goes by stages of speed and pressure, while cooling is wanted.
@@ -93,18 +98,5 @@ impl Compressor {
     /// The driver has turned the A/C switch off.
     pub(crate) fn switched_off(&mut self) {
         self.defrost.release();
-    }
-
-    /// CMP-4: the compressor runs for some seconds after a start, to spread its oil. The amp must have seen the
-    /// start, so one that boots beside a running engine does nothing.
-    fn circulate_oil(&mut self, vehicle: &Vehicle, inputs: &Inputs, now: Millis) -> bool {
-        let Some(figures) = &vehicle.amp.oil_circulation else { return false };
-        let is_stopped = inputs.ignition != Ignition::On || inputs.engine_rpm == Some(0.0);
-        if inputs.battery_v.is_some() && is_stopped {
-            self.oil_circulation.arm();
-        } else if inputs.engine_rpm.is_some_and(|rpm| rpm >= vehicle.ecm.load_cut.low_release_rpm) {
-            self.oil_circulation.fire(now, figures.run_s);
-        }
-        self.oil_circulation.is_on(now)
     }
 }

@@ -77,7 +77,7 @@ impl Doors {
         let wiring = &vehicle.wiring;
         match wiring.door_motors {
             DoorMotors::Lcu => self.line.step(wiring, &self.fitted, &mut self.known, is_tick, cycle),
-            DoorMotors::Stepper => self.steppers.step(wiring, &mut self.known, is_tick, cycle),
+            DoorMotors::Stepper => self.steppers.step(vehicle, &mut self.known, is_tick, cycle),
             DoorMotors::DcPbr => self.dc_motors.follow_pbrs(&self.fitted, &mut self.known, cycle),
         }
         if wiring.plain_intake_motor {

@@ -2,7 +2,7 @@
 
 use acnet_ecu::Cycle;
 use acnet_signals::{Door, STEP_COUNTS, pins};
-use acnet_vehicle::Wiring;
+use acnet_vehicle::Vehicle;
 
 use super::{ByDoor, Known};
 
@@ -17,6 +17,9 @@ pub(super) struct Steppers {
     /// Steps forward less steps back, for each of [`DOORS`].
     counts: [i64; 3],
     reset_steps_left: u32,
+    /// How often the ignition has stopped a moving door since the last reset. A loss of power brings a reset
+    /// anyway, so this needs no place in the amp's memory.
+    stops: u32,
 }
 
 impl Steppers {
@@ -26,22 +29,33 @@ impl Steppers {
     }
 
     pub(super) fn find_zero(&mut self) {
-        self.reset_steps_left = RESET_STEPS;
+        (self.reset_steps_left, self.stops) = (RESET_STEPS, 0);
     }
 
     pub(super) fn is_finding_zero(&self) -> bool {
         self.reset_steps_left > 0
     }
 
+    /// DOR-8: a motor that is cut off while it turns may slip a step, so enough of those call for a reset.
+    fn count_stop(&mut self, figures: &acnet_vehicle::Doors) {
+        self.stops = self.stops.saturating_add(1);
+        if figures.zero_reset && self.stops >= figures.reset_after_stops {
+            self.find_zero();
+        }
+    }
+
     pub(super) fn step(
         &mut self,
-        wiring: &Wiring,
+        vehicle: &Vehicle,
         known: &mut ByDoor<Known>,
         is_tick: bool,
         cycle: &mut Cycle,
     ) {
         let mut coils = [0; 3];
-        let motors = DOORS.len() - usize::from(wiring.plain_intake_motor);
+        let motors = DOORS.len() - usize::from(vehicle.wiring.plain_intake_motor);
+        if !cycle.ignition.is_on() && DOORS[..motors].iter().any(|door| known[*door as usize].is_moving) {
+            self.count_stop(&vehicle.amp.doors);
+        }
         for (place, door) in DOORS[..motors].iter().enumerate() {
             let door = &mut known[*door as usize];
             let direction = if self.is_finding_zero() {

@@ -4,4 +4,4 @@ mod memory;
 mod selections;
 
 pub(crate) use memory::{Memory, Settings};
-pub(crate) use selections::{Action, Dial, Selections};
+pub(crate) use selections::{Action, Dial, Running, Selections};

@@ -32,6 +32,8 @@ pub(super) struct Steps {
     /// The actuator pattern, or the temperature.
     page: usize,
     is_trimming: bool,
+    /// Where the dial was last turned to in this test, and which way that was.
+    last_turn: Option<(Dial, Ordering)>,
 }
 
 impl Steps {
@@ -55,9 +57,22 @@ impl Steps {
         }
     }
 
-    /// A turn is one step, however far it goes. The dial really moves, so the next turn starts from there.
+    /// Which way the dial went. The set temperature stays as it is, so a panel that counts from it sends the
+    /// same setting for each further click. At an end of the dial, that is the end itself.
+    fn direction(&mut self, dial: Dial, set: Dial) -> Ordering {
+        let (from, last) = self.last_turn.unwrap_or((set, Ordering::Equal));
+        let turn = match dial {
+            Dial::HOTTEST => Ordering::Greater,
+            Dial::COLDEST => Ordering::Less,
+            _ => dial.cmp(&from).then(last),
+        };
+        self.last_turn = Some((dial, turn));
+        turn
+    }
+
+    /// A turn is one step, however far it goes.
     fn turn_dial(&mut self, dial: Dial, memory: &mut Memory) {
-        let turn = dial.cmp(&std::mem::replace(&mut memory.selections.driver, dial));
+        let turn = self.direction(dial, memory.selections.driver);
         if self.is_trimming {
             let trim_c = memory.settings.temperature_trim_c() + 0.5 * f64::from(turn as i8);
             memory.settings.set_temperature_trim_c(trim_c);

@@ -4,6 +4,10 @@ use acnet_control::interpolate;
 use acnet_signals::Mode;
 use acnet_vehicle::{DoorLetter, Vehicle};
 
+// Places among the six outlets.
+const FRONT_FOOT: usize = 3;
+const DEFROSTER: usize = 5;
+
 #[derive(Clone)]
 pub(crate) struct Outlets {
     stops_pct: Vec<(Mode, f64)>,
@@ -27,16 +31,16 @@ impl Outlets {
         }
     }
 
-    /// Percent of the air at each outlet: linear between the stops. Where the defroster has a door of
-    /// its own, the mode door alone gets no further than D/F, and that door leads on to DEF (assumed).
+    /// Percent of the air at each outlet: linear between the stops.
     pub(crate) fn shares_pct(&self, mode_door_pct: f64, defroster_door_pct: Option<f64>) -> [f64; 6] {
-        self.curves.each_ref().map(|curve| match defroster_door_pct {
-            None => interpolate(curve, mode_door_pct),
-            Some(open_pct) => {
-                let shut = interpolate(curve, mode_door_pct.min(self.def_foot_pct));
-                shut + (interpolate(curve, 100.0) - shut) * open_pct / 100.0
-            }
-        })
+        let at = |position_pct| self.curves.each_ref().map(|curve| interpolate(curve, position_pct));
+        let Some(open_pct) = defroster_door_pct else { return at(mode_door_pct) };
+
+        // DOR-10: a defroster door that is shut turns its air to the floor. Opening it leads on to DEF (assumed).
+        let mut shut = at(mode_door_pct.min(self.def_foot_pct));
+        shut[FRONT_FOOT] += std::mem::take(&mut shut[DEFROSTER]);
+        let open = at(100.0);
+        std::array::from_fn(|outlet| shut[outlet] + (open[outlet] - shut[outlet]) * open_pct / 100.0)
     }
 
     /// The mode whose stop is nearest to the door.

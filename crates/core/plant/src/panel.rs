@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use acnet_control::Millis;
 use acnet_model::{Inbox, Outbox};
-use acnet_signals::{Intake, Mode, PanelControl, Typed, pins};
+use acnet_signals::{Intake, Mode, PanelControl, PanelTest, Typed, pins};
 
 /// With this many actions waiting for an absent amp, a new one replaces the oldest of its control.
 const MOST_WAITING: usize = 64;
@@ -91,6 +91,10 @@ impl Panel {
         // An amp that has lost its supply leaves every pin at 0, which is no selection of the driver's.
         inbox.read::<pins::AmpMemoryWrite>(now).filter(|it| it.write_epoch == self.car_epoch)?;
         let mut display: pins::PanelDisplay = inbox.read(now)?;
+        // A self-test takes the actions for itself.
+        if display.show_test != PanelTest::None {
+            return Some(display);
+        }
         for &Action { control, setting, .. } in &self.waiting {
             let (on, celsius) = (setting != 0, 18.0 + setting as f64 / 2.0);
             match control {
@@ -102,7 +106,9 @@ impl Panel {
                 PanelControl::Dual => display.show_dual = on,
                 PanelControl::Fan => display.show_fan = setting,
                 PanelControl::DriverTemp => display.show_temp = celsius,
-                PanelControl::PassengerTemp => display.show_passenger_temp = celsius,
+                PanelControl::PassengerTemp => {
+                    (display.show_passenger_temp, display.show_dual) = (celsius, true)
+                }
                 PanelControl::RearTemp => display.show_rear_temp = celsius,
                 PanelControl::Mode => display.show_mode = Mode::from_raw(setting),
                 PanelControl::Intake => display.show_intake = Intake::from_raw(setting),

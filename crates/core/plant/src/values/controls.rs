@@ -68,9 +68,11 @@ pub(super) const ENTRIES: &[Entry] = &[
     control(Spec::flag("panel.ac", "The A/C switch."), PanelControl::Ac, |plant| {
         shown(plant, |it| it.show_ac)
     }),
-    control(Spec::flag("panel.max_ac", "MAX A/C."), PanelControl::MaxAc, |plant| {
-        shown(plant, |it| it.show_max_ac)
-    }),
+    control(
+        Spec::flag("panel.max_ac", "MAX A/C: full cold at the face, with recirculation."),
+        PanelControl::MaxAc,
+        |plant| shown(plant, |it| it.show_max_ac),
+    ),
     control(Spec::flag("panel.max_def", "MAX DEF."), PanelControl::MaxDef, |plant| {
         shown(plant, |it| it.show_max_def)
     }),
@@ -88,7 +90,7 @@ pub(super) const ENTRIES: &[Entry] = &[
         |plant| shown(plant, |it| it.show_temp),
     ),
     control(
-        dial("panel.passenger_temp_c", "The passenger's setting; it counts with DUAL on."),
+        dial("panel.passenger_temp_c", "The passenger's setting. Setting it switches DUAL on."),
         PanelControl::PassengerTemp,
         |plant| shown(plant, |it| it.show_passenger_temp),
     ),

@@ -2,6 +2,7 @@
 
 mod by_name;
 mod diagnostics;
+mod driving;
 mod network;
 mod promises;
 mod reference;

@@ -41,10 +41,12 @@ section! {
         full_cold_c: f64 = 18.0..=32.0,
         /// A setting at or above this pins it at full hot.
         full_hot_c: f64 = 18.0..=32.0,
-        /// A MAX A/C switch: cooling, with recirculation.
+        /// A MAX A/C switch: full cold at the face, with recirculation.
         max_ac: bool,
         /// A MAX DEF switch: DEF at full heat and fan.
         max_def: bool,
+        /// D/F and DEF raise A/C ON, whatever the A/C switch says.
+        defrost_dries_air: bool,
     }
 }
 
@@ -61,7 +63,9 @@ section! {
 section! {
     /// Door positions that override the driver's choice.
     Doors {
-        /// Fresh air in DEF.
+        /// Fresh air in D/F and DEF.
+        fresh_to_defrost: bool,
+        /// Fresh air in DEF alone. If true, it takes the place of `fresh_to_defrost`.
         fresh_in_def: bool,
         /// Fresh air in FOOT and D/F.
         fresh_in_foot: bool,
@@ -71,6 +75,8 @@ section! {
         foot_when_off: bool,
         /// Step motors find their zero at the first ignition ON after a loss of power.
         zero_reset: bool,
+        /// With `zero_reset`, they also do once the ignition has stopped a moving door this many times.
+        reset_after_stops: u32 = 1..=1000,
     }
 }
 
@@ -99,7 +105,7 @@ section! {
 }
 
 section! {
-    /// D/F and DEF raise A/C ON by themselves.
+    /// D/F and DEF raise A/C ON without the LED, and that request can outlast them.
     DefrostRequest {
         /// After longer than this in those modes, the request outlasts them.
         latch_after_s: f64 = 1.0..=3600.0,

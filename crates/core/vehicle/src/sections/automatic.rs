@@ -30,7 +30,8 @@ section! {
         mode_down_pct: [f64; 2] = -100.0..=200.0,
         /// Those angles rise by this for each kW/m² of sun.
         mode_sun_pct_per_kwm2: f64 = 0.0..=100.0,
-        /// Angles at which recirculation ends, and at which part-fresh air does.
+        /// Angles at which recirculation ends, and at which part-fresh air does. With no part-fresh air,
+        /// recirculation lasts until the second.
         intake_up_pct: [f64; 2] = -100.0..=200.0,
         /// Angles at which they return.
         intake_down_pct: [f64; 2] = -100.0..=200.0,
@@ -38,8 +39,44 @@ section! {
         intake_follows_sun_and_compressor: bool,
         /// Ambient °C, and how far a separate defroster door opens while heating.
         defroster_pct: Curve = -40.0..=100.0,
+        /// DEF switches the system on, with the fan in AUTO.
+        def_switches_on: bool,
+        /// So does any other mode, once the A/C switch is on.
+        mode_switches_on: bool,
+        evaporator: EvaporatorInput,
+        sides: Sides,
         sun_minimum: Option<SunMinimum>,
         part_fresh: Option<PartFresh>,
+    }
+}
+
+section! {
+    /// The intake sensor as an input to AUTO: a warm evaporator asks for more cooling.
+    EvaporatorInput {
+        /// Evaporator °C, and what is taken off the angle. Keep it level where the compressor cycles.
+        angle_pct: Curve = -40.0..=100.0,
+        /// The intake door follows it.
+        moves_intake: bool,
+        /// The mode door does.
+        moves_mode: bool,
+        /// The blower does.
+        moves_blower: bool,
+        /// The air-mix doors do.
+        moves_air_mix: bool,
+    }
+}
+
+section! {
+    /// With DUAL on, how the amp reckons each side's temperature from its one in-vehicle sensor.
+    Sides {
+        /// How far air through the heater core comes towards the coolant's temperature.
+        heater_pct: f64 = 0.0..=100.0,
+        /// The blower duty at which a side's own outlets count as much as the air and walls around it.
+        even_duty_pct: f64 = 10.0..=500.0,
+        /// How much warmer than the other a side gets for each kW/m² more of sun, at little air flow.
+        sun_c_per_kwm2: f64 = 0.0..=30.0,
+        /// The time constant with which the sides follow.
+        lag_s: f64 = 1.0..=1200.0,
     }
 }
 

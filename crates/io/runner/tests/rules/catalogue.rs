@@ -48,17 +48,23 @@ pub(crate) const GROUPS: &[(&str, &[Rule])] = groups! {
             while that switch is on too. The meter sends road speed, and shows it with engine speed, coolant \
             and the door. The ECM sends pressure, engine speed, pedal and coolant. At ACC and OFF the relays \
             and drives drop. At OFF so do the speed and engine needles, and the bus sleeps, with no code.";
+        "REQ-7" ALL => "While the fan is on, D/F and DEF raise A/C ON to dry the air, whatever the A/C switch says.";
+        "REQ-8" ALL => "DEF switches an automatic system on, with the fan in AUTO. A manual one waits for its fan \
+            dial.";
+        "REQ-9" &[QX56] => "With the system off, A/C and then a mode switch it on, with the fan in AUTO. That is \
+            the manual's function check of the clutch.";
     }
     "Compressor" {
         "CMP-1" WITH_PRESSURE_SENSOR => "The ECM stops the compressor when the high side's pressure is too high \
             or too low, and starts it again only well inside those limits.";
         "CMP-2" WITH_PRESSURE_SENSOR => "Past the relief valve's pressure, refrigerant escapes for good. The \
-            Rogue's valve opens below its own cut at idle; its manual gives both figures, so both are kept.";
+            Rogue's valve opens below its own cut at idle; its manual gives both figures, so both are kept. Another \
+            chapter has the valve open at 3.8 MPa (related).";
         "CMP-3" &[DIESEL] => "A switch on the high side breaks the A/C ON wire when the pressure is too high or \
             too low.";
         "CMP-4" &[REF, ROGUE, T32, ALTIMA] => "The compressor runs briefly after an engine start, to spread its \
             oil, even with the A/C off. The ECM does this after a cold start; on the T32 the amp does, after \
-            any. A cut still stops it.";
+            any. An ECV gets full duty meanwhile (assumed). A cut still stops it.";
         "CMP-5" &[REF, ROGUE, T32, ALTIMA, DIESEL] => "The amp withdraws A/C ON when the evaporator is cold \
             enough to ice, and restores it a few degrees higher.";
         "CMP-6" &[QX56] => "As CMP-5, but the two limits depend on the ambient temperature.";
@@ -99,30 +105,40 @@ pub(crate) const GROUPS: &[(&str, &[Rule])] = groups! {
         "DOR-3" AUTOMATIC => "AUTO goes from VENT through B/L to FOOT as it wants warmer air; sun holds it back.";
         "DOR-4" &[REF, ROGUE, ALTIMA] => "In a hard frost, FOOT gives way to D/F.";
         "DOR-5" AUTOMATIC => "AUTO recirculates when it needs much cooling. Except on the QX56, the sun counts, \
-            and the A/C must be on. The Altima has a part-fresh step between.";
-        "DOR-6" &[REF, ROGUE, ALTIMA, QX56] => "Some selections overrule the intake switch: MAX A/C recirculates, \
-            and the modes marked below take fresh air.";
+            and the A/C must be on. The Altima has a part-fresh step between; the others keep their intake \
+            across that band.";
+        "DOR-6" ALL => "Some selections overrule the intake switch: MAX A/C recirculates, \
+            and the modes marked below take fresh air. REC does nothing in those modes.";
         "DOR-7" MANUAL => "Step motors turn by four coils in sequence and report nothing, so lost steps go \
             unnoticed.";
-        "DOR-8" &[T32] => "After a loss of power, the next ignition ON runs each door to its stop to find it again.";
+        "DOR-8" MANUAL => "After a loss of power, or once the ignition has stopped a moving door often enough, the \
+            next ignition ON runs each step motor to its stop to find it again. The DEF lamp flashes meanwhile.";
         "DOR-9" &[REF, ALTIMA, T30, DIESEL] => "Each door's motor has a controller (LCU) with an address on one \
             line. It is sent a target, and answers with its position. A break in the line stops every door.";
         "DOR-10" &[QX56] => "The amp reverses each DC motor's polarity to steer it, and reads its position as a \
-            voltage (PBR). The defroster has a door of its own.";
+            voltage (PBR). The defroster has a door of its own, and gets air only as far as that is open. \
+            DEF opens it, and every other mode that the driver chooses shuts it, D/F too.";
     }
     "Temperature and sensors" {
         "TMP-1" AUTOMATIC => "With the ignition on, setting, cabin, ambient and sun decide the air-mix target. \
             Ambient also shifts the setting a little.";
         "TMP-2" &[REF, ALTIMA] => "The ends of the dial hold the door at full cold or full hot, whatever is measured.";
-        "TMP-3" &[REF, ALTIMA, QX56] => "DUAL gives each side its own setting, sun and door; without it the \
-            driver's setting serves both. The QX56 has a rear zone too.";
+        "TMP-3" &[REF, ALTIMA, QX56] => "DUAL gives each side its own setting, sun, door and reckoning of the \
+            cabin's temperature; without it the driver's setting serves both. The passenger's dial switches it \
+            on (related). The QX56 has a rear zone too.";
         "TMP-4" MANUAL => "The air-mix door goes where the dial points.";
+        "TMP-5" &[ROGUE] => "MAX A/C is full cold at the face vents, whatever the dial says (related).";
+        "TMP-6" AUTOMATIC => "A warm evaporator makes AUTO ask for more cooling, from each output for which the \
+            manual names the intake sensor.";
         "SEN-1" ALL => "Temperatures arrive as a thermistor's voltage, so an open circuit looks very cold and a \
             short very hot. The curve is related for the T30's in-vehicle sensor, and assumed for all others.";
-        "SEN-2" &[REF, T30, DIESEL, QX56] => "The amp believes a rise in ambient only slowly, since the engine \
+        "SEN-2" AUTOMATIC => "The amp believes a rise in ambient only slowly, since the engine \
             warms the sensor. A warm restart carries on from the last value.";
         "SEN-3" &[REF, ALTIMA] => "The amp follows a large change at the evaporator quickly, and a small one slowly.";
         "SEN-4" AUTOMATIC => "The amp follows the sun slowly, so a tunnel changes little.";
+        "SEN-5" WITH_PRESSURE_SENSOR => "The pressure sensor gives 1.0 to 4.0 V on a sound car that is cooling \
+            (related). Its line is assumed: 0.6 V, and 1 V more for each MPa. So below 0.4 MPa, as on a cold day, it \
+            gives less.";
     }
     "Fail-safe" {
         "FSF-1" &[REF, ALTIMA] => "An amp that has lost its panel cools and blows by itself, at the last setting: \
@@ -142,7 +158,7 @@ pub(crate) const GROUPS: &[(&str, &[Rule])] = groups! {
         "DIA-2" &[REF, QX56] => "The panel has two-digit codes for the sensors, the battery and CAN.";
         "DIA-3" &[QX56] => "Holding BACK and UP soon after ACC starts a test of the panel's lamps and switches.";
         "DIA-4" &[T30, DIESEL] => "Holding OFF soon after ignition ON starts the amp's self-diagnosis, whose last \
-            step leads to the trimmers.";
+            step leads to the trimmers. It leaves the set temperature alone.";
         "DIA-5" ALL => "Working the driver's door soon after ignition ON, then turning the key off and soon \
             on again, makes the IPDM E/R cycle the clutch and then run the fan at full, for some rounds. \
             Ignition off ends it.";

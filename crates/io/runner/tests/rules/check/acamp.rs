@@ -1,11 +1,12 @@
 //! Wrong and sound A/C amps.
 
 use acnet_model::NodeId::Acamp;
-use acnet_signals::Typed;
 use acnet_signals::can::{AmpClimate, EngineData, MeterRequests, MeterSpeed};
 use acnet_signals::pins::{
-    AmpAuxInputs, AmpInputs, AmpMemoryRead, AmpOutputs, DoorLineCommand, DoorPbrs, PanelDisplay, StepperDrive,
+    AmpAuxInputs, AmpInputs, AmpMemoryRead, AmpOutputs, DoorLineCommand, DoorPbrs, PanelDisplay,
+    PanelSwitches, StepperDrive,
 };
+use acnet_signals::{PanelControl, Typed};
 use serde_json::json;
 
 use super::{Bug, Sound, Variant, assert_each_is_caught, assert_none_fails, own};
@@ -14,12 +15,19 @@ use crate::catalogue::{ALTIMA, DIESEL, QX56, REF, ROGUE, T30, T32};
 /// A thermistor at 25 °C, and a sun sensor in the dark.
 const MILD_V: f64 = 1.5893;
 const DARK_V: f64 = 4.5;
+/// Two controls, as `ActionControl` carries them.
+const AC: f64 = PanelControl::Ac as u8 as f64;
+const MAX_AC: f64 = PanelControl::MaxAc as u8 as f64;
 
 const BUGS: &[Bug] = &[
     Bug("never asks for A/C", ALTIMA, "REQ-1", || own().sending(AmpClimate::AMP_AC_ON, |_| 0.0)),
     Bug("never lights the LED", ROGUE, "REQ-3", || own().sending(PanelDisplay::AC_LED, |_| 0.0)),
     Bug("latches defrost after 58 s", ROGUE, "REQ-4", || own().with("amp.defrost_request.latch_after_s", 58)),
     Bug("inverts its wire", T30, "REQ-5", || own().sending(AmpOutputs::AC_WIRE_GROUND, |it| 1.0 - it)),
+    Bug("defrosts with wet air", T30, "REQ-7", || own().with("amp.panel.defrost_dries_air", false)),
+    Bug("ignores DEF while off", ALTIMA, "REQ-8", || own().with("amp.automatic.def_switches_on", false)),
+    Bug("fails the function check", QX56, "REQ-9", || own().with("amp.automatic.mode_switches_on", false)),
+    Bug("circulates oil with no stroke", REF, "CMP-4", || own().sending(AmpClimate::ECV_DUTY, |_| 0.0)),
     Bug("circulates oil for 20 s", T32, "CMP-4", || own().with("amp.oil_circulation.run_s", 20)),
     Bug("stops at 2 °C", ALTIMA, "CMP-5", || own().with("amp.freeze.off_c", 2)),
     Bug("restarts at 4.5 °C", ROGUE, "CMP-5", || own().with("amp.freeze.on_c", 4.5)),
@@ -51,10 +59,14 @@ const BUGS: &[Bug] = &[
     Bug("takes a frost for mild", ROGUE, "DOR-4", || own().hearing(AmpInputs::AMBIENT_SENSOR, |_| MILD_V)),
     Bug("takes 30 % fresh air", ALTIMA, "DOR-5", || own().with("amp.automatic.part_fresh.fresh_pct", 30)),
     Bug("recirculates in FOOT", QX56, "DOR-6", || own().with("amp.doors.fresh_in_foot", false)),
+    Bug("recirculates in DEF", T32, "DOR-6", || own().with("amp.doors.fresh_to_defrost", false)),
     Bug("excites all coils", T32, "DOR-7", || {
         own().sending(StepperDrive::AIR_MIX_COILS, |it| it.min(1.0) * 15.0)
     }),
     Bug("misses a loss of power", T32, "DOR-8", || own().hearing(AmpMemoryRead::MEMORY_KEPT, |_| 0.0)),
+    Bug("resets a stop early", T32, "DOR-8", || own().with("amp.doors.reset_after_stops", 59)),
+    Bug("resets a stop late", ROGUE, "DOR-8", || own().with("amp.doors.reset_after_stops", 61)),
+    Bug("resets with a dark lamp", T32, "DOR-8", || own().sending(PanelDisplay::DEF_LAMP, |_| 0.0)),
     Bug("sends only targets", T30, "DOR-9", || own().with("wiring.line_checks", false)),
     Bug("reads a PBR backwards", QX56, "DOR-10", || own().hearing(DoorPbrs::AIR_MIX_PBR, |it| 5.0 - it)),
     Bug("ignores the cabin", T30, "TMP-1", || own().hearing(AmpInputs::IN_VEHICLE_SENSOR, |_| MILD_V)),
@@ -62,6 +74,13 @@ const BUGS: &[Bug] = &[
     Bug("pins the door at 18.5 °C", ALTIMA, "TMP-2", || own().with("amp.panel.full_cold_c", 18.5)),
     Bug("misses the driver's sun", ALTIMA, "TMP-3", || own().hearing(AmpAuxInputs::SUN_SENSOR, |_| DARK_V)),
     Bug("is full hot at mid-dial", ROGUE, "TMP-4", || own().with("amp.panel.full_hot_c", 25)),
+    Bug("never shows DUAL", ALTIMA, "TMP-3", || own().sending(PanelDisplay::SHOW_DUAL, |_| 0.0)),
+    Bug("takes MAX A/C for A/C", ROGUE, "TMP-5", || {
+        own().hearing(PanelSwitches::ACTION_CONTROL, |it| if it == MAX_AC { AC } else { it })
+    }),
+    Bug("ignores the evaporator", QX56, "TMP-6", || {
+        own().with("amp.automatic.evaporator.angle_pct", json!([[0, 0]]))
+    }),
     Bug("has the wrong pull-up", T32, "SEN-1", || own().hearing(AmpInputs::INTAKE_SENSOR, |it| it * 0.7)),
     Bug("trusts a warm sensor", T30, "SEN-2", || own().with("amp.ambient_lag.cold_engine_c", 90)),
     Bug("has no evaporator lag", ALTIMA, "SEN-3", || own().with("amp.intake_lag.slow_c_per_s", 19)),
