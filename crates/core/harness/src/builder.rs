@@ -4,7 +4,7 @@ use acnet_model::NodeId;
 
 use crate::diagram::{Circuit, Component, Connector, Symbol, Terminal, Wire};
 use crate::netlist::{BATTERY, Branch, GROUND, Law, Netlist, Node, Point};
-use crate::ports::{Line, Load, Pin};
+use crate::ports::{Line, Load, Path, Pin};
 
 /// A few metres of 0.5 to 2 mm², and of the 6 mm² that a motor or the defogger takes (assumed).
 const WIRE_OHMS: f64 = 0.02;
@@ -166,7 +166,7 @@ impl Builder {
 
     /// A terminal of this circuit or an earlier one.
     pub(crate) fn end_named(&self, point: &str) -> Option<End> {
-        let contact = self.netlist.points.iter().find(|it| it.name == point)?.clamped?;
+        let contact = self.netlist.point(point)?.clamped?;
         let [outer, inner] = self.netlist.branches[contact].ends;
         Some(End { outer, inner })
     }
@@ -231,6 +231,11 @@ impl Builder {
 
     pub(crate) fn pin(&mut self, pin: Pin, input: Node, ecu_ground: Node) {
         self.netlist.pins[pin as usize] = Some([input, ecu_ground]);
+    }
+
+    /// The last branch is a part of that path.
+    pub(crate) fn belongs_to(&mut self, path: Path) {
+        self.netlist.paths.push((path, self.netlist.branches.len() - 1));
     }
 
     /// The line is whole only while these two are joined.

@@ -91,5 +91,5 @@ pub struct Wire {
 
 /// The circuits of what that vehicle has fitted.
 pub fn diagram(vehicle: &Vehicle) -> Diagram {
-    crate::circuits::of(vehicle).diagram
+    crate::circuits::of(vehicle).diagram.clone()
 }

@@ -1,9 +1,12 @@
 //! A vehicle's circuits as nodes and branches.
 
+use std::sync::OnceLock;
+
 use acnet_model::fault::{Effect, Run};
 
 use crate::diagram::Diagram;
-use crate::ports::{Line, Load, Pin, Relay, Variable};
+use crate::ports::{Line, Load, Path, Pin, Relay, Variable};
+use crate::solver::Solver;
 
 pub(crate) type Node = usize;
 
@@ -37,7 +40,13 @@ pub(crate) enum Law {
     },
 }
 
-/// How far a fault keeps a motor from turning, from 0 to 1.
+impl Law {
+    pub(crate) fn supply_v(self) -> f64 {
+        if let Law::Supply { volts, .. } = self { volts } else { 0.0 }
+    }
+}
+
+/// What can keep a motor from turning.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Jam {
     Fan,
@@ -93,5 +102,15 @@ pub(crate) struct Netlist {
     pub(crate) relay_coils: [usize; Relay::ALL.len()],
     /// A line is whole if the two nodes of each of its entries are joined.
     pub(crate) lines: Vec<(Line, [Node; 2])>,
+    /// Each branch of each path.
+    pub(crate) paths: Vec<(Path, usize)>,
     pub(crate) diagram: Diagram,
+    /// For all of it at once, which only the meter needs.
+    pub(crate) solver: OnceLock<Solver>,
+}
+
+impl Netlist {
+    pub(crate) fn point(&self, name: &str) -> Option<&Point> {
+        self.points.iter().find(|point| point.name == name)
+    }
 }

@@ -42,6 +42,10 @@ pub(crate) struct Variable(pub(crate) usize);
 impl Variable {
     pub(crate) const COUNT: usize = Input::COUNT + Relay::ALL.len() + 2 * Door::ALL.len();
 
+    pub(crate) const fn bit(self) -> u64 {
+        1 << self.0
+    }
+
     /// 1 while the relay's coil has pulled its contacts in.
     pub(crate) const fn contacts(relay: Relay) -> Variable {
         Variable(Input::COUNT + relay as usize)
@@ -120,9 +124,20 @@ impl Load {
     pub(crate) const COUNT: usize = Load::Defogger as usize + 1;
 }
 
+/// What a technician tests for continuity.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Path {
+    AcFuse,
+    ClutchWire,
+    /// With any pressure switch in it.
+    AcWire,
+    BlowerWire,
+}
+
 /// Wires that carry a state or data, so that all that matters is whether they are whole and plugged in.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Line {
+    Battery(NodeId),
     Ignition(NodeId),
     PanelLink,
     /// From the amp to that door's LCU.

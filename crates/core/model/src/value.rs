@@ -194,8 +194,8 @@ impl ValueSpec {
         match self.kind {
             Kind::Flag => "true, false".to_owned(),
             Kind::Number { min, max, .. } => format!("{min} to {max} {}", self.unit).trim_end().to_owned(),
-            Kind::Name(names) => names.join(", "),
-            Kind::List(names) => format!("any of {}", names.join(", ")),
+            Kind::Name(names) => listed(names),
+            Kind::List(names) => format!("any of {}", listed(names)),
         }
     }
 
@@ -270,12 +270,23 @@ impl ValueSpec {
     fn member(&self, names: &'static [&'static str], text: &str) -> Result<&'static str, Refusal> {
         names.iter().copied().find(|name| name.eq_ignore_ascii_case(text)).ok_or_else(|| {
             let hint = did_you_mean(text, names.iter().copied());
-            self.invalid(format!("has no `{text}`{hint} It takes {}", names.join(", ")))
+            self.invalid(format!("has no `{text}`{hint} It takes {}", listed(names)))
         })
     }
 
     fn invalid(&self, cause: impl fmt::Display) -> Refusal {
         Refusal::Invalid(format!("{} {cause}", self.name))
+    }
+}
+
+/// Nobody reads hundreds of names, so a longer list gives only its start.
+fn listed(names: &[&str]) -> String {
+    const MOST: usize = 60;
+    const START: usize = 4;
+    if names.len() <= MOST {
+        names.join(", ")
+    } else {
+        format!("{} and {} more", names[..START].join(", "), names.len() - START)
     }
 }
 

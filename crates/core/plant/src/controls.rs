@@ -7,12 +7,14 @@ use acnet_vehicle::{Equipment, Vehicle};
 
 use crate::Plant;
 use crate::driver::Key;
-use crate::values::{Write, values, write_of};
+use crate::values::{Write, check_fitted, values, write_of};
 
 /// Whether a value can be set to that, on this vehicle.
-pub fn check(vehicle: &Vehicle, Assignment { id, value }: &Assignment) -> Result<(), Refusal> {
+pub fn check(vehicle: &Vehicle, assignment: &Assignment) -> Result<(), Refusal> {
+    let Assignment { id, value } = assignment;
     id.require(Access::Set)?;
     id.check(value)?;
+    check_fitted(vehicle, assignment)?;
     let Write::Panel(control) = write_of(*id) else { return Ok(()) };
     let is_on = *value != Value::Flag(false);
     let (equipment, lacking) = match control {
@@ -100,6 +102,7 @@ impl Plant {
 
     fn note_change(&mut self, now: Millis) {
         self.readings = self.car.readings();
+        self.solve_circuits(now);
         self.news_at = self.news_at.min(now);
     }
 

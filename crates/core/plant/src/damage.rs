@@ -1,16 +1,18 @@
 //! What the faults that are on have done to the car's parts.
 
-use acnet_model::NodeId;
-use acnet_model::fault::{Effect, Failure, LeakPlace, Part, Physical, Sensor};
+use acnet_harness::{Harness, Line};
+use acnet_model::fault::{Effect, Failure, LeakPlace, Physical, Sensor};
 use acnet_physics::Faults;
 use acnet_signals::Door;
-use acnet_signals::sensors::OPEN_V;
 
 #[derive(Clone, Default)]
 pub(crate) struct Damage {
     /// The oldest first.
     effects: Vec<Effect>,
     pub(crate) physical: Faults,
+    cut_motors: [bool; Door::ALL.len()],
+    cut_pbrs: [bool; Door::ALL.len()],
+    cut_lcus: [bool; Door::ALL.len()],
 }
 
 impl Damage {
@@ -26,12 +28,7 @@ impl Damage {
                 _ => {}
             }
         }
-        Damage { effects, physical }
-    }
-
-    #[inline]
-    pub(crate) fn has(&self, part: Part) -> bool {
-        self.effects.iter().any(|effect| matches!(*effect, Effect::Part(broken) if broken == part))
+        Damage { effects: without_outdated(&effects), physical, ..Damage::default() }
     }
 
     pub(crate) fn leaks(&self) -> impl Iterator<Item = LeakPlace> {
@@ -41,44 +38,54 @@ impl Damage {
         })
     }
 
+    pub(crate) fn effects(&self) -> &[Effect] {
+        &self.effects
+    }
+
+    /// Notes which doors a broken wire or an unplugged connector cuts off.
+    pub(crate) fn follow_lines(&mut self, harness: &Harness) {
+        let is_cut =
+            |line: fn(Door) -> Line| std::array::from_fn(|place| !harness.is_whole(line(Door::ALL[place])));
+        (self.cut_motors, self.cut_pbrs, self.cut_lcus) =
+            (is_cut(Line::Motor), is_cut(Line::Pbr), is_cut(Line::Lcu));
+    }
+
     /// Whether its motor cannot move it, for a jam or for want of current.
     #[inline]
     pub(crate) fn is_stuck(&self, door: Door) -> bool {
-        let stops_it = |effect: &Effect| matches!(*effect, Effect::DoorStuck(it) | Effect::DoorMotorOpen(it) if it == door);
-        self.effects.iter().any(stops_it)
+        self.cut_motors[door as usize]
+            || self.effects.iter().any(|it| matches!(*it, Effect::DoorStuck(stuck) if stuck == door))
     }
 
     #[inline]
     pub(crate) fn has_open_pbr(&self, door: Door) -> bool {
-        self.effects.iter().any(|effect| matches!(*effect, Effect::DoorPbrOpen(open) if open == door))
+        self.cut_pbrs[door as usize]
     }
 
     #[inline]
-    pub(crate) fn has_no_ignition(&self, ecu: NodeId) -> bool {
-        self.effects.iter().any(|effect| matches!(*effect, Effect::IgnitionWireOpen(open) if open == ecu))
+    pub(crate) fn has_cut_lcu(&self, door: Door) -> bool {
+        self.cut_lcus[door as usize]
     }
 
-    /// What a sensor reports of `truth`, or the level of its line if its circuit has failed. Of several failures
-    /// of one sensor, the latest counts.
+    /// What a sensor makes of `truth`. An open or a short is its circuit's business.
     #[inline]
-    pub(crate) fn sensed(&self, sensor: Sensor, truth: f64) -> Result<f64, f64> {
-        let latest = self.effects.iter().rev().find_map(|effect| match *effect {
-            Effect::Sensor(failed, failure) if failed == sensor => Some(failure),
+    pub(crate) fn sensed(&self, sensor: Sensor, truth: f64) -> f64 {
+        let wrong = self.effects.iter().find_map(|effect| match *effect {
+            Effect::Sensor(failed, Failure::Offset(error)) if failed == sensor => Some(truth + error),
+            Effect::Sensor(failed, Failure::Reads(reading)) if failed == sensor => Some(reading),
             _ => None,
         });
-        match latest {
-            None => Ok(truth),
-            Some(Failure::Offset(error)) => Ok(truth + error),
-            Some(Failure::Reads(reading)) => Ok(reading),
-            Some(Failure::Open) => Err(OPEN_V),
-            Some(Failure::Short) => Err(0.0),
-        }
+        wrong.unwrap_or(truth)
     }
+}
 
-    /// The voltage at the ECU from a sensor with that `curve`.
-    pub(crate) fn volts(&self, sensor: Sensor, truth: f64, curve: impl FnOnce(f64) -> f64) -> f64 {
-        self.sensed(sensor, truth).map_or_else(|level_v| level_v, curve)
-    }
+/// Of several failures of one sensor, the latest counts.
+fn without_outdated(effects: &[Effect]) -> Vec<Effect> {
+    let sensor = |effect: &Effect| if let Effect::Sensor(sensor, _) = *effect { Some(sensor) } else { None };
+    let is_latest = |&(place, effect): &(usize, &Effect)| {
+        sensor(effect).is_none() || effects[place + 1..].iter().all(|later| sensor(later) != sensor(effect))
+    };
+    effects.iter().enumerate().filter(is_latest).map(|(_, effect)| *effect).collect()
 }
 
 fn severity_of(faults: &mut Faults, fault: Physical) -> &mut f64 {

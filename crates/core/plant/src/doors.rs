@@ -1,7 +1,7 @@
 //! The doors, and the three kinds of motor that move them (DOR-7, DOR-9, DOR-10).
 
 use acnet_control::{Memo, Millis, Periodic, slew};
-use acnet_model::fault::Part;
+use acnet_harness::DoorState;
 use acnet_model::{Inbox, Outbox};
 use acnet_physics::Inputs;
 use acnet_signals::sensors::{OPEN_V, POSITION};
@@ -51,6 +51,24 @@ impl Doors {
         self.is_fitted[door as usize].then(|| self.positions_pct[door as usize])
     }
 
+    /// What a meter finds at a door's motor and its PBR.
+    pub(crate) fn state(&self, door: Door, inbox: &Inbox, now: Millis) -> DoorState {
+        let position_pct = self.positions_pct[door as usize];
+        let steppers: pins::StepperDrive = inbox.read(now).unwrap_or_default();
+        let coils = [steppers.mode_coils, steppers.air_mix_coils, steppers.intake_coils];
+        let drive = match (self.lcu_targets_pct[door as usize], self.polarities[door as usize]) {
+            (Some(target_pct), _) => {
+                f64::from(target_pct > position_pct) - f64::from(target_pct < position_pct)
+            }
+            (None, Polarity::Forward) => 1.0,
+            (None, Polarity::Reverse) => -1.0,
+            (None, Polarity::Off) => {
+                STEPPED_DOORS.iter().position(|it| *it == door).map_or(0.0, |it| coils[it] as f64)
+            }
+        };
+        DoorState { position_pct, drive }
+    }
+
     /// An LCU takes a command from the shared line, and answers it.
     pub(crate) fn command(
         &mut self,
@@ -59,7 +77,7 @@ impl Doors {
         damage: &Damage,
     ) -> Option<pins::DoorLineReply> {
         let door = command.command_address;
-        let position_pct = self.position_pct(door).filter(|_| lcus_work(ignition, damage))?;
+        let position_pct = self.position_pct(door).filter(|_| lcu_works(door, ignition, damage))?;
         let target_pct = &mut self.lcu_targets_pct[door as usize];
         match command.command_order {
             LcuOrder::Target => *target_pct = Some(command.command_target.min(100.0)),
@@ -118,11 +136,11 @@ impl Doors {
         if !self.tick.fire(now) {
             return false;
         }
-        if !lcus_work(ignition, damage) {
-            self.lcu_targets_pct = Default::default();
-        }
         let before = self.positions_pct;
         for &door in Door::ALL {
+            if !lcu_works(door, ignition, damage) {
+                self.lcu_targets_pct[door as usize] = None;
+            }
             let position_pct = before[door as usize];
             let travel_pct = match (self.lcu_targets_pct[door as usize], self.polarities[door as usize]) {
                 (Some(target_pct), _) => slew(position_pct, target_pct, 1.0) - position_pct,
@@ -187,7 +205,7 @@ impl Doors {
     }
 }
 
-/// DOR-9: LCUs are fed by the ignition, and a broken line stops them all.
-fn lcus_work(ignition: Ignition, damage: &Damage) -> bool {
-    ignition.is_on() && !damage.has(Part::DoorLineOpen)
+/// DOR-9: LCUs are fed by the ignition, and one that is cut off from the line stops.
+fn lcu_works(door: Door, ignition: Ignition, damage: &Damage) -> bool {
+    ignition.is_on() && !damage.has_cut_lcu(door)
 }

@@ -25,6 +25,7 @@ pub(crate) struct Driver {
     pub(crate) door_open: bool,
     pub(crate) windows_open: bool,
     pub(crate) rear_defogger: bool,
+    pub(crate) lights: bool,
     /// A technician's lead from the battery to the clutch.
     pub(crate) clutch_jumper: bool,
 }

@@ -17,7 +17,8 @@ use std::collections::BTreeSet;
 
 use acnet_can::{Bus, Message};
 use acnet_control::{Millis, Periodic};
-use acnet_model::fault::{ActiveFault, FaultFilter, FaultSet, Part};
+use acnet_harness::{Line, Meter};
+use acnet_model::fault::{ActiveFault, Fault, FaultFilter, FaultSet};
 use acnet_model::{
     Arrival, Breakdown, Command, Inbox, Node, NodeId, Outbox, Outgoing, OwnNode, PIN_TIMEOUT, PinSchedule,
     Refusal, Repeat, SeatSpec, Soak, Value, ValueId,
@@ -93,6 +94,7 @@ pub struct Plant {
     doors: Doors,
     outlets: Outlets,
     wiring: Wiring,
+    meter: Meter,
 
     inbox: Inbox,
     outbox: Outbox,
@@ -141,7 +143,8 @@ impl Plant {
             forced: BTreeSet::new(),
             doors: Doors::new(vehicle, now),
             outlets: Outlets::new(vehicle),
-            wiring: Wiring::default(),
+            wiring: Wiring::new(vehicle),
+            meter: Meter::default(),
             inbox: Inbox::new(&seat.reads, PIN_TIMEOUT),
             outbox: Outbox::default(),
             pins: PinSchedule::new(&seat, now),
@@ -207,12 +210,43 @@ impl Plant {
         if self.waiting.as_ref().is_some_and(is_ready) {
             self.start_demo();
         }
-        let is_link_lost = self.damage.has(Part::PanelLinkLost);
+        self.solve_circuits(now);
+        let is_link_lost = !self.wiring.harness.is_whole(Line::PanelLink);
         let knows_this_car = self.panel.exchange(&self.inbox, now, is_link_lost, &mut self.outbox);
         self.doors.follow_amp(&self.inbox, now, knows_this_car, &self.damage);
         self.doors.write(&self.damage, &mut self.outbox);
-        self.wiring.connect(&self.vehicle, &self.inbox, now, &self.driver, &self.readings, &self.damage);
-        self.wiring.write(&self.driver, &self.weather, &self.readings, &self.damage, &mut self.outbox);
+        self.wiring.write(&self.vehicle, &self.driver, &self.readings, &self.damage, &mut self.outbox);
+    }
+
+    fn solve_circuits(&mut self, now: Millis) {
+        self.wiring.follow_outputs(&self.inbox, now);
+        self.wiring.follow_car(&self.vehicle, &self.driver, &self.weather, &self.readings, &self.damage);
+        if self.wiring.harness.solve() {
+            self.damage.follow_lines(&self.wiring.harness);
+        }
+        if self.wiring.harness.overloads_ac_fuse() {
+            self.blow_ac_fuse(now);
+        }
+    }
+
+    /// A blown fuse is a fault like any other: it is listed, and stays until it is cleared or replaced.
+    #[cold]
+    fn blow_ac_fuse(&mut self, now: Millis) {
+        let blown =
+            Fault::plain(&self.vehicle, NodeId::Ipdm, "ac-fuse-blown").expect("every vehicle has the fuse");
+        self.faults.inject(now, blown);
+        self.follow_faults(now);
+    }
+
+    #[inline]
+    fn follow_faults(&mut self, now: Millis) {
+        if let Some(effects) = self.faults.poll(now) {
+            self.damage = Damage::of(effects);
+            self.wiring.harness.set_faults(self.damage.effects());
+            self.damage.follow_lines(&self.wiring.harness);
+            self.solve_circuits(now);
+            self.news_at = now;
+        }
     }
 
     fn write_clock(&mut self, now: Millis) {
@@ -252,10 +286,7 @@ impl Node for Plant {
     fn poll(&mut self, now: Millis, out: &mut Vec<Outgoing>) -> Result<(), Breakdown> {
         self.now = now;
         self.monitor.forget_expired(now);
-        if let Some(effects) = self.faults.poll(now) {
-            self.damage = Damage::of(effects);
-            self.news_at = now;
-        }
+        self.follow_faults(now);
         let is_first = !self.monitor.has_seen(pins::PlantStatus::LAYOUT);
         let has_stepped = self.physics.fire(now);
         if has_stepped {

@@ -11,6 +11,7 @@ mod print;
 mod schema;
 mod sections;
 
+use std::any::Any;
 use std::ops::Deref;
 use std::sync::{Arc, OnceLock};
 
@@ -57,6 +58,7 @@ struct Loaded {
     figures: Vec<Figure>,
     hash: u32,
     sections: Sections,
+    circuits: OnceLock<Arc<dyn Any + Send + Sync>>,
 }
 
 impl Deref for Vehicle {
@@ -113,6 +115,12 @@ impl Vehicle {
 
     pub fn figures(&self) -> &[Figure] {
         &self.0.figures
+    }
+
+    /// Keeps the circuits that the harness crate lays out from this vehicle, so that all its cars share them.
+    pub fn circuits<T: Any + Send + Sync>(&self, lay_out: impl FnOnce() -> T) -> Arc<T> {
+        let kept = self.0.circuits.get_or_init(|| Arc::new(lay_out()));
+        Arc::clone(kept).downcast().expect("only the harness keeps anything here")
     }
 
     /// The whole vehicle as a file to edit.

@@ -1,7 +1,7 @@
 //! Lays a file over the base, figure by figure.
 
 use std::path::Path;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use acnet_text::{Document, did_you_mean};
 use serde_json::{Map, Value};
@@ -46,7 +46,7 @@ fn build(source: &str, mut file: Map<String, Value>) -> Result<Loaded, Mistake> 
         }
         mistake
     })?;
-    Ok(Loaded { id, name, source: source.to_owned(), figures, hash, sections })
+    Ok(Loaded { id, name, source: source.to_owned(), figures, hash, sections, circuits: OnceLock::new() })
 }
 
 fn text(value: Option<&Value>, key: &str) -> Result<Option<String>, Mistake> {

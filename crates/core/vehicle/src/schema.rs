@@ -97,6 +97,9 @@ impl Schema {
                 None => Err(format!("must be a number, not {value}")),
             };
         }
+        if self.choices().is_empty() {
+            return value.as_str().map(Value::from).ok_or(format!("must be text, not {value}"));
+        }
         choose(value, &self.choices()).map(Value::from)
     }
 

@@ -9,13 +9,13 @@ use super::{CLOSED_OHMS, Fitted, OPEN, SHORT_OHMS, switch_ohms};
 use crate::builder::{Builder, End, Place};
 use crate::diagram::Symbol;
 use crate::netlist::{BATTERY, GROUND, Jam, Law};
-use crate::ports::{Input, Load, Pin, Relay, Variable};
+use crate::ports::{Input, Load, Path, Pin, Relay, Variable};
 
 /// At 13.5 V these draw what the physical model takes from the battery: 3.5 A, 240 W, 220 W and 14 A.
 pub(crate) const CLUTCH_OHMS: f64 = 3.86;
 pub(crate) const FAN_OHMS: f64 = 0.76;
 pub(crate) const BLOWER_OHMS: f64 = 0.83;
-pub(crate) const DEFOGGER_OHMS: f64 = 0.96;
+const DEFOGGER_OHMS: f64 = 0.96;
 pub(crate) const ECV_OHMS: f64 = 14.0;
 pub(crate) const RELAY_COIL_OHMS: f64 = 90.0;
 /// A stalled fan draws under the 40 A of its fuse.
@@ -91,6 +91,7 @@ fn clutch(b: &mut Builder) {
     b.cable("ac-fuse-feed", key_out, fuse_in);
     b.load(Load::AcFuse, fuse_in.inner, fuse_out.inner, Law::Resistor(AC_FUSE_OHMS))
         .opened_by(Part::AcFuseBlown);
+    b.belongs_to(Path::AcFuse);
     b.cable("ac-relay-feed", fuse_out, relay.supply);
     b.cable("ac-relay-coil-feed", fuse_in, relay.coil_in);
     b.track("ac-relay-control", relay.coil_out, control);
@@ -104,6 +105,7 @@ fn clutch(b: &mut Builder) {
     b.pin(Pin::ClutchFeed, feed.inner, ipdm_ground);
 
     b.wire("clutch-wire", feed, coil).opened_by(Part::ClutchWireOpen).corrodes_as(Run::ClutchWire);
+    b.belongs_to(Path::ClutchWire);
     b.branch(feed.outer, GROUND, Law::Resistor(SHORT_OHMS)).made_by(Part::ClutchWireShorted);
     b.load(Load::Clutch, coil.inner, case.inner, Law::Resistor(CLUTCH_OHMS));
     b.cable("compressor-ground", case, body).corrodes_as(Run::CompressorGround);

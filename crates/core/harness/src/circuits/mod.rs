@@ -6,8 +6,11 @@ mod sensors;
 mod signals;
 mod supplies;
 
+use std::sync::Arc;
+
 use acnet_vehicle::{Equipment, Vehicle};
 
+pub(crate) use self::loads::{BLOWER_OHMS, CLUTCH_OHMS, ECV_OHMS, FAN_OHMS, RELAY_COIL_OHMS};
 use crate::builder::Builder;
 use crate::netlist::Netlist;
 
@@ -33,8 +36,17 @@ impl Fitted<'_> {
     }
 }
 
-pub(crate) fn of(vehicle: &Vehicle) -> Netlist {
-    lay_out(&Fitted { has: &|it| vehicle.has(it), request_idle_v: vehicle.wiring.request_idle_v })
+pub(crate) fn of(vehicle: &Vehicle) -> Arc<Netlist> {
+    vehicle.circuits(|| {
+        let mut netlist =
+            lay_out(&Fitted { has: &|it| vehicle.has(it), request_idle_v: vehicle.wiring.request_idle_v });
+        let components = netlist.diagram.circuits.iter_mut().flat_map(|circuit| &mut circuit.components);
+        for connector in components.filter_map(|component| component.connector.as_mut()) {
+            connector.number =
+                vehicle.connector_numbers.as_ref().and_then(|it| it.of(&connector.name)).cloned();
+        }
+        netlist
+    })
 }
 
 /// No car, but it has every test point and connector that any vehicle can have.

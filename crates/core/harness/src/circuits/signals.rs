@@ -10,7 +10,7 @@ use super::{Fitted, OPEN, SHORT_OHMS, switch_ohms};
 use crate::builder::{Builder, End};
 use crate::diagram::Symbol;
 use crate::netlist::{GROUND, Law};
-use crate::ports::{Input, Line, Pin};
+use crate::ports::{Input, Line, Path, Pin};
 
 const PULL_UP_OHMS: f64 = 1000.0;
 /// Under that pull-up, the amp's transistor leaves 0.1 V on a wire.
@@ -62,6 +62,7 @@ fn ac_request(b: &mut Builder, fitted: &Fitted, receiver: NodeId) {
     b.pin(Pin::AmpAcWire, near.inner, ground);
     let before_amp = if has_switch { pressure_switch(b, far) } else { far };
     b.wire("ac-wire", before_amp, near).opened_by(Part::AcWireOpen);
+    b.belongs_to(Path::AcWire);
     b.branch(far.outer, GROUND, Law::Resistor(SHORT_OHMS)).made_by(Part::AcWireGrounded);
 
     // A failed input has burnt through behind its terminal, and shorted that.
@@ -78,6 +79,7 @@ fn pressure_switch(b: &mut Builder, receiver: End) -> End {
     let [far, near] = [b.terminal(switch, 1, "To the receiver"), b.terminal(switch, 2, "To the amp")];
     b.wire("pressure-switch-wire", receiver, far);
     b.branch(far.inner, near.inner, Law::Varies(Input::PressureSwitchClosed.into(), switch_ohms));
+    b.belongs_to(Path::AcWire);
     near
 }
 
@@ -92,6 +94,7 @@ fn blower_request(b: &mut Builder, fitted: &Fitted, receiver: NodeId) {
     b.branch(near.inner, ground, Law::Varies(Input::BlowerOutput.into(), transistor_ohms));
     b.pin(Pin::AmpBlowerWire, near.inner, ground);
     b.wire("blower-wire", far, near).opened_by(Part::BlowerWireOpen);
+    b.belongs_to(Path::BlowerWire);
     b.branch(far.outer, GROUND, Law::Resistor(SHORT_OHMS)).made_by(Part::BlowerWireGrounded);
     let rails = Rails::of(b, receiver);
     rails.pull_up(b, far.inner, fitted.request_idle_v, PULL_UP_OHMS);

@@ -75,7 +75,7 @@ fn supply(b: &mut Builder, ecu: NodeId) {
     b.branch(ignition.inner, ground.inner, Law::Resistor(AWAKE_OHMS));
     b.branch(battery.inner, ground.inner, Law::Resistor(ASLEEP_OHMS));
     b.line(Line::Ignition(ecu), key_out.outer, ignition.inner);
-    b.line(Line::Ignition(ecu), BATTERY, battery.inner);
+    b.line(Line::Battery(ecu), BATTERY, battery.inner);
 }
 
 fn illumination(b: &mut Builder) {

@@ -1,11 +1,9 @@
-//! What people set: the driver, the weather, the panel and the workshop.
+//! What people set: the driver, the weather and the panel.
 
-use acnet_model::fault::Part;
 use acnet_model::{Refusal, Soak, Value, ValueSpec as Spec};
 use acnet_signals::{BUTTONS, Intake, Mode, PanelControl, pins};
-use acnet_vehicle::Equipment;
 
-use super::{Entry, control, field, read};
+use super::{Entry, control, field};
 use crate::{Key, Plant};
 
 const AMBIENT: Spec = Spec::number("env.ambient_c", "°C", [-40.0, 55.0], 2, "Outside air temperature.");
@@ -41,6 +39,11 @@ pub(super) const ENTRIES: &[Entry] = &[
         Spec::flag("driver.rear_defogger", "The rear defogger's switch."),
         |it| it.driver.rear_defogger.into(),
         |it, value| it.driver.rear_defogger = flag(value),
+    ),
+    field(
+        Spec::flag("driver.lights", "The light switch, which lights the panel."),
+        |it| it.driver.lights.into(),
+        |it, value| it.driver.lights = flag(value),
     ),
     field(AMBIENT, |it| it.weather.ambient_c.into(), |it, value| it.weather.ambient_c = number(value)),
     field(HUMIDITY, |it| it.weather.humidity_pct.into(), |it, value| it.weather.humidity_pct = number(value)),
@@ -112,28 +115,6 @@ pub(super) const ENTRIES: &[Entry] = &[
         held_buttons,
         hold_buttons,
     ),
-    field(
-        Spec::flag("workshop.clutch_jumper", "A lead from the battery to the clutch."),
-        |it| it.driver.clutch_jumper.into(),
-        |it, value| it.driver.clutch_jumper = flag(value),
-    ),
-    read(Spec::flag("workshop.ac_fuse_continuity", "The clutch's 10 A fuse conducts."), |it| {
-        (!it.damage.has(Part::AcFuseBlown)).into()
-    }),
-    read(
-        Spec::flag("workshop.clutch_wire_continuity", "The wire from the IPDM E/R to the clutch conducts."),
-        |it| (!it.damage.has(Part::ClutchWireOpen)).into(),
-    ),
-    read(
-        Spec::flag(
-            "workshop.ac_wire_continuity",
-            "The A/C ON wire conducts, with any pressure switch in it.",
-        ),
-        |it| continuity(it, it.damage.has(Part::AcWireOpen) || it.wiring.is_pressure_switch_open()),
-    ),
-    read(Spec::flag("workshop.blower_wire_continuity", "The blower ON wire conducts."), |it| {
-        continuity(it, it.damage.has(Part::BlowerWireOpen))
-    }),
 ];
 
 const fn dial(name: &'static str, doc: &'static str) -> Spec {
@@ -169,8 +150,4 @@ fn hold_buttons(plant: &mut Plant, value: &Value) {
 fn held_buttons(plant: &Plant) -> Value {
     let held = BUTTONS.iter().enumerate().filter(|(bit, _)| plant.panel.held_buttons >> bit & 1 == 1);
     Value::list(held.map(|(_, button)| *button))
-}
-
-fn continuity(plant: &Plant, is_broken: bool) -> Value {
-    plant.vehicle.has(Equipment::RequestWires).then_some(!is_broken).into()
 }

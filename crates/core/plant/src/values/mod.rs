@@ -2,6 +2,7 @@
 
 mod air;
 mod controls;
+mod meter;
 mod physical;
 mod service;
 
@@ -12,6 +13,7 @@ use acnet_model::{Access, NodeId, Value, ValueId, ValueSpec};
 use acnet_physics::Quantity;
 use acnet_signals::PanelControl;
 pub(crate) use controls::check_soak;
+pub(crate) use meter::check_fitted;
 
 use crate::Plant;
 
@@ -61,7 +63,8 @@ struct Table {
 }
 
 static TABLE: LazyLock<Table> = LazyLock::new(|| {
-    let entries = [controls::ENTRIES, &service::entries(), physical::ENTRIES, air::ENTRIES].concat();
+    let entries =
+        [controls::ENTRIES, &meter::entries(), &service::entries(), physical::ENTRIES, air::ENTRIES].concat();
     let signals: Vec<_> = Bus::ALL.into_iter().flat_map(acnet_signals::signals).collect();
     let of_signal = |&(message, signal): &(&Message, &'static Signal)| {
         let group = if message.bus == Bus::Vehicle { "can" } else { "pin" };

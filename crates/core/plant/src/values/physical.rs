@@ -260,8 +260,8 @@ pub(super) const ENTRIES: &[Entry] = &[
     read(Spec::flag("plant.relief_valve_open", "The relief valve is venting."), |it| {
         it.readings.relief_valve_open.into()
     }),
-    read(Spec::flag("plant.clutch_powered", "The clutch's coil has power."), |it| {
-        it.wiring.clutch_powered.into()
+    read(Spec::flag("plant.clutch_powered", "The clutch's coil has the voltage to pull in."), |it| {
+        it.wiring.harness.pulls_clutch_in().into()
     }),
     read(
         Spec::flag("plant.pressure_switch_open", "The dual-pressure switch has opened the A/C ON wire."),

@@ -61,6 +61,36 @@ impl Wiring {
 }
 
 section! {
+    /// What the manual calls the connectors of the clutch's circuits. The wiring diagram shows them.
+    ConnectorNumbers {
+        /// The A/C amp's.
+        acamp: Option<String>,
+        /// The BCM's.
+        bcm: Option<String>,
+        /// The IPDM E/R's.
+        ipdm: Option<String>,
+        /// The compressor clutch's.
+        compressor: Option<String>,
+        /// The socket of the clutch's fuse.
+        ac_fuse: Option<String>,
+    }
+}
+
+impl ConnectorNumbers {
+    /// By the name that `workshop.unplugged` takes.
+    pub fn of(&self, connector: &str) -> Option<&String> {
+        match connector {
+            "acamp" => self.acamp.as_ref(),
+            "bcm" => self.bcm.as_ref(),
+            "ipdm" => self.ipdm.as_ref(),
+            "compressor" => self.compressor.as_ref(),
+            "ac-fuse" => self.ac_fuse.as_ref(),
+            _ => None,
+        }
+    }
+}
+
+section! {
     /// Percent of the air at the centre, side and rear vents, front and rear foot outlets, and defroster.
     Outlets {
         /// VENT/DEF, where the vehicle has it.

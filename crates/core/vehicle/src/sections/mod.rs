@@ -32,6 +32,7 @@ section! {
     /// Everything that a vehicle file sets.
     Sections {
         wiring: Wiring,
+        connector_numbers: Option<ConnectorNumbers>,
         outlets: Outlets,
         door_letters: Option<DoorLetters>,
         /// A dual-pressure switch in the A/C ON wire.

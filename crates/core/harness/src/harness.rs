@@ -1,0 +1,194 @@
+//! One car's circuits, kept solved.
+
+use std::sync::Arc;
+
+use acnet_model::fault::Effect;
+use acnet_vehicle::Vehicle;
+
+use crate::circuits::{self, BLOWER_OHMS, CLUTCH_OHMS, ECV_OHMS, FAN_OHMS, RELAY_COIL_OHMS};
+use crate::islands::Islands;
+use crate::netlist::{BATTERY, Netlist};
+use crate::ports::{Input, Line, Load, Path, Pin, Relay, Variable};
+use crate::setup::Setup;
+use crate::solver::Solution;
+
+/// What a coil needs to pull in (assumed).
+const CLUTCH_PULL_IN_V: f64 = 7.5;
+const RELAY_PULL_IN_V: f64 = 6.0;
+/// Fuse 42 of the QX56 (HAC-69).
+const AC_FUSE_AMPS: f64 = 10.0;
+/// A motor's figures hold for a sound circuit, whose contacts take less than a hundredth of the voltage.
+const SOUND_SHARE: f64 = 0.99;
+/// A meter's continuity test beeps up to this (assumed).
+const BEEPS_TO_OHMS: f64 = 50.0;
+
+/// Change what has changed, call [`Harness::solve`], and then read.
+#[derive(Debug, Clone)]
+pub struct Harness {
+    pub(crate) netlist: Arc<Netlist>,
+    pub(crate) setup: Setup,
+    pub(crate) variables: [f64; Variable::COUNT],
+    /// A bit for each variable that has changed since the last solution.
+    changed: u64,
+    is_rewired: bool,
+    islands: Arc<Islands>,
+    /// By net.
+    volts: Vec<f64>,
+    room: Solution,
+}
+
+impl Harness {
+    /// Sound, with everything plugged in and the key off.
+    pub fn new(vehicle: &Vehicle) -> Harness {
+        let (netlist, setup) = (circuits::of(vehicle), Setup::default());
+        Harness {
+            islands: Arc::new(Islands::of(&netlist, &setup)),
+            volts: vec![0.0; netlist.node_count],
+            netlist,
+            setup,
+            variables: [0.0; _],
+            changed: u64::MAX,
+            is_rewired: false,
+            room: Solution::default(),
+        }
+    }
+
+    #[inline]
+    pub fn set(&mut self, input: Input, value: impl Into<f64>) {
+        self.vary(input.into(), value.into());
+    }
+
+    #[inline]
+    fn vary(&mut self, variable: Variable, value: f64) {
+        if self.variables[variable.0] != value {
+            self.variables[variable.0] = value;
+            self.changed |= variable.bit();
+        }
+    }
+
+    /// Whether the key is at ON or START.
+    #[inline]
+    pub fn set_ignition(&mut self, is_on: bool) {
+        self.is_rewired |= std::mem::replace(&mut self.setup.is_ignition_on, is_on) != is_on;
+    }
+
+    /// A lead from the battery to the clutch's own terminal.
+    #[inline]
+    pub fn set_jumper(&mut self, is_on: bool) {
+        self.is_rewired |= std::mem::replace(&mut self.setup.has_jumper, is_on) != is_on;
+    }
+
+    /// The faults that are on. Those that lie in no circuit do nothing here.
+    pub fn set_faults(&mut self, faults: &[Effect]) {
+        if self.setup.faults != faults {
+            (self.setup.faults, self.is_rewired) = (faults.to_vec(), true);
+        }
+    }
+
+    /// Unplugs these connectors, and plugs all others in. See [`crate::check_connector`].
+    pub fn unplug(&mut self, connectors: &[impl AsRef<str>]) {
+        let is_named = |name: &String| connectors.iter().any(|it| it.as_ref() == name);
+        let places = self.netlist.connectors.iter().enumerate().filter(|(_, name)| is_named(name));
+        self.setup.unplugged = places.map(|(place, _)| 1 << place).sum();
+        self.is_rewired = true;
+    }
+
+    pub fn unplugged(&self) -> impl Iterator<Item = &str> {
+        let places = self.netlist.connectors.iter().enumerate();
+        places.filter(|(place, _)| self.setup.unplugged >> place & 1 == 1).map(|(_, name)| name.as_str())
+    }
+
+    /// Returns whether the wiring has changed, and so perhaps which lines are whole.
+    #[inline]
+    pub fn solve(&mut self) -> bool {
+        let is_rewired = std::mem::take(&mut self.is_rewired);
+        if is_rewired {
+            self.rewire();
+        }
+        if self.changed != 0 {
+            self.solve_changes();
+        }
+        is_rewired
+    }
+
+    #[cold]
+    fn rewire(&mut self) {
+        self.islands = Arc::new(Islands::of(&self.netlist, &self.setup));
+        self.volts.fill(0.0);
+        self.changed = u64::MAX;
+    }
+
+    fn solve_changes(&mut self) {
+        self.volts[BATTERY] = self.variables[Input::BatteryV as usize];
+        self.solve_islands();
+        for relay in Relay::ALL {
+            let coil_v = self.islands.relay_coils[relay as usize].amps(&self.volts) * RELAY_COIL_OHMS;
+            self.vary(Variable::contacts(relay), f64::from(coil_v >= RELAY_PULL_IN_V));
+        }
+        // No coil is fed through a relay's contacts, so a second round is the last.
+        if self.changed != 0 {
+            self.solve_islands();
+        }
+    }
+
+    fn solve_islands(&mut self) {
+        let changed = std::mem::take(&mut self.changed);
+        for island in self.islands.all.iter().filter(|it| it.follows & changed != 0 || changed == u64::MAX) {
+            island.solve(&self.variables, &mut self.room, &mut self.volts);
+        }
+    }
+
+    /// `None` for a pin that has no circuit on this vehicle.
+    #[inline]
+    pub fn volts(&self, pin: Pin) -> Option<f64> {
+        self.islands.pins[pin as usize].map(|[input, ground]| self.volts[input] - self.volts[ground])
+    }
+
+    #[inline]
+    pub fn amps(&self, load: Load) -> f64 {
+        self.islands.loads[load as usize].amps(&self.volts)
+    }
+
+    /// True also for a line that the vehicle lacks.
+    #[inline]
+    pub fn is_whole(&self, line: Line) -> bool {
+        !self.islands.cut_lines.contains(&line)
+    }
+
+    #[inline]
+    pub fn pulls_clutch_in(&self) -> bool {
+        self.amps(Load::Clutch) * CLUTCH_OHMS >= CLUTCH_PULL_IN_V
+    }
+
+    #[inline]
+    pub fn overloads_ac_fuse(&self) -> bool {
+        self.amps(Load::AcFuse) > AC_FUSE_AMPS
+    }
+
+    /// What the control valve, the cooling fan and the blower get, from 0 to 1, of the current that their duty
+    /// gives in a sound circuit.
+    #[inline]
+    pub fn fed_shares(&self) -> [f64; 3] {
+        let battery_v = self.variables[Input::BatteryV as usize];
+        let share = |load, duty: Input, ohms: f64| {
+            let (amps, duty) = (self.amps(load), self.variables[duty as usize].min(100.0) / 100.0);
+            if amps > 0.0 { (amps * ohms / (SOUND_SHARE * duty * battery_v)).min(1.0) } else { 0.0 }
+        };
+        [
+            share(Load::Ecv, Input::EcvPct, ECV_OHMS),
+            share(Load::Fan, Input::FanPct, FAN_OHMS),
+            share(Load::Blower, Input::BlowerPct, BLOWER_OHMS),
+        ]
+    }
+
+    /// Whether it would pass a continuity test by itself. `None` if the vehicle lacks it.
+    pub fn conducts(&self, path: Path) -> Option<bool> {
+        let branches = self.netlist.paths.iter().filter(|(it, _)| *it == path).map(|&(_, branch)| branch);
+        let ohms = branches.map(|branch| self.branch_ohms(branch, &self.variables));
+        ohms.reduce(|a, b| a + b).map(|ohms| ohms <= BEEPS_TO_OHMS)
+    }
+
+    pub(crate) fn branch_ohms(&self, branch: usize, variables: &[f64; Variable::COUNT]) -> f64 {
+        self.setup.resistance(&self.netlist.branches[branch]).map_or(circuits::OPEN, |it| it.ohms(variables))
+    }
+}
