@@ -76,7 +76,7 @@ impl Record {
 /// It starts and ends with the key off.
 pub(super) fn examine(sim: &mut Sim) -> Record {
     let mut technician = Technician { sim, record: Record::default(), stage: "key on" };
-    technician.set("driver.ignition=on panel.ac=false panel.mode=vent panel.fan=0");
+    technician.set("driver.ignition=on panel.ac=false panel.mode=vent panel.temp_c=18 panel.fan=0");
     technician.watch_bus();
     technician.observe_after(10.0);
 
@@ -97,7 +97,11 @@ pub(super) fn examine(sim: &mut Sim) -> Record {
     technician.set("driver.door_open=false driver.rear_defogger=false");
     wait_s(technician.sim, 10.0);
     technician.set("driver.ignition=off");
-    wait_s(technician.sim, 10.0);
+    // As after a night's standing, so that no heat is left over for the next examination.
+    for _ in 0..10 {
+        technician.set("plant.coolant_c=35 plant.evaporator_c=35 plant.vent_c=35 plant.cabin_c=35");
+        wait_s(technician.sim, 10.0);
+    }
     technician.record
 }
 
