@@ -77,12 +77,12 @@ impl Record {
 pub(super) fn examine(sim: &mut Sim) -> Record {
     let mut technician = Technician { sim, record: Record::default(), stage: "key on" };
     technician.set("driver.ignition=on panel.ac=false panel.mode=vent panel.temp_c=18 panel.fan=0");
+    technician.set("panel.passenger_temp_c=18 panel.rear_temp_c=18");
     technician.watch_bus();
     technician.observe_after(10.0);
 
     technician.stage = "performance test";
     technician.set(PERFORMANCE_TEST);
-    technician.set("panel.passenger_temp_c=18 panel.rear_temp_c=18 env.sun_wm2=0");
     technician.observe_after(180.0);
 
     technician.stage = "every control the other way";
@@ -102,6 +102,7 @@ pub(super) fn examine(sim: &mut Sim) -> Record {
         technician.set("plant.coolant_c=35 plant.evaporator_c=35 plant.vent_c=35 plant.cabin_c=35");
         wait_s(technician.sim, 10.0);
     }
+    technician.measure("ohms", "Ω");
     technician.record
 }
 
@@ -134,11 +135,15 @@ impl Technician<'_> {
             self.note(name, self.sim.get(name), find(name).unwrap().unit);
         }
         self.try_each("workshop.sniffing", "workshop.leak_alarm", "");
-        for (range, unit) in [("volts", "V"), ("amps", "A")] {
-            self.sim.set(&format!("workshop.meter={range} workshop.black=ground"));
-            self.try_each("workshop.red", "workshop.reading", unit);
-        }
+        self.measure("volts", "V");
+        self.measure("amps", "A");
         NodeId::ECUS.into_iter().for_each(|ecu| self.scan(ecu));
+    }
+
+    /// At every test point, against the body.
+    fn measure(&mut self, range: &str, unit: &'static str) {
+        self.sim.set(&format!("workshop.meter={range} workshop.black=ground"));
+        self.try_each("workshop.red", "workshop.reading", unit);
     }
 
     /// Puts a probe on every place that the vehicle has.

@@ -24,6 +24,31 @@ fn examine_anew(sim: &mut Sim) -> Record {
     examine(sim)
 }
 
+/// A signal that the vehicle does not use is always 0, and sticking there is no fault. So each sticks at 1.
+fn faults(vehicle: &Vehicle) -> impl Iterator<Item = Fault> {
+    Fault::every(vehicle).into_iter().map(|fault| {
+        let params: &[_] = match (fault.node(), fault.name()) {
+            (NodeId::Acamp, "signal-stuck") => &[("value", "1"), ("signal", "AmpAcOn")],
+            (_, "signal-stuck") => &[("value", "1")],
+            _ => return fault,
+        };
+        Fault::new(vehicle, fault.node(), fault.name(), params.iter().copied()).unwrap()
+    })
+}
+
+/// For what a fault has done while it lasted: a blown fuse, or refrigerant lost by the relief valve.
+fn consequent_repairs(sim: &Sim, vehicle: &Vehicle) -> Vec<Job> {
+    let left: Vec<_> = sim.faults().into_iter().map(|fault| fault.name).collect();
+    let repair_of = |node, name| Job::repair_of(&Fault::plain(vehicle, node, name).unwrap());
+    let is_short = sim.get("plant.charge_pct").number() < Some(99.9);
+    match left[..] {
+        [] if is_short && sim.get("plant.vented_g") != 0.0.into() => repair_of(NodeId::Plant, "low-charge"),
+        [] => Vec::new(),
+        ["ac-fuse-blown"] => repair_of(NodeId::Ipdm, "ac-fuse-blown"),
+        _ => panic!("the repair has left {left:?}"),
+    }
+}
+
 fn check(vehicle: &str) {
     let vehicle = &Vehicle::builtin(vehicle).unwrap();
     let mut sound = parked(vehicle);
@@ -32,7 +57,7 @@ fn check(vehicle: &str) {
     let mut sound_after_s = BTreeMap::new();
     let mut failures = Vec::new();
 
-    for fault in Fault::every(vehicle) {
+    for fault in faults(vehicle) {
         let (name, repair) = (format!("{} {}", fault.node(), fault.active()), Job::repair_of(&fault));
         let mut sim = parked(vehicle);
         sim.does(Command::Inject(fault));
@@ -43,10 +68,7 @@ fn check(vehicle: &str) {
         }
 
         work(&mut sim, &repair);
-        // What the fault itself has broken, such as a fuse, is mended next.
-        let damage = sim.faults().into_iter().map(|it| Fault::plain(vehicle, it.node, it.name).unwrap());
-        let further: Vec<_> = damage.flat_map(|fault| Job::repair_of(&fault)).collect();
-        assert!(further.iter().all(|job| job.to_string().ends_with("-fuse")), "`{name}` leaves {further:?}");
+        let further = consequent_repairs(&sim, vehicle);
         work(&mut sim, &further);
 
         let stood_s = time_s(&repair, vehicle) + time_s(&further, vehicle);
