@@ -70,8 +70,7 @@ impl Blower {
 
     /// The fan speed, 1 to 7, that is nearest to the target.
     pub(crate) fn speed(&self, figures: &acnet_vehicle::Blower) -> u64 {
-        let passed =
-            figures.duty_pct.windows(2).filter(|pair| self.target_pct > f64::midpoint(pair[0], pair[1]));
+        let passed = figures.duty_pct.windows(2).filter(|pair| self.target_pct > (pair[0] + pair[1]) / 2.0);
         1 + passed.count() as u64
     }
 }

@@ -49,7 +49,7 @@ impl Sensors {
     }
 
     pub(crate) fn mean_sun_wm2(&self) -> f64 {
-        f64::midpoint(self.sun_wm2[0], self.sun_wm2[1])
+        (self.sun_wm2[0] + self.sun_wm2[1]) / 2.0
     }
 }
 
