@@ -30,4 +30,7 @@ known! {
     ipdm_request = "ipdm.compressor_request",
     ac_relay = "ipdm.ac_relay",
     clutch = "plant.clutch",
+    clutch_powered = "plant.clutch_powered",
+    clutch_jumper = "workshop.clutch_jumper",
+    unplugged = "workshop.unplugged",
 }

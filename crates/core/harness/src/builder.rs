@@ -11,8 +11,6 @@ const WIRE_OHMS: f64 = 0.02;
 const CABLE_OHMS: f64 = 0.003;
 const TRACK_OHMS: f64 = 0.001;
 
-const XTRAIL_TABLE: &str = "2003 X-Trail, ATC-41";
-
 /// The terminals whose numbers a manual gives. Every vehicle has them at the same numbers.
 fn source_of(point: &str) -> Option<&'static str> {
     match point {
@@ -20,7 +18,7 @@ fn source_of(point: &str) -> Option<&'static str> {
         "bcm-27" => Some("2010 QX56, HAC-70"),
         "acamp-4" => Some("2003 X-Trail, ATC-41; 2010 QX56, HAC-70"),
         "acamp-1" | "acamp-2" | "acamp-3" | "acamp-5" | "acamp-8" | "acamp-9" | "acamp-10" | "acamp-11"
-        | "acamp-12" | "acamp-15" => Some(XTRAIL_TABLE),
+        | "acamp-12" | "acamp-15" => Some("2003 X-Trail, ATC-41"),
         _ => None,
     }
 }

@@ -211,6 +211,9 @@ impl Plant {
             self.start_demo();
         }
         self.solve_circuits(now);
+        if self.wiring.harness.overloads_ac_fuse() {
+            self.blow_ac_fuse(now);
+        }
         let is_link_lost = !self.wiring.harness.is_whole(Line::PanelLink);
         let knows_this_car = self.panel.exchange(&self.inbox, now, is_link_lost, &mut self.outbox);
         self.doors.follow_amp(&self.inbox, now, knows_this_car, &self.damage);
@@ -224,9 +227,6 @@ impl Plant {
         if self.wiring.harness.solve() {
             self.damage.follow_lines(&self.wiring.harness);
         }
-        if self.wiring.harness.overloads_ac_fuse() {
-            self.blow_ac_fuse(now);
-        }
     }
 
     /// A blown fuse is a fault like any other: it is listed, and stays until it is cleared or replaced.
@@ -238,6 +238,13 @@ impl Plant {
         self.follow_faults(now);
     }
 
+    fn clear_faults(&mut self, now: Millis, filter: FaultFilter) -> Vec<ActiveFault> {
+        let ended = self.faults.clear(filter);
+        self.follow_faults(now);
+        ended
+    }
+
+    /// The meter shows a change at once, and the pins with the next refresh.
     #[inline]
     fn follow_faults(&mut self, now: Millis) {
         if let Some(effects) = self.faults.poll(now) {
@@ -368,12 +375,15 @@ impl OwnNode for Plant {
             Command::Set(assignments) => self.set(now, assignments)?,
             Command::Force(assignments) => self.force(now, assignments)?,
             Command::Release(named) => self.release(named)?,
-            Command::Inject(fault) => self.faults.inject(now, fault.clone()),
-            Command::ClearFaults(filter) => return Ok(self.faults.clear(*filter)),
+            Command::Inject(fault) => {
+                self.faults.inject(now, fault.clone());
+                self.follow_faults(now);
+            }
+            Command::ClearFaults(filter) => return Ok(self.clear_faults(now, *filter)),
             Command::ClearCodes(_) => {}
             Command::Service(job) => self.jobs.add(*job, &self.vehicle)?,
             Command::Reset(NodeId::Plant) => self.start_anew(now, self.options.start.clone()),
-            Command::Reset(ecu) => return Ok(self.faults.clear(FaultFilter::under(*ecu))),
+            Command::Reset(ecu) => return Ok(self.clear_faults(now, FaultFilter::under(*ecu))),
             Command::Park(soak) => {
                 values::check_soak(*soak)?;
                 self.start_anew(now, Start::Parked(*soak));

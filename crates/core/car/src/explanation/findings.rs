@@ -44,6 +44,13 @@ impl Finding {
         Finding { on: Some(false), when_idle: silence.clone(), ..self.because(silence) }
     }
 
+    /// For a link that runs through these connectors.
+    fn through(self, snapshot: &Snapshot, connectors: &[&str]) -> Finding {
+        let Some(connector) = connectors.iter().find(|it| is_unplugged(snapshot, it)) else { return self };
+        let cause = format!("The connector `{connector}` is unplugged.");
+        Finding { on: Some(false), when_idle: cause.clone(), ..self.because(cause) }
+    }
+
     /// For a link inside an ECU, which does nothing while it is dead, unpowered or cut off.
     fn inside_ecu(self, snapshot: &Snapshot) -> Finding {
         let title = self.node.title();
@@ -51,6 +58,7 @@ impl Finding {
             Presence::Running if snapshot.is_unpowered(self.node) => {
                 format!("The {title} has no power.")
             }
+            _ if is_unplugged(snapshot, self.node.name()) => format!("The {title} is unplugged."),
             Presence::Running if misses_the_key(snapshot, self.node) => {
                 format!("The {title} sees the ignition off: its ignition wire is open.")
             }
@@ -68,6 +76,10 @@ impl Finding {
         };
         Finding { on: Some(false), when_idle: cause.clone(), ..self.because(cause) }
     }
+}
+
+fn is_unplugged(snapshot: &Snapshot, connector: &str) -> bool {
+    matches!(snapshot.value(KNOWN.unplugged), Value::List(names) if names.iter().any(|it| it == connector))
 }
 
 fn misses_the_key(snapshot: &Snapshot, node: NodeId) -> bool {
@@ -161,7 +173,9 @@ fn wires(vehicle: &Vehicle, snapshot: &Snapshot, to: NodeId, [ac, blower]: [&Sig
         _ => "its circuit is broken",
     };
     let texts = [&format!("Both request wires are grounded at the {title}."), &format!("{idle}.")];
-    Finding::new("Request wires", to, on, texts.map(String::as_str)).because(format!("{idle}: {suspect}."))
+    Finding::new("Request wires", to, on, texts.map(String::as_str))
+        .because(format!("{idle}: {suspect}."))
+        .through(snapshot, &[to.name(), "pressure-switch"])
 }
 
 fn gateway(snapshot: &Snapshot, node: NodeId, [ac, blower]: [&Signal; 2]) -> Finding {
@@ -234,12 +248,29 @@ fn feed(snapshot: &Snapshot) -> Finding {
     let volts = seen(snapshot, IpdmInputs::CLUTCH_FEED).number();
     let reading = format!("The clutch terminal has {:.1} V", volts.unwrap_or_default());
     let on = volts.map(|volts| volts > CLUTCH_FED_ABOVE_V);
-    Finding::new("Contacts and fuse", NodeId::Ipdm, on, [&format!("{reading}."); 2].map(String::as_str))
-        .because(format!("{reading}: the relay's contacts or the fuse are open."))
+    let source = match snapshot.value(KNOWN.clutch_jumper).is_on() {
+        Some(true) if on == Some(true) => ", which may come from the jumper lead",
+        _ => "",
+    };
+    Finding::new(
+        "Contacts and fuse",
+        NodeId::Ipdm,
+        on,
+        [&format!("{reading}{source}."); 2].map(String::as_str),
+    )
+    .because(format!("{reading}: the relay's contacts or the fuse are open."))
+    .through(snapshot, &["ac-fuse", "ac-relay"])
 }
 
 fn clutch(snapshot: &Snapshot) -> Finding {
     let texts = ["The clutch is engaged.", "The clutch is open."];
+    let cause = match snapshot.value(KNOWN.clutch_powered).is_on() {
+        Some(true) => "its coil has the voltage, so the clutch itself has failed",
+        _ if is_unplugged(snapshot, "compressor") => "it is unplugged",
+        _ => {
+            "too little voltage reaches its coil, for a broken or corroded wire or ground, or a weak battery"
+        }
+    };
     Finding::new("Clutch", NodeId::Plant, snapshot.value(KNOWN.clutch).is_on(), texts)
-        .because("The clutch does not engage: its wire or its coil is open, or it slips.")
+        .because(format!("The clutch does not engage: {cause}."))
 }

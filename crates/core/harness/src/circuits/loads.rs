@@ -127,7 +127,7 @@ fn control_valve(b: &mut Builder) {
     b.wire("ecv-ground", ground, body);
 }
 
-/// The battery, a fuse, and a relay whose coil an ECU grounds at `terminal`. Returns the relay's load side.
+/// The battery, a fuse, and a relay whose coil an ECU grounds at `terminal`.
 struct RelayFeed {
     /// The start of every name, such as `fan`, and of every title.
     name: [&'static str; 2],
@@ -141,6 +141,7 @@ struct RelayFeed {
 }
 
 impl RelayFeed {
+    /// Returns the relay's load side.
     fn lay_out(self, b: &mut Builder) -> End {
         let [name, title] = self.name;
         let post = b.battery([0, 0]);

@@ -2,7 +2,9 @@
 
 use acnet_model::NodeId;
 use acnet_model::fault::{Effect, Failure, Part, Run, Sensor};
-use acnet_signals::sensors::{AIR_THERMISTOR, COOLANT_THERMISTOR, OPEN_V, POSITION, PRESSURE, SUN};
+use acnet_signals::sensors::{
+    AIR_THERMISTOR, COOLANT_THERMISTOR, OPEN_V, POSITION, PRESSURE, SPEED_BIAS_V, SUN,
+};
 use acnet_vehicle::Equipment;
 
 use super::supplies::Rails;
@@ -13,8 +15,9 @@ use crate::netlist::{Branch, Law};
 use crate::ports::{Input, Pin, Variable};
 
 const SUN_PULL_UP_OHMS: f64 = 2200.0;
-/// The winding of a pulse sensor. Its pull-up is as large, so a sound line rests at half of 5 V.
+/// The winding of a pulse sensor, and the pull-up that biases its line.
 const PICKUP_OHMS: f64 = 1000.0;
+const PICKUP_PULL_UP_OHMS: f64 = PICKUP_OHMS * (OPEN_V - SPEED_BIAS_V) / SPEED_BIAS_V;
 /// A three-wire sensor from its supply to its ground, and the weak pull-up that shows an open signal wire.
 const TRACK_OHMS: f64 = 4000.0;
 const WEAK_PULL_UP_OHMS: f64 = 47_000.0;
@@ -78,7 +81,7 @@ impl TwoWire {
     }
 
     fn pickup(name: [&'static str; 2], ecu: NodeId, terminal: u8, pin: Pin) -> TwoWire {
-        let (pull_up_ohms, law) = (PICKUP_OHMS, Law::Resistor(PICKUP_OHMS));
+        let (pull_up_ohms, law) = (PICKUP_PULL_UP_OHMS, Law::Resistor(PICKUP_OHMS));
         TwoWire { name, symbol: Symbol::Sensor, ecu, terminal, pin, pull_up_ohms, law, sensor: None }
     }
 

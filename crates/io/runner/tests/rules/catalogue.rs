@@ -163,6 +163,7 @@ pub(crate) const GROUPS: &[(&str, &[Rule])] = groups! {
             on again, makes the IPDM E/R cycle the clutch and then run the fan at full, for some rounds. \
             Ignition off ends it.";
         "DIA-6" &[QX56] => "The manual's procedure for a clutch that does not engage leads to each of its causes.";
+        "DIA-7" &[T30, DIESEL] => "A meter finds the voltages of the manual's table at the amp's terminals.";
     }
     "The contract" {
         "NET-1" ALL => "An ECU sends its own messages of both buses, with the DBC's IDs, lengths and \

@@ -40,7 +40,10 @@ enum Fate {
 fn moving_any_manual_figure_fails_a_scenario() {
     let vehicles: Vec<_> = vehicles().collect();
     let figures = vehicles.iter().flat_map(|vehicle| vehicle.figures().iter().map(move |it| (vehicle, it)));
-    let figures: Vec<_> = figures.filter(|(_, figure)| figure.origin == Origin::Manual).collect();
+    // A connector's number is only a label of the diagram, and the harness's tests hold it.
+    let acts =
+        |figure: &Figure| figure.origin == Origin::Manual && !figure.key.starts_with("connector_numbers.");
+    let figures: Vec<_> = figures.filter(|(_, figure)| acts(figure)).collect();
     let (mut refused, mut noticed, mut complaints) = (0, 0, Vec::new());
     let work = |&(vehicle, figure): &(&Vehicle, &Figure)| {
         let fates = mutants(figure, &vehicles).into_iter().map(|it| (fate(vehicle, figure, &it), it));

@@ -3,6 +3,7 @@
 mod diagnostics;
 mod faults;
 mod parts;
+mod terminals;
 mod values;
 
 use acnet_vehicle::Vehicle;
@@ -26,6 +27,11 @@ fn the_generated_parts_page_is_current() {
 #[test]
 fn the_generated_diagnostics_page_is_current() {
     expect_file!["../../../../../../docs/reference/diagnostics.md"].assert_eq(&diagnostics::page());
+}
+
+#[test]
+fn the_generated_terminals_page_is_current() {
+    expect_file!["../../../../../../docs/reference/terminals.md"].assert_eq(&terminals::page());
 }
 
 fn head(title: &str, introduction: &str) -> String {

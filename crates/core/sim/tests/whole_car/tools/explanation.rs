@@ -1,6 +1,7 @@
 //! The explanation, held against the simulated car on every vehicle.
 
 use acnet_car::{Car, Explanation, LinkState, explain, explain_once_settled};
+use acnet_harness::{all_connectors, check_connector};
 use acnet_model::fault::{Fault, FaultSpec};
 use acnet_model::{Command, NodeId};
 use acnet_sim::Sim;
@@ -95,5 +96,42 @@ fn an_ecu_whose_frame_or_ignition_is_lost_is_the_one_that_is_blamed() {
             explained(&with_fault(cooling(&vehicle), Fault::plain(&vehicle, node, fault).unwrap()));
         let (blamed, summary) = (blamed(&explanation), &explanation.summary);
         assert!(blamed == [node] && summary.contains(words), "{node} {fault}: {blamed:?}, {summary}");
+    }
+}
+
+#[test]
+fn a_connector_that_stops_the_compressor_is_named_or_its_sensor_is() {
+    for vehicle in Vehicle::builtin_ids().map(|id| Vehicle::builtin(id).unwrap()) {
+        let (sound, mut stops) = (cooling(&vehicle), 0);
+        for connector in all_connectors().iter().filter(|it| check_connector(&vehicle, it).is_ok()) {
+            let mut sim = sound.clone();
+            sim.set(&format!("workshop.unplugged={connector}"));
+            wait(&mut sim, 4000);
+            let Explanation { compressor_on, summary, .. } = explained(&sim);
+            if compressor_on == Some(false) {
+                let words = match *connector {
+                    "crank-sensor" => "no engine speed",
+                    sensor if sensor.ends_with("-sensor") => "sensor has failed",
+                    _ => "unplugged",
+                };
+                assert!(summary.contains(words), "{} {connector}: {summary}", vehicle.id());
+                stops += 1;
+            }
+        }
+        assert!(stops >= 8, "{}: {stops}", vehicle.id());
+    }
+}
+
+#[test]
+fn a_clutch_that_lacks_voltage_is_told_from_one_that_has_failed() {
+    for (node, fault, words) in [
+        (NodeId::Ipdm, "clutch-wire-corroded", "too little voltage"),
+        (NodeId::Ipdm, "compressor-ground-corroded", "too little voltage"),
+        (NodeId::Ipdm, "clutch-wire-shorted", "fuse"),
+        (NodeId::Plant, "clutch-failed", "the clutch itself"),
+    ] {
+        let fault = Fault::plain(&reference(), node, fault).unwrap();
+        let summary = explained(&with_fault(cooling(&reference()), fault)).summary;
+        assert!(summary.contains(words), "{summary}");
     }
 }
