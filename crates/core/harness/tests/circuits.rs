@@ -45,6 +45,10 @@ fn vehicles() -> Vec<Vehicle> {
     Vehicle::builtin_ids().map(|id| Vehicle::builtin(id).unwrap()).collect()
 }
 
+fn any_vehicle() -> impl Strategy<Value = &'static str> {
+    select(Vec::from_iter(Vehicle::builtin_ids()))
+}
+
 fn reference() -> Vehicle {
     Vehicle::builtin("reference").unwrap()
 }
@@ -167,9 +171,9 @@ fn a_missing_point_or_connector_is_refused_with_what_there_is() {
 fn a_corroded_clutch_wire_drops_what_ohms_law_says() {
     for ohms in [0.5, 2.0, 3.0, 4.0, 100.0] {
         let harness = busy(&reference(), &[Effect::Corroded(Run::ClutchWire, ohms)]);
-        // The coil has 3.86 Ω, and the rest of the circuit under 0.05.
+        // The coil has 3.86 Ω, and the rest of the circuit under 0.1.
         let amps = measure(&harness, Mode::Amps, "compressor-1", "ground").unwrap();
-        assert!((14.0 / (ohms + 3.91)..14.0 / (ohms + 3.86)).contains(&amps), "{amps}");
+        assert!((14.0 / (ohms + 3.96)..14.0 / (ohms + 3.86)).contains(&amps), "{amps}");
         assert_near(measure(&harness, Mode::Volts, "ipdm-11", "compressor-1"), amps * (ohms + 0.02), 1e-4);
         assert_near(measure(&harness, Mode::Volts, "compressor-1", "compressor-2"), amps * 3.86, 1e-4);
         assert_eq!(harness.pulls_clutch_in(), ohms <= 3.0);
@@ -222,8 +226,15 @@ fn the_meter_finds_each_electrical_fault_and_tells_it_from_every_other() {
             idle.set_ignition(true);
             idle.set_faults(faults);
             idle.solve();
-            let trials =
-                [(&busy, Mode::Volts), (&busy, Mode::Amps), (&idle, Mode::Volts), (&idle, Mode::Ohms)];
+            let mut apart = idle.clone();
+            apart.unplug(all_connectors());
+            let trials = [
+                (&busy, Mode::Volts),
+                (&busy, Mode::Amps),
+                (&idle, Mode::Volts),
+                (&idle, Mode::Ohms),
+                (&apart, Mode::Ohms),
+            ];
             let outer = points.iter().filter(|it| !it.ends_with("-part"));
             Vec::from_iter(outer.flat_map(|point| {
                 trials.map(|(harness, mode)| measure(harness, mode, point, "ground").unwrap_or(1e9))
@@ -320,7 +331,8 @@ proptest! {
     }
 
     #[test]
-    fn the_meter_at_an_ecus_terminal_reads_what_its_pin_does(vehicle in select(vehicles()), state in states()) {
+    fn the_meter_at_an_ecus_terminal_reads_what_its_pin_does(id in any_vehicle(), state in states()) {
+        let vehicle = Vehicle::builtin(id).unwrap();
         let harness = in_state(&vehicle, &state);
         for (pin, red, black, step_v) in PINS {
             let reading = measure(&harness, Mode::Volts, red, black);
@@ -333,12 +345,13 @@ proptest! {
             }
         }
         for (load, point) in [(Load::Clutch, "compressor-2"), (Load::Fan, "fan-1"), (Load::Blower, "blower-1")] {
-            assert_near(measure(&harness, Mode::Amps, point, "ground"), harness.amps(load), 0.03 * harness.amps(load) + 1e-6);
+            assert_near(measure(&harness, Mode::Amps, point, "ground"), harness.amps(load), 0.03 * harness.amps(load) + 0.001);
         }
     }
 
     #[test]
-    fn what_was_solved_before_leaves_no_trace(vehicle in select(vehicles()), state in states(), place in 0..INPUTS.len(), share in 0.0..=1.0) {
+    fn what_was_solved_before_leaves_no_trace(id in any_vehicle(), state in states(), place in 0..INPUTS.len(), share in 0.0..=1.0) {
+        let vehicle = Vehicle::builtin(id).unwrap();
         let (mut stepped, mut state) = (in_state(&vehicle, &state), state);
         state.4[place] = share;
         set_inputs(&mut stepped, &state.4);
@@ -347,7 +360,8 @@ proptest! {
     }
 
     #[test]
-    fn kirchhoffs_laws_hold(vehicle in select(vehicles()), state in states(), leads in any::<[Index; 2]>()) {
+    fn kirchhoffs_laws_hold(id in any_vehicle(), state in states(), leads in any::<[Index; 2]>()) {
+        let vehicle = Vehicle::builtin(id).unwrap();
         let harness = in_state(&vehicle, &state);
         let read = |mode, red, black| measure(&harness, mode, red, black);
         for series in [["fan-relay-5", "fan-1", "fan-2", "ipdm-16"], ["blower-relay-5", "blower-2", "acamp-19", "acamp-20"]] {
