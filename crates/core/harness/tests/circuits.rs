@@ -10,7 +10,7 @@ use acnet_harness::{
 use acnet_model::NodeId;
 use acnet_model::fault::{Effect, Failure, Fault, FaultSet, Part, Run};
 use acnet_signals::sensors::{AIR_THERMISTOR, COOLANT_THERMISTOR, POSITION, PRESSURE, SUN};
-use acnet_vehicle::Vehicle;
+use acnet_vehicle::{Equipment, Vehicle};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -74,7 +74,7 @@ fn points(vehicle: &Vehicle) -> Vec<&'static str> {
     all_points().iter().copied().filter(|point| own.contains(*point)).collect()
 }
 
-/// Those that lie in a circuit. A sensor that reads wrong only gets another input.
+/// Those that lie in a circuit. A sensor that reads wrong only gets another input, and a step motor draws the same against a jam.
 fn electrical_faults(vehicle: &Vehicle) -> Vec<Effect> {
     let mut set = FaultSet::default();
     Fault::every(vehicle)
@@ -90,6 +90,7 @@ fn electrical_faults(vehicle: &Vehicle) -> Vec<Effect> {
                 | Effect::Sensor(_, Failure::Offset(_) | Failure::Reads(_))
         )
     });
+    effects.retain(|it| !matches!(*it, Effect::DoorStuck(door) if vehicle.has(Equipment::StepMotor(door))));
     effects
 }
 
