@@ -31,6 +31,12 @@ pub trait Car {
 
     fn advance(&mut self, until: Millis) -> Result<(), Error>;
 
+    /// Lets that much simulated time pass as fast as it can. In virtual time it has passed on return. A live network
+    /// only begins, and comes back to its speed by itself; a later call takes the place of an earlier, so zero ends one.
+    fn fast_forward(&mut self, span: Millis) -> Result<(), Error> {
+        self.advance(self.now() + span)
+    }
+
     /// Puts an outsider's frame on a bus, now.
     fn send(&mut self, bus: Bus, frame: Frame) -> Result<(), Error>;
 

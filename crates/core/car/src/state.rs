@@ -26,6 +26,8 @@ pub struct State {
     /// Simulated seconds for each one of [`Car::now`](crate::Car::now): as asked, and as the machine allows.
     pub speed: f64,
     pub achieved_speed: f64,
+    /// The plant's only: what is left of a [`Car::fast_forward`](crate::Car::fast_forward).
+    pub fast_forward_left: Millis,
     /// `None` in virtual time.
     pub pid: Option<u32>,
     /// Its process only hosts something of the user's, so it has no listed values and no codes.

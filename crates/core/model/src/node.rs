@@ -78,6 +78,9 @@ pub trait OwnNode: Node + Send {
     /// For the values that count time, which must be right between its turns too.
     fn show_time(&mut self, _now: Millis) {}
 
+    /// For the plant, which tells the ECUs how many simulated seconds pass in a real one.
+    fn show_speed(&mut self, _speed: f64) {}
+
     /// It only speaks for something of the user's, and has no listed values or codes.
     fn is_stand_in(&self) -> bool {
         false

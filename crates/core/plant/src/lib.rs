@@ -370,6 +370,10 @@ impl OwnNode for Plant {
         }
     }
 
+    fn show_speed(&mut self, speed: f64) {
+        self.options.speed = speed;
+    }
+
     fn apply(&mut self, now: Millis, command: &Command) -> Result<Vec<ActiveFault>, Refusal> {
         match command {
             Command::Set(assignments) => self.set(now, assignments)?,

@@ -81,6 +81,7 @@ impl<G: Node> Car for Sim<G> {
             time: self.now,
             speed: 1.0,
             achieved_speed: 1.0,
+            fast_forward_left: Millis::ZERO,
             pid: None,
             is_stand_in: false,
             not_ready: own.not_ready().map(str::to_owned),

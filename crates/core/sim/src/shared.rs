@@ -66,6 +66,11 @@ impl<G: Node> Car for SharedSim<G> {
         sim.run_until(until, |sent| taps.iter_mut().for_each(|tap| tap.offer(sent)))
     }
 
+    /// No handle hears the frames of that time, which would be millions.
+    fn fast_forward(&mut self, span: Millis) -> Result<(), Error> {
+        lock(&self.common).sim.fast_forward(span)
+    }
+
     fn send(&mut self, bus: Bus, frame: Frame) -> Result<(), Error> {
         lock(&self.common).sim.send(bus, frame)
     }

@@ -23,6 +23,13 @@ pub(crate) async fn set(
     if !is_control(&name) {
         return Err(Refusal::forbidden(format!("`{name}` is not one of the page's controls")));
     }
-    let command = Command::Set(vec![Assignment::parse(acnet_catalog::find(&name)?, &value, Access::Set)?]);
+    let command = setting(&[(&name, &value)])?;
     car.with(move |car| Ok(Json(car.apply(&command).map(drop)?))).await
+}
+
+/// The command that sets each name to its text, in order.
+pub(crate) fn setting(pairs: &[(&str, &str)]) -> Result<Command, acnet_model::Refusal> {
+    let parse =
+        |(name, text): &(&str, &str)| Assignment::parse(acnet_catalog::find(name)?, text, Access::Set);
+    pairs.iter().map(parse).collect::<Result<_, _>>().map(Command::Set)
 }

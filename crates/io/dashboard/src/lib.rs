@@ -4,12 +4,14 @@
 
 mod assets;
 mod audience;
+mod bay;
 mod car;
 mod controls;
 mod faults;
 mod feed;
 mod guard;
 mod history;
+mod performance;
 mod refusal;
 mod sampler;
 mod scan;
@@ -61,6 +63,7 @@ fn assemble(car: Box<dyn SharedCar>, audience: Audience, allowed_hosts: Vec<Host
         .merge(faults::routes(car.clone(), audience))
         .route("/api/stream", get(feed::stream).with_state(feed))
         .route("/api/set", post(controls::set).with_state(car.clone()))
+        .route("/api/bay", post(bay::handle).with_state((car.clone(), audience)))
         .route("/api/scan", post(scan::handle).with_state(Arc::new(scan::Tool::new(car))))
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
         .layer(middleware::from_fn_with_state(allowed_hosts.into(), guard::guard));

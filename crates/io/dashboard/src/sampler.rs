@@ -14,6 +14,7 @@ use tracing::warn;
 use crate::car::blocking;
 use crate::feed::Feed;
 use crate::history::Sample;
+use crate::performance::Stopwatch;
 use crate::traffic::Table;
 use crate::{Audience, setup, state};
 
@@ -38,6 +39,7 @@ struct PlantRun {
     vehicle: Vehicle,
     identity: (Option<u32>, u32),
     time: Millis,
+    test: Stopwatch,
 }
 
 impl Sampler {
@@ -102,7 +104,11 @@ impl Sampler {
         plant.into_iter().for_each(|plant| self.follow_plant(plant));
         let speed = plant.map_or(1.0, |plant| plant.speed);
         let frames = self.traffic.as_ref().map(|table| table.rows(self.car.now(), speed)).unwrap_or_default();
-        let state = state::of(self.plant.as_ref().map(|run| &run.vehicle), &snapshot, frames, self.audience);
+        let mut state =
+            state::of(self.plant.as_ref().map(|run| &run.vehicle), &snapshot, frames, self.audience);
+        if let (Some(run), Some(plant)) = (&mut self.plant, plant) {
+            state["performanceTest"] = run.test.look(plant.time, &snapshot);
+        }
         self.feed.publish(state, plant.map(|plant| Sample::of(plant.time, &snapshot, self.audience)));
     }
 
@@ -114,7 +120,12 @@ impl Sampler {
             _ => {
                 let vehicle = self.car.vehicle().inspect_err(|error| warn!("{error}")).ok();
                 vehicle.iter().for_each(|vehicle| self.feed.begin_car(setup::of(vehicle, self.audience)));
-                self.plant = vehicle.map(|vehicle| PlantRun { vehicle, identity, time: plant.time });
+                self.plant = vehicle.map(|vehicle| PlantRun {
+                    vehicle,
+                    identity,
+                    time: plant.time,
+                    test: Stopwatch::default(),
+                });
             }
         }
     }

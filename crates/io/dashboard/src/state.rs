@@ -22,6 +22,7 @@ pub(crate) fn of(
         "timeS": plant.map(|plant| plant.time.seconds()),
         "speed": plant.map(|plant| plant.speed),
         "achievedSpeed": plant.map(|plant| plant.achieved_speed),
+        "fastForwardS": plant.map(|plant| plant.fast_forward_left.seconds()),
     });
     state["values"] = values.collect();
     state["frames"] = frames.into();

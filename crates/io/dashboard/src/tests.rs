@@ -117,11 +117,85 @@ async fn a_student_finds_the_instructors_fault_with_the_scan_tool_and_no_other_w
 }
 
 #[tokio::test]
+async fn only_the_instructor_brings_in_a_new_car_which_has_no_fault_and_no_code() {
+    let car = hot_car();
+    let mut instructor = Page::open(&car, Audience::Instructor).await;
+    let student = Page::open(&car, Audience::Student).await;
+    instructor.ask_for_cooling().await;
+    instructor.does("/api/inject", json!({ "node": "acamp", "name": "ambient-sensor-open" })).await;
+    instructor.does("/api/inject", json!({ "node": "ecm", "name": "bus-off" })).await;
+    assert!(instructor.a_while_later().await["nodes"].to_string().contains("U1000"));
+
+    assert_eq!(student.post("/api/bay", json!({ "do": "new-car" })).await.0, StatusCode::FORBIDDEN);
+    for allowed in ["heat-soak", "performance-test"] {
+        student.does("/api/bay", json!({ "do": allowed })).await;
+    }
+    student.does("/api/bay", json!({ "do": "fast-forward", "seconds": 60 })).await;
+    assert_eq!(car.faults().len(), 2);
+
+    instructor.does("/api/bay", json!({ "do": "new-car" })).await;
+    instructor.ask_for_cooling().await;
+    let state = instructor.a_while_later().await;
+    assert_eq!((&state["faults"], &state["values"]["plant.clutch"]), (&json!([]), &json!(true)));
+    assert!(
+        state["nodes"].as_array().unwrap().iter().all(|ecu| ecu["dtcs"] == json!([])),
+        "{}",
+        state["nodes"]
+    );
+}
+
+#[tokio::test]
+async fn a_heat_soak_leaves_the_cabin_as_two_hours_in_the_sun_would() {
+    let car = hot_car();
+    let cabin_c =
+        |car: &SharedSim| car.value(acnet_catalog::find("plant.cabin_c").unwrap()).number().unwrap();
+    let page = Page::open(&car, Audience::Student).await;
+    page.does("/api/set", json!({ "name": "env.sun_wm2", "value": "800" })).await;
+    page.does("/api/bay", json!({ "do": "fast-forward", "seconds": 7200 })).await;
+    let waited_c = cabin_c(&car);
+
+    page.ask_for_cooling().await;
+    page.does("/api/bay", json!({ "do": "fast-forward", "seconds": 1200 })).await;
+    assert!(cabin_c(&car) < 40.0);
+    page.does("/api/bay", json!({ "do": "heat-soak" })).await;
+    assert!((cabin_c(&car) - waited_c).abs() < 1.0, "{} against {waited_c}", cabin_c(&car));
+}
+
+#[tokio::test]
+async fn one_request_sets_any_vehicle_up_for_the_performance_test_and_a_change_stops_its_clock() {
+    for id in Vehicle::builtin_ids() {
+        let car = SharedSim::new(Sim::parked(&Vehicle::builtin(id).unwrap(), Soak::at(30.0)));
+        let mut page = Page::open(&car, Audience::Student).await;
+        page.ask_for_cooling().await;
+        // Not every vehicle has each of these.
+        for (name, value) in
+            [("panel.dual", "on"), ("panel.mode", "def"), ("panel.max_def", "on"), ("env.humidity_pct", "20")]
+        {
+            page.post("/api/set", json!({ "name": name, "value": value })).await;
+        }
+        assert_eq!(page.a_while_later().await["performanceTest"]["heldS"], Value::Null, "{id}");
+
+        page.does("/api/bay", json!({ "do": "performance-test" })).await;
+        assert_eq!(page.a_while_later().await["performanceTest"]["remedies"], json!([]), "{id}");
+        page.does("/api/bay", json!({ "do": "fast-forward", "seconds": 600 })).await;
+        assert!(page.a_while_later().await["performanceTest"]["heldS"].as_f64() > Some(600.0), "{id}");
+
+        page.does("/api/set", json!({ "name": "env.ambient_c", "value": "35" })).await;
+        assert!(page.a_while_later().await["performanceTest"]["heldS"].as_f64() < Some(11.0), "{id}");
+        page.does("/api/set", json!({ "name": "panel.fan", "value": "3" })).await;
+        let remedies = page.a_while_later().await["performanceTest"]["remedies"].take();
+        assert_eq!(remedies, json!(["set the top fan speed"]), "{id}");
+    }
+}
+
+#[tokio::test]
 async fn a_bad_request_is_refused_with_its_cause() {
     let page = Page::open(&hot_car(), Audience::Instructor).await;
     for (path, json, cause) in [
         ("/api/set", json!({ "name": "panel.fan", "value": "99" }), "panel.fan"),
         ("/api/inject", json!({ "node": "ecm", "name": "high-presure" }), "high-pressure"),
+        ("/api/bay", json!({ "do": "fast-forward", "seconds": -1 }), "0 to 7200"),
+        ("/api/bay", json!({ "do": "fast-forward", "seconds": 1e30 }), "0 to 7200"),
         ("/api/scan", json!({ "node": "plant", "do": "erase" }), "no ECU"),
     ] {
         let (status, answer) = page.post(path, json).await;

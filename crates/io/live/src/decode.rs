@@ -23,6 +23,7 @@ pub(crate) fn state(node: NodeId, asked: &[ValueId], state: v1::State) -> Result
         time: Millis::from_seconds(state.time_s),
         speed: state.speed,
         achieved_speed: state.achieved_speed,
+        fast_forward_left: Millis::from_seconds(state.fast_forward_left_s),
         pid: Some(state.pid),
         is_stand_in: state.stand_in,
         not_ready: Some(state.not_ready).filter(|reason| !reason.is_empty()),

@@ -132,6 +132,10 @@ impl Car for Live {
         Ok(())
     }
 
+    fn fast_forward(&mut self, span: Millis) -> Result<(), Error> {
+        self.network.wait(self.network.port(NodeId::Plant).fast_forward(span))
+    }
+
     fn send(&mut self, bus: Bus, frame: Frame) -> Result<(), Error> {
         self.network.wait(self.buses.send(&self.network.bus, bus, frame))
     }

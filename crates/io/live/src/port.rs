@@ -4,8 +4,10 @@ use std::error::Error as _;
 use std::time::Duration;
 
 use acnet_car::{Error, State, Wanted};
+use acnet_control::Millis;
 use acnet_model::{NodeId, Refusal, ValueId};
 use acnet_proto::internal::own_vehicle_client::OwnVehicleClient;
+use acnet_proto::internal::stage_client::StageClient;
 use acnet_proto::v1::control_client::ControlClient;
 use acnet_proto::{internal, v1};
 use acnet_vehicle::Vehicle;
@@ -61,6 +63,11 @@ impl Port {
         Vehicle::parse(&file.source, &file.toml).map_err(|cause| {
             Error::Failed(format!("this release cannot read the {}'s vehicle: {cause}", self.node.title()))
         })
+    }
+
+    pub(crate) async fn fast_forward(&self, span: Millis) -> Result<(), Error> {
+        let request = internal::FastForwardRequest { span_ms: span.0 };
+        self.call(StageClient::new(self.channel.clone()).fast_forward(request)).await.map(drop)
     }
 
     pub(crate) async fn call<T>(

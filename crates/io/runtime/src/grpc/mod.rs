@@ -73,6 +73,7 @@ pub(crate) async fn serve(
     settings: &Settings,
 ) -> Result<()> {
     let control = ControlService::new(shared, vehicle, settings)?;
+    let stage = StageService::new(shared, vehicle, &control.empty_seats);
     let car = VehicleService { shared: shared.clone(), vehicle: vehicle.clone() };
     let own_vehicle = OwnVehicleServer::new(car.clone()).max_decoding_message_size(MAX_REQUEST_BYTES);
     let car = (control.node == NodeId::Plant)
@@ -98,9 +99,7 @@ pub(crate) async fn serve(
         .add_optional_service(car)
         .add_service(own_vehicle)
         .add_optional_service(code_memory)
-        .add_service(
-            StageServer::new(StageService::new(shared, vehicle)).max_decoding_message_size(MAX_REQUEST_BYTES),
-        )
+        .add_service(StageServer::new(stage).max_decoding_message_size(MAX_REQUEST_BYTES))
         .add_service(HealthServer::new(HealthService::from_health_reporter(health.reporter.clone())))
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?)

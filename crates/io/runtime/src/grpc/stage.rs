@@ -1,4 +1,4 @@
-//! The `Stage` service: a node's part in `acnet run --live`.
+//! The `Stage` service: a node's part in `acnet run --live`, and the fast-forward that gives way to it.
 
 use std::mem::take;
 use std::pin::Pin;
@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use acnet_control::Millis;
 use acnet_model::fault::Fault;
 use acnet_model::{Command, NodeId};
-use acnet_proto::internal::{self, Cue, stage_server::Stage};
+use acnet_proto::internal::{self, Cue, FastForwardRequest, FastForwardResponse, stage_server::Stage};
 use acnet_proto::values::encode_all;
 use acnet_vehicle::Vehicle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
@@ -28,18 +28,25 @@ const LONGEST_WAIT: Duration = Duration::from_millis(50);
 const HOLD_LASTS: Duration = Duration::from_millis(550);
 /// For the connection of a runner that has just ended to be seen as closed.
 const HANDOVER: Duration = Duration::from_millis(300);
+const LONGEST_FAST_FORWARD: Millis = Millis(24 * 3_600_000);
 
 type Records = Pin<Box<dyn Stream<Item = Result<internal::Record, Status>> + Send>>;
 
 pub(super) struct StageService {
     shared: Shared,
     vehicle: Vehicle,
+    empty_seats: Vec<NodeId>,
     claim: Arc<Semaphore>,
 }
 
 impl StageService {
-    pub(super) fn new(shared: &Shared, vehicle: &Vehicle) -> StageService {
-        StageService { shared: shared.clone(), vehicle: vehicle.clone(), claim: Arc::new(Semaphore::new(1)) }
+    pub(super) fn new(shared: &Shared, vehicle: &Vehicle, empty_seats: &[NodeId]) -> StageService {
+        StageService {
+            shared: shared.clone(),
+            vehicle: vehicle.clone(),
+            empty_seats: empty_seats.to_vec(),
+            claim: Arc::new(Semaphore::new(1)),
+        }
     }
 }
 
@@ -54,6 +61,7 @@ impl Stage for StageService {
                  each other; wait for it, or start a second network with --port-offset",
             ));
         };
+        self.shared.visit(|host| host.fast_forward(Instant::now(), Millis::ZERO));
         let runner = Arc::new(Runner {
             shared: self.shared.clone(),
             vehicle: self.vehicle.clone(),
@@ -63,6 +71,27 @@ impl Stage for StageService {
             let runner = runner.clone();
             async move { runner.answer(cue?).await }
         }))))
+    }
+
+    async fn fast_forward(&self, request: Request<FastForwardRequest>) -> Reply<FastForwardResponse> {
+        let span = Millis(request.get_ref().span_ms);
+        if self.shared.lock().node.id() != NodeId::Plant || span > LONGEST_FAST_FORWARD {
+            return Err(encode::invalid("only the plant can be fast-forwarded, and by a day at most"));
+        }
+        if self.claim.available_permits() == 0 {
+            return Err(Status::failed_precondition(
+                "`acnet run --live` is playing on this network; wait for it",
+            ));
+        }
+        if let Some(seat) = self.empty_seats.first().filter(|_| span > Millis::ZERO) {
+            return Err(Status::failed_precondition(format!(
+                "the {}'s seat is left to a program that keeps its own time, and would fall behind; \
+                 to fast-forward, seat it with --ecu in place of --without",
+                seat.title()
+            )));
+        }
+        self.shared.visit(|host| host.fast_forward(Instant::now(), span));
+        Ok(FastForwardResponse {}.into())
     }
 }
 

@@ -1,5 +1,6 @@
 //! A node with its clock: what the bus loop and the gRPC services share. It is told the real time.
 
+mod fast_forward;
 mod shared;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ use tracing::warn;
 use crate::clock::Speedometer;
 use crate::record::Record;
 use crate::role::{Conflict, Role};
+use fast_forward::FastForward;
 pub(crate) use shared::Shared;
 
 /// Even a node with nothing to do looks at the time this often.
@@ -40,6 +42,7 @@ pub(crate) struct Host {
     pub(crate) record: Option<Record>,
     /// An ECU that has yet to ask the plant for the codes that it had before.
     pub(crate) awaits_codes: bool,
+    fast_forward: Option<FastForward>,
     breakdown: Option<Conflict>,
     is_connected: bool,
     planned_turn: Option<Instant>,
@@ -62,6 +65,7 @@ impl Host {
             outgoing: Vec::new(),
             must_drain: false,
             record: None,
+            fast_forward: None,
             breakdown: None,
             is_connected: false,
             planned_turn: None,
@@ -152,6 +156,7 @@ impl Host {
             record.note_lapse(node);
         }
         self.follow_plant(instant);
+        self.end_fast_forward_if_due(instant);
         self.check_speed(instant);
     }
 
@@ -224,6 +229,7 @@ impl Host {
     fn check_speed(&mut self, instant: Instant) {
         if self.speedometer.update(instant, self.now)
             && matches!(self.role, Role::Plant(..))
+            && self.fast_forward.is_none()
             && self.speedometer.reading < KEEPING_UP * self.speed
             && self.complained_at.is_none_or(|at| instant > at + COMPLAINT_GAP)
         {

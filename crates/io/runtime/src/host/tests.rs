@@ -176,6 +176,29 @@ fn an_idle_machine_keeps_its_speed() {
 }
 
 #[test]
+fn a_fast_forward_sets_no_code_and_ends_by_itself_at_the_speed_that_was_set() {
+    for (speed, hiccup_ms) in [(0.5, 0), (1.0, 0), (1.0, 30), (4.0, 30)] {
+        let mut machine = Machine::new("reference", speed, ms(hiccup_ms), 3);
+        machine.run_until(Millis(3000));
+        let (started, end) = (machine.instant, machine.host(NodeId::Plant).now + Millis(60_000));
+        machine.host(NodeId::Plant).fast_forward(started, Millis(60_000));
+        machine.run_until(end - Millis(30_000));
+        assert_eq!(machine.host(NodeId::Plant).usual_speed(), speed);
+        machine.run_until(end);
+        assert!(machine.instant - started < ms(1000 + 300 * hiccup_ms), "{:?}", machine.instant - started);
+
+        machine.run_for(ms(2000));
+        assert_eq!(machine.host(NodeId::Plant).fast_forward_left(), Millis::ZERO);
+        assert_eq!(NodeId::ALL.map(|node| machine.host(node).speed), [speed; _]);
+        for time in machine.times() {
+            let error_s = (time - end).seconds() - 2.0 * speed;
+            assert!(error_s.abs() < 0.3, "{error_s} s off at speed {speed}");
+        }
+        assert_eq!(machine.codes(), []);
+    }
+}
+
+#[test]
 fn a_stopped_ecu_is_missed_at_any_speed_and_comes_back_with_no_code_of_its_own() {
     for speed in [1.0, 100.0] {
         let mut machine = Machine::new("reference", speed, Duration::ZERO, 0);

@@ -82,6 +82,11 @@ impl Leader {
         self.has_news |= self.hold.take().is_some();
     }
 
+    /// Goes on from `now`, and makes up for nothing of the old speed.
+    pub(crate) fn set_speed(&mut self, instant: Instant, now: Millis, speed: f64) {
+        (self.speed, self.clock) = (speed, Clock::starting(instant, now, speed));
+    }
+
     /// For any frame at all.
     pub(crate) fn hear_the_bus(&mut self, instant: Instant) {
         if self.is_in_an_outage(instant) {
