@@ -9,6 +9,7 @@ from selenium import webdriver
 pytest.register_assert_rewrite("rig")
 
 from c_programs import make_ipdm  # noqa: E402
+from page import Page  # noqa: E402
 from rig import BRISK, Rig  # noqa: E402
 
 # Under `nohup` or `&` these start out ignored. A child inherits that, but not a handler.
@@ -58,3 +59,11 @@ def browser():
     options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
     with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
         yield browser
+
+
+@pytest.fixture
+def page(browser, rig):
+    """A test fails on any script error or breach of the content security policy."""
+    page = Page(browser)
+    yield page
+    assert page.close() == []

@@ -3,53 +3,9 @@
 import re
 
 import pytest
-from rig import NODES, wait_for
-from selenium.webdriver.common.by import By
-from selenium.webdriver.common.keys import Keys
+from rig import NODES
 
 ECM_LINK = '.link[data-label="Compressor request"]'
-
-
-class Page:
-    def __init__(self, browser):
-        self.browser = browser
-
-    def open(self, rig):
-        self.browser.get(f"http://localhost:{rig.port('dashboard')}/")
-
-    def texts(self, selector):
-        script = "return [...document.querySelectorAll(arguments[0])].filter((it) => it.checkVisibility())"
-        return self.browser.execute_script(f"{script}.map((it) => it.textContent)", selector)
-
-    def expect(self, selector, pattern=""):
-        """Waits until something visible matches the selector, with the pattern in its text."""
-        wait_for(
-            lambda: any(re.search(pattern, text) for text in self.texts(selector)),
-            lambda: f"`{pattern}` in {selector}, which has {self.texts(selector)}",
-        )
-
-    def expect_no(self, selector):
-        wait_for(lambda: not self.texts(selector), lambda: f"no {selector}, which has {self.texts(selector)}")
-
-    def find(self, selector):
-        self.expect(selector)
-        element = self.browser.find_element(By.CSS_SELECTOR, selector)
-        self.browser.execute_script("arguments[0].scrollIntoView({ block: 'center' })", element)
-        return element
-
-    def click(self, selector):
-        self.find(selector).click()
-
-    def type(self, selector, text):
-        self.find(selector).send_keys(Keys.CONTROL, "a", Keys.NULL, text, Keys.ENTER)
-
-
-@pytest.fixture
-def page(browser, rig):
-    """A test fails on any script error or breach of the content security policy."""
-    yield Page(browser)
-    browser.get("about:blank")
-    assert [entry for entry in browser.get_log("browser") if entry["source"] != "network"] == []
 
 
 def test_high_pressure_breaks_the_chain_and_a_killed_ecu_turns_dead(rig, page):
@@ -75,13 +31,13 @@ def test_high_pressure_breaks_the_chain_and_a_killed_ecu_turns_dead(rig, page):
     page.expect_no('.link:not([data-state="ok"])')
     page.expect("#verdict", r"compressor is on\.")
 
-    page.expect('[name="pin.MalfunctionLamp"]', "off")
+    page.expect(".legend li", r"ECM reads\d")
     rig.kill("ecm")
     page.expect('.ecu[data-node="ecm"]', "Dead")
     page.expect(f'{ECM_LINK}[data-state="blocked"]', "not running")
     page.expect('.ecu[data-node="ipdm"]', "Running.*U1000")
     page.expect('tr[data-id="1F9"]', r"silent \d+ s$")
-    page.expect('[name="pin.MalfunctionLamp"]', "—")
+    page.expect(".legend li", "ECM reads—")
 
 
 def test_the_page_outlives_its_server_and_its_car(rig, page):
@@ -115,12 +71,20 @@ def test_a_student_follows_the_symptoms_by_keyboard(rig, page):
     rig.up("--vehicle", "qx56-2010")
     rig.acnet("fault", "inject", "acamp", "ambient-sensor-open")
     page.open(rig)
+    press = page.press
 
-    def press(selector):
-        page.find(selector).send_keys(Keys.ENTER)
-
-    press('#multimeter [value="acamp"]')
-    page.expect(".meter", r"AmbientSensor.*(4\.9|5\.0)\d*V")
+    page.choose_circuit("ambient-sensor")
+    press('#wiring [value="volts"]')
+    press('[data-point="acamp-9"]')
+    page.expect(".meter output", r"^(4\.9|5\.0)\d*V")
+    press('[data-connector="ambient-sensor"]')
+    page.expect('[data-connector="ambient-sensor"]', "unplugged")
+    press('#wiring [value="ohms"]')
+    press('[data-point="ambient-sensor-1-part"]')
+    press('.leads [value="black"]')
+    press('[data-point="ambient-sensor-2-part"]')
+    page.expect('.leads [value="black"]', "Ambient sensor, terminal 2, part's side")
+    page.expect(".meter output", "^OL$")
     press('#scan [value="acamp"]')
     page.expect("#scan .code summary", "B257C.*current")
     page.expect(".display", "Codes 41")
@@ -129,7 +93,7 @@ def test_a_student_follows_the_symptoms_by_keyboard(rig, page):
     press('#scan [value="ipdm"]')
     press('#scan [value="tests"]')
     page.type('.job[data-name="ipdm.cooling_fan_pct"] input', "13")
-    page.expect("#scan .job", "Held at 13 %")
+    page.expect("#scan .job", "Cooling fan duty.*Held at 13.0 %")
     rig.expect("pin.FanDrive", 13)
     press("#scan .job small button")
     rig.expect("pin.FanDrive", lambda duty: duty != 13)
@@ -158,5 +122,104 @@ def test_text_from_a_file_and_from_a_field_stays_text(rig, page):
     assert page.texts("#planted, #faults .active li") == []
 
     page.type('[data-fault="low-charge"] [name="severity"]', "0.25")
-    page.expect("#faults .active", "low-charge severity=0.25")
+    page.expect("#faults .active", "Car: Low charge low-charge severity=0.25")
     page.expect_no("#refusal")
+
+
+def test_chosen_units_are_remembered_and_apply_to_what_is_read_and_typed(rig, page):
+    rig.up()
+    rig.acnet("force", "plant.high_side_mpa=1.5", "plant.low_side_mpa=-0.05")
+    page.open(rig)
+    page.choose_units("psi", "°F", "mph", "oz")
+    page.open(rig)
+    # 1 MPa is 145.04 psi or 295.3 inHg; by CoolProp, R-134a boils at 57.9 °C under 1.5 MPa, gauge.
+    page.expect(".gauge.high", "218psi.*boils at 136 °F")
+    page.expect(".gauge.low", r"14\.8inHg vacuum")
+    page.expect("#charts .legend", "Pressurepsi.*High side218")
+    page.expect('[data-pin="pin.ShowTemp"]', "^77$")
+    page.expect('[data-value="plant.superheat_k"]', "°F$")
+    page.expect(".charge-label", r"\d\.\d oz")
+
+    page.type('[name="env.ambient_c"]', "104")
+    rig.expect("env.ambient_c", 40)
+    page.type('[name="driver.speed_kph"]', "50")
+    rig.expect("driver.speed_kph", pytest.approx(80.47, abs=0.05))
+    page.click('[name="panel.temp_c"][value="down"]')
+    page.expect('[data-pin="pin.ShowTemp"]', "^76$")
+
+    rig.acnet("release")
+    rig.acnet("force", "plant.high_side_mpa=1.5", "plant.evaporator_c=15")
+    page.click('[data-fault="high-pressure"] .unfold')
+    page.type('[data-fault="high-pressure"] [name="mpa"]', "500")
+    page.expect("#verdict", "reads 500 psi")
+    page.click('#scan [value="ecm"]')
+    page.click('#scan [value="data"]')
+    page.expect("#scan .readings", r"Refrigerant pressure(499\.9|500\.\d) psi.*Vehicle speed50\.0 mph")
+
+    # An error of 18 °F is one of 10 K.
+    page.click('#faults [value="acamp"]')
+    page.click('[data-fault="ambient-sensor-offset"] .unfold')
+    page.type('[data-fault="ambient-sensor-offset"] [name="celsius"]', "18")
+    page.expect("#faults .active", "celsius=10")
+    page.choose_units("bar")
+    page.expect(".gauge.high", r"15\.0bar")
+    page.expect("#scan .readings", r"34\.\d+ bar")
+
+
+def test_the_xtrails_self_diagnosis_takes_each_press_as_one_step(rig, page):
+    rig.up("--vehicle", "xtrail-2003")
+    page.open(rig)
+    page.click('#driving [value="off"]')
+    page.expect('.display[data-lit="false"]')
+    page.click('[name="panel.held"]')
+    page.click('#driving [value="on"]')
+    page.expect(".display .test", "Step 1")
+    page.click('[name="panel.held"]')
+    for _ in range(2):
+        page.click('[name="panel.temp_c"][value="up"]')
+    page.expect(".display .test", "Step 3")
+    rig.let_pass(1.5)
+    page.click('[name="panel.temp_c"][value="up"]')
+    page.expect(".display .test", "Step 4")
+    page.click('[name="panel.temp_c"][value="down"]')
+    page.expect(".display .test", "Step 3")
+
+
+TOO_SMALL = """
+const controls = document.querySelectorAll("button, select, summary, a, .check, input:not([type=checkbox])");
+const isSmall = ({ width, height }) => Math.min(width, height) < 43.9;
+const shown = [...controls].filter((it) => it.checkVisibility());
+return shown.filter((it) => isSmall(it.getBoundingClientRect())).map((it) => it.outerHTML);
+"""
+SCROLLING_SIDEWAYS = """
+const boxes = [document.documentElement, ...document.querySelectorAll(".card, .scroller")];
+return boxes.filter((it) => it.scrollWidth > it.clientWidth + 1).map((it) => it.id || it.className);
+"""
+# A wire that the router found no way for is one stroke, where the others go a cell at a time.
+WIRES_WITH_NO_WAY = """
+const [chooser, found] = [document.querySelector("[name=circuit]"), []];
+for (const { value } of chooser.options) {
+  chooser.value = value;
+  chooser.dispatchEvent(new Event("change"));
+  const wires = [...document.querySelectorAll(`[data-circuit="${value}"] [data-wire]`)];
+  if (wires.length === 0) found.push(value);
+  const isOneStroke = (it) => it.getAttribute("d").split("L").length < 3;
+  found.push(...wires.filter(isOneStroke).map((it) => it.dataset.wire));
+}
+return found;
+"""
+
+
+@pytest.mark.parametrize("vehicle", ["qx56-2010", "xtrail-t32", "xtrail-2003-diesel", "altima-2014"])
+def test_it_fits_a_phone_a_tablet_and_a_finger_and_every_wire_is_drawn(rig, page, vehicle):
+    rig.up("--vehicle", vehicle)
+    for width in (360, 768, 1366):
+        page.be_touch_screen(width)
+        page.open(rig)
+        page.click('#scan [value="acamp"]')
+        page.click('#scan [value="tests"]')
+        page.expect("#scan", "Blower duty")
+        page.expect("#bus tbody tr")
+        assert page.browser.execute_script("return innerWidth") == width
+        for script in (TOO_SMALL, SCROLLING_SIDEWAYS, WIRES_WITH_NO_WAY):
+            assert page.browser.execute_script(script) == [], width

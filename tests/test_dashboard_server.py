@@ -36,6 +36,9 @@ class Dashboard:
         assert status == 200, text
         return json.loads(text)
 
+    def fast_forward(self, seconds):
+        return self.ask("POST", "/api/bay", {"do": "fast-forward", "seconds": seconds})
+
     def stream_until(self, holds):
         """All that a new page is sent, up to the first state of which that is true."""
         lines = []
@@ -138,13 +141,13 @@ def test_streams_are_limited_and_a_closed_one_makes_room(rig):
 def test_a_student_is_sent_the_symptoms_and_nothing_of_their_cause(instructor, student, hidden_faults):
     def shows_symptoms(state):
         values = state["values"]
-        is_cut = values.get("pin.PressureSensor") == 3.9 and values["pin.AcRelayCoil"] is False
-        return is_cut and not values["workshop.ac_fuse_continuity"] and len(state["frames"]) > 8
+        return values.get("plant.clutch") is False and len(state["frames"]) > 8
 
     told, withheld = (json.dumps(page.stream_until(shows_symptoms)) for page in (instructor, student))
     secrets = ["fault", "chain", "links", "blocked", "reason", "dtcs", "charge_pct", "evaporator_c", "vcan1"]
+    secrets += ["charge_g", "air_mpa", "leak_g_per_s", "vented_g", "_continuity", "pin.ClutchFeed"]
     for secret in (
-        [name for _, name in HIDDEN_FAULTS] + secrets + ['"ecm.', '"ipdm.', "silent_ecus", "forced"]
+        [f'"{name}' for _, name in HIDDEN_FAULTS] + secrets + ['"ecm.', '"ipdm.', "silent_ecus", "forced"]
     ):
         assert secret in told and secret not in withheld, secret
 
@@ -156,6 +159,7 @@ def test_a_student_is_sent_the_symptoms_and_nothing_of_their_cause(instructor, s
         ("POST", "/api/inject", {"node": "bcm", "name": "power-loss"}, 403),
         ("POST", "/api/clear", {}, 403),
         ("POST", "/api/set", {"name": "plant.charge_pct", "value": "100"}, 403),
+        ("POST", "/api/bay", {"do": "new-car"}, 403),
         ("GET", "/instructor/faults.js", None, 404),
     ],
 )
@@ -187,6 +191,49 @@ def test_an_active_test_lapses_once_no_page_reads(car, student):
     car.expect("pin.FanDrive", lambda duty: duty != 13)
     tests = student.scan("ipdm", "read", screen="tests")["tests"]
     assert {test["held"] for test in tests} == {None}
+
+
+def test_a_fast_forward_ends_by_itself_or_when_stopped_and_sets_no_code(rig):
+    rig.up()
+    dashboard, started_s = Dashboard(rig, "--student"), rig.time_s()
+    assert dashboard.fast_forward(40)[0] == 200
+    dashboard.stream_until(lambda state: state["timeS"] >= started_s + 40)
+    rig.expect("pin.SimSpeed", 1)
+
+    assert dashboard.fast_forward(7200)[0] == 200
+    rig.expect("pin.SimSpeed", 100)
+    state = dashboard.stream_until(lambda state: state["fastForwardS"] > 0)[-1]["state"]
+    assert state["speed"] == 1
+    assert dashboard.fast_forward(0)[0] == 200
+    rig.expect("pin.SimSpeed", 1)
+    assert rig.codes() == {}
+
+
+def test_a_live_run_ends_a_fast_forward_and_is_not_disturbed_by_another(rig):
+    rig.up()
+    dashboard, scenario = Dashboard(rig), rig.folder / "waits.toml"
+    scenario.write_text(
+        'name = "Waits"\nduration = "4s"\nstep = [\n{ at = "0s", set = { env.ambient_c = 7 } },\n'
+        '{ at = "4s", expect = "env.ambient_c == 7" },\n]\n'
+    )
+    assert dashboard.fast_forward(7200)[0] == 200
+    run = rig.start("run", "--live", scenario)
+    rig.expect("env.ambient_c", 7)
+    assert rig.get("pin.SimSpeed") == 1
+    for request in ({"do": "fast-forward", "seconds": 60}, {"do": "new-car"}):
+        status, text = dashboard.ask("POST", "/api/bay", request)
+        assert status == 400 and "run --live" in text
+    assert run.wait(PATIENCE_S) == 0, run.output()
+
+
+def test_a_seat_that_keeps_its_own_time_allows_a_new_car_but_no_fast_forward(rig):
+    rig.up("--without", "meter")
+    dashboard = Dashboard(rig)
+    status, text = dashboard.fast_forward(60)
+    assert status == 400 and "--ecu" in text
+    rig.acnet("fault", "inject", "plant", "low-charge")
+    assert dashboard.ask("POST", "/api/bay", {"do": "new-car"})[0] == 200
+    assert rig.call("plant", "Control/GetState")["faults"] == []
 
 
 def test_a_bad_host_name_and_a_taken_port_are_named(car):

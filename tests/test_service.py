@@ -29,7 +29,9 @@ def test_a_new_ecu_ends_a_fault_that_its_process_keeps(rig):
     rig.up(*FAST)
     rig.acnet("fault", "inject", "ipdm", "power-loss")
     rig.expect("ipdm.powered", False)
-    assert rig.grpcurl("plant", "Vehicle/Service", {"action": "replace", "part": "ipdm"})["durationS"] == 25 * 60
+    assert (
+        rig.grpcurl("plant", "Vehicle/Service", {"action": "replace", "part": "ipdm"})["durationS"] == 25 * 60
+    )
     rig.expect("ipdm.powered", True, timeout_s=300)
     assert "ACTIVE" not in rig.acnet("fault", "list").stdout
 

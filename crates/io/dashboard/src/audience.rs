@@ -1,6 +1,6 @@
 //! Who is looking, and what a technician could see. A new value is hidden from students until it is listed here.
 
-use acnet_can::{Bus, Message, Signal};
+use acnet_can::Bus;
 use acnet_signals::{Typed, pins};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -11,14 +11,43 @@ pub enum Audience {
     Student,
 }
 
-/// What the driver does, the weather, and the workshop's own tools.
-const CONTROLS: [&str; 4] = ["driver.", "env.", "panel.", "workshop."];
+/// What the driver does, and the weather.
+const CONTROLS: [&str; 3] = ["driver.", "env.", "panel."];
 
-/// What gauges, thermometers, eyes and ears tell.
+/// The workshop's tools and what they show. The ready-made continuity checks are left out: that is the meter's work.
+const TOOLS: &[&str] = &[
+    "workshop.meter",
+    "workshop.red",
+    "workshop.black",
+    "workshop.unplugged",
+    "workshop.reading",
+    "workshop.clutch_jumper",
+    "workshop.job",
+    "workshop.job_part",
+    "workshop.job_left_s",
+    "workshop.jobs_waiting",
+    "workshop.recovered_g",
+    "workshop.sniffing",
+    "workshop.leak_alarm",
+    "workshop.seen",
+    "workshop.heard",
+];
+
+/// What gauges, thermometers, a duty meter and the eye tell. A voltage has to be measured.
 const OBSERVABLE: &[&str] = &[
     "acamp.panel_codes",
     "plant.high_side_mpa",
     "plant.low_side_mpa",
+    "plant.discharge_line_c",
+    "plant.liquid_line_c",
+    "plant.drier_outlet_c",
+    "plant.evaporator_outlet_c",
+    "plant.suction_line_c",
+    "plant.subcooling_k",
+    "plant.superheat_k",
+    "plant.drier_frost",
+    "plant.expansion_valve_frost",
+    "plant.suction_line_frost",
     "plant.vent_c",
     "plant.cabin_c",
     "plant.coolant_c",
@@ -44,47 +73,27 @@ const OBSERVABLE: &[&str] = &[
     "plant.front_foot_pct",
     "plant.rear_foot_pct",
     "plant.defroster_pct",
-];
-
-/// The messages whose signals are terminals that a probe can touch, in the order in which the page lists them.
-const CONNECTORS: [&Message; 14] = [
-    pins::AmpInputs::LAYOUT,
-    pins::AmpAuxInputs::LAYOUT,
-    pins::AmpOutputs::LAYOUT,
-    pins::DoorPbrs::LAYOUT,
-    pins::DoorMotorDrive::LAYOUT,
-    pins::StepperDrive::LAYOUT,
-    pins::BcmInputs::LAYOUT,
-    pins::BcmOutputs::LAYOUT,
-    pins::EcmInputs::LAYOUT,
-    pins::EcmWires::LAYOUT,
-    pins::EcmOutputs::LAYOUT,
-    pins::IpdmInputs::LAYOUT,
-    pins::IpdmOutputs::LAYOUT,
-    pins::MeterInputs::LAYOUT,
+    "pin.SpeedNeedle",
+    "pin.TachoNeedle",
+    "pin.CoolantNeedle",
+    "pin.DoorLamp",
+    "pin.MalfunctionLamp",
+    "pin.FanDrive",
+    "pin.BlowerDrive",
+    "pin.EcvDrive",
 ];
 
 pub(crate) fn is_control(name: &str) -> bool {
-    CONTROLS.iter().any(|group| name.starts_with(group))
-}
-
-/// Every terminal, with its message.
-pub(crate) fn terminals() -> impl Iterator<Item = (&'static Message, &'static Signal)> {
-    let all = CONNECTORS.into_iter().flat_map(|message| message.signals.iter().map(move |it| (message, it)));
-    // A step motor's wires are its coils; the counts beside them are the simulation's bookkeeping.
-    all.filter(|(message, signal)| *message != pins::StepperDrive::LAYOUT || signal.name.ends_with("Coils"))
+    CONTROLS.iter().any(|group| name.starts_with(group)) || TOOLS.contains(&name)
 }
 
 impl Audience {
     pub(crate) fn sees(self, name: &str) -> bool {
-        let is_pin = |pin| {
-            let shown = pins::PanelDisplay::LAYOUT.signals.iter();
-            shown.chain(terminals().map(|(_, signal)| signal)).any(|signal| signal.name == pin)
-        };
+        let is_on_display = |pin| pins::PanelDisplay::LAYOUT.signals.iter().any(|signal| signal.name == pin);
         self == Audience::Instructor
             || is_control(name)
             || OBSERVABLE.contains(&name)
-            || name.strip_prefix("pin.").is_some_and(is_pin)
+            || name.strip_prefix("pin.").is_some_and(is_on_display)
     }
 
     /// No car has the harness as a bus.
@@ -102,18 +111,31 @@ mod tests {
 
     #[test]
     fn every_listed_value_exists() {
-        for name in OBSERVABLE {
+        for name in OBSERVABLE.iter().chain(TOOLS) {
             acnet_catalog::find(name).unwrap();
         }
     }
 
     #[test]
     fn a_student_sees_what_can_be_measured_and_no_inner_state() {
-        for name in ["plant.high_side_mpa", "pin.ClutchFeed", "pin.AcLed", "env.ambient_c"] {
+        for name in
+            ["plant.high_side_mpa", "plant.subcooling_k", "workshop.reading", "pin.AcLed", "env.ambient_c"]
+        {
             assert!(Audience::Student.sees(name), "{name}");
         }
-        let inner =
-            ["ecm.cut_reason", "ecm.dtcs", "plant.charge_pct", "plant.evaporator_c", "pin.ReplyError"];
+        let inner = [
+            "ecm.cut_reason",
+            "ecm.dtcs",
+            "plant.charge_pct",
+            "plant.charge_g",
+            "plant.air_mpa",
+            "plant.leak_g_per_s",
+            "plant.vented_g",
+            "plant.evaporator_c",
+            "workshop.ac_fuse_continuity",
+            "pin.ClutchFeed",
+            "pin.ReplyError",
+        ];
         for name in inner {
             acnet_catalog::find(name).unwrap();
             assert!(!Audience::Student.sees(name) && Audience::Instructor.sees(name), "{name}");

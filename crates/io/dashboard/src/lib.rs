@@ -15,6 +15,7 @@ mod performance;
 mod refusal;
 mod sampler;
 mod scan;
+mod service;
 mod setup;
 mod state;
 #[cfg(test)]
@@ -64,6 +65,7 @@ fn assemble(car: Box<dyn SharedCar>, audience: Audience, allowed_hosts: Vec<Host
         .route("/api/stream", get(feed::stream).with_state(feed))
         .route("/api/set", post(controls::set).with_state(car.clone()))
         .route("/api/bay", post(bay::handle).with_state((car.clone(), audience)))
+        .route("/api/service", post(service::order).with_state(car.clone()))
         .route("/api/scan", post(scan::handle).with_state(Arc::new(scan::Tool::new(car))))
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
         .layer(middleware::from_fn_with_state(allowed_hosts.into(), guard::guard));

@@ -3,6 +3,7 @@
 use acnet_car::{Car, Snapshot};
 use acnet_catalog::KNOWN;
 use acnet_control::Millis;
+use acnet_vehicle::Vehicle;
 use serde_json::{Value as Json, json};
 
 use crate::controls::setting;
@@ -11,7 +12,14 @@ use crate::refusal::Refusal;
 const READ_AFTER_S: u32 = 600;
 /// The charts are for this humidity, in per cent.
 const HUMIDITY_PCT: std::ops::RangeInclusive<f64> = 50.0..=70.0;
+/// The one at which the charts give both the vents and the pressures.
 const USUAL_HUMIDITY_PCT: &str = "60";
+
+/// The chart that a vehicle is held to, or null.
+pub(crate) fn chart(vehicle: &Vehicle) -> Json {
+    let file = include_str!("../../../../scenarios/plant/charts.json");
+    serde_json::from_str::<Json>(file).expect("a test reads it")["charts"][vehicle.id()].clone()
+}
 
 struct Condition {
     /// What to do, if it is not met.
@@ -57,16 +65,10 @@ impl Condition {
     }
 }
 
-fn is_charted(humidity_pct: Option<f64>) -> bool {
-    humidity_pct.is_some_and(|it| HUMIDITY_PCT.contains(&it))
-}
-
-/// The air's temperature is the user's choice, and so is a humidity that the charts have.
+/// The air's temperature is the user's choice.
 pub(crate) fn set_up(car: &mut dyn Car) -> Result<(), Refusal> {
     let mut pairs: Vec<_> = CONDITIONS.iter().map(|it| (it.control, it.wanted)).collect();
-    if !is_charted(car.value(KNOWN.humidity_pct).number()) {
-        pairs.push((KNOWN.humidity_pct.name, USUAL_HUMIDITY_PCT));
-    }
+    pairs.push((KNOWN.humidity_pct.name, USUAL_HUMIDITY_PCT));
     car.apply(&setting(&pairs)?)?;
     Ok(())
 }
@@ -83,7 +85,7 @@ impl Stopwatch {
         let weather = [KNOWN.ambient_c, KNOWN.humidity_pct].map(|id| snapshot.value(id).number());
         let mut remedies: Vec<_> =
             CONDITIONS.iter().filter(|it| !it.is_met(snapshot)).map(|it| it.remedy).collect();
-        if !is_charted(weather[1]) {
+        if !weather[1].is_some_and(|humidity_pct| HUMIDITY_PCT.contains(&humidity_pct)) {
             remedies.push("bring the humidity to between 50 and 70 %");
         }
         let unbroken = self.started.filter(|(_, weather_then)| *weather_then == weather);

@@ -1,15 +1,18 @@
 //! What the page is built from: the things that stay the same for a vehicle.
 
-use acnet_can::{Message, Signal};
 use acnet_car::{Snapshot, explain};
 use acnet_catalog::{KNOWN, signal_value};
-use acnet_model::{Access, Assignment, Kind, NodeId, SeatSpec, Value, ValueId, ValueSpec, signal_need};
+use acnet_control::rounded;
+use acnet_model::{Access, Assignment, Kind, NodeId, Value, ValueId, ValueSpec, signal_need};
+use acnet_physics::saturation_mpa;
+use acnet_plant::FINDINGS;
+use acnet_signals::{Typed, pins};
 use acnet_vehicle::{Equipment, TestEntry, Vehicle};
 use serde_json::{Value as Json, json};
 
-use crate::Audience;
-use crate::audience::{is_control, terminals};
+use crate::audience::is_control;
 use crate::history::{CHARTS, Chart};
+use crate::{Audience, performance, service};
 
 pub(crate) fn of(vehicle: &Vehicle, audience: Audience) -> Json {
     let seen = acnet_catalog::values_of(NodeId::Plant).iter().filter(|spec| audience.sees(spec.name));
@@ -22,8 +25,12 @@ pub(crate) fn of(vehicle: &Vehicle, audience: Audience) -> Json {
         "isAutomatic": vehicle.has(Equipment::AutoSwitch),
         "selfTests": self_tests(vehicle),
         "pressureMarks": pressure_marks(vehicle),
+        "performanceChart": performance::chart(vehicle),
+        "saturation": saturation(),
+        "service": service::offer(vehicle),
+        "findings": Json::from_iter(FINDINGS.iter().map(|it| (it.name, it.sentence))),
+        "diagram": acnet_harness::diagram(vehicle),
         "doors": Json::from_iter(vehicle.wiring.doors().map(|door| door.name())),
-        "pins": pins(vehicle),
         "charts": Json::from_iter(CHARTS.iter().map(|it| chart(it, vehicle, audience))),
         "buses": Json::from_iter(audience.buses().iter().map(|bus| bus.name())),
     });
@@ -69,6 +76,8 @@ fn fitted(id: ValueId, vehicle: &Vehicle) -> Option<Json> {
     match id.kind {
         Kind::Flag => takes(true.into()).then_some(json),
         Kind::Number { min, .. } => takes(min.into()).then_some(json),
+        // The page has its test points from the diagram, and each would cost a layout of all the circuits here.
+        Kind::Name(_) if matches!(id.name, "workshop.red" | "workshop.black") => None,
         Kind::Name(names) => {
             json["names"] = names.iter().copied().filter(|&name| takes(name.into())).collect();
             Some(json)
@@ -101,25 +110,19 @@ fn pressure_marks(vehicle: &Vehicle) -> Json {
     marks.iter().map(|(mpa, label)| json!({ "mpa": mpa, "label": label })).collect()
 }
 
+/// R-134a's boiling point in °C, with its gauge pressure in MPa.
+fn saturation() -> Json {
+    let row = |celsius: i32| json!([celsius, rounded(saturation_mpa(celsius.into()), 4)]);
+    (-50..=101).map(row).collect()
+}
+
 /// What a vehicle must have for a charted value to mean anything.
 fn need(name: &str) -> Option<Equipment> {
     if name == KNOWN.ecm_pressure_mpa.name {
         return Some(Equipment::PressureSensor);
     }
-    terminals()
-        .find(|(_, signal)| signal_value(signal).name == name)
-        .and_then(|(_, signal)| signal_need(signal))
-}
-
-/// The names of each ECU's terminals.
-fn pins(vehicle: &Vehicle) -> Json {
-    let of = |node| {
-        let SeatSpec { sends, reads } = SeatSpec::of(node, vehicle);
-        let is_own = |(message, _): &(&Message, &Signal)| sends.contains(message) || reads.contains(message);
-        let fitted = terminals().filter(is_own).filter(|(_, signal)| vehicle.meets(signal_need(signal)));
-        fitted.map(|(_, signal)| signal_value(signal).name).collect::<Json>()
-    };
-    NodeId::ECUS.into_iter().map(|node| (node.name(), of(node))).collect()
+    let mut drives = pins::IpdmOutputs::LAYOUT.signals.iter();
+    drives.find(|signal| signal_value(signal).name == name).and_then(signal_need)
 }
 
 fn chart(chart: &Chart, vehicle: &Vehicle, audience: Audience) -> Json {
@@ -146,11 +149,20 @@ mod tests {
     }
 
     #[test]
-    fn the_multimeter_has_no_pin_of_a_part_that_the_vehicle_lacks() {
-        let has = |vehicle, node, pin| setup(vehicle)["pins"][node].as_array().unwrap().contains(&json!(pin));
-        assert!(has("xtrail-2003", "ecm", "pin.PressureSensor") && has("qx56-2010", "bcm", "pin.BcmAcWire"));
-        assert!(!has("xtrail-2003-diesel", "ecm", "pin.PressureSensor"));
-        assert!(!has("altima-2014", "bcm", "pin.BcmAcWire"));
+    fn the_cart_and_the_charts_have_nothing_of_a_part_that_the_vehicle_lacks() {
+        let has = |vehicle, section: &str, name| setup(vehicle)[section].to_string().contains(name);
+        assert!(
+            has("xtrail-2003", "service", "pressure-sensor") && has("reference", "charts", "pin.EcvDrive")
+        );
+        assert!(!has("xtrail-2003-diesel", "service", "pressure-sensor"));
+        assert!(!has("qx56-2010", "charts", "pin.EcvDrive"));
+    }
+
+    #[test]
+    fn three_vehicles_have_a_chart_and_no_other_borrows_one() {
+        let charted = Vehicle::builtin_ids().filter(|id| !setup(id)["performanceChart"].is_null());
+        assert_eq!(charted.count(), 3);
+        assert_eq!(setup("qx56-2010")["performanceChart"]["from"], "2008 Pathfinder");
     }
 
     #[test]

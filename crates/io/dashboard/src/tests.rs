@@ -1,7 +1,8 @@
 //! The server on a car in virtual time. Requests go straight into its routes, so no port is open.
 
 use acnet_car::{Car, SharedCar};
-use acnet_model::Soak;
+use acnet_model::fault::Fault;
+use acnet_model::{Command, Soak};
 use acnet_sim::{SharedSim, Sim};
 use acnet_vehicle::Vehicle;
 use axum::Router;
@@ -189,6 +190,57 @@ async fn one_request_sets_any_vehicle_up_for_the_performance_test_and_a_change_s
 }
 
 #[tokio::test]
+async fn a_student_finds_a_leak_and_mends_it_with_the_cart() {
+    let car = hot_car();
+    let instructor = Page::open(&car, Audience::Instructor).await;
+    let mut student = Page::open(&car, Audience::Student).await;
+    let hole = json!({ "place": "condenser", "severity": "0.3" });
+    instructor
+        .does("/api/inject", json!({ "node": "plant", "name": "refrigerant-leak", "params": hole }))
+        .await;
+    student.ask_for_cooling().await;
+    for (place, is_there) in [("evaporator", false), ("condenser", true)] {
+        student.does("/api/set", json!({ "name": "workshop.sniffing", "value": place })).await;
+        assert_eq!(student.a_while_later().await["values"]["workshop.leak_alarm"], is_there, "{place}");
+    }
+
+    // The part that cures it and one that does not get the same answer.
+    for job in [
+        json!({ "do": "recover" }),
+        json!({ "do": "replace", "part": "drier" }),
+        json!({ "do": "replace", "part": "condenser" }),
+        json!({ "do": "evacuate" }),
+        json!({ "do": "charge" }),
+    ] {
+        assert_eq!(student.does("/api/service", job).await, Value::Null);
+    }
+    assert_eq!(car.faults().len(), 1);
+    student.does("/api/bay", json!({ "do": "fast-forward", "seconds": 7200 })).await;
+    let values = student.a_while_later().await["values"].take();
+    assert_eq!((&values["workshop.job"], &values["workshop.leak_alarm"]), (&json!("none"), &json!(false)));
+    assert!(values["plant.vent_c"].as_f64().unwrap() < 20.0, "{values}");
+    assert_eq!(car.faults(), []);
+}
+
+#[tokio::test]
+async fn no_faults_name_is_in_what_a_student_is_sent() {
+    for fault in Fault::every(&Vehicle::builtin("reference").unwrap()) {
+        let mut car = hot_car();
+        let mut student = Page::open(&car, Audience::Student).await;
+        student.ask_for_cooling().await;
+        car.apply(&Command::Inject(fault.clone())).unwrap();
+        (0..10).for_each(|_| student.sampler.round());
+        let sent = student.stream.next().await.unwrap().unwrap();
+        let sent = str::from_utf8(&sent).unwrap();
+        assert!(
+            sent.contains("\"setup\"") && !sent.contains(&format!("\"{}", fault.name())),
+            "{}",
+            fault.name()
+        );
+    }
+}
+
+#[tokio::test]
 async fn a_bad_request_is_refused_with_its_cause() {
     let page = Page::open(&hot_car(), Audience::Instructor).await;
     for (path, json, cause) in [
@@ -196,6 +248,9 @@ async fn a_bad_request_is_refused_with_its_cause() {
         ("/api/inject", json!({ "node": "ecm", "name": "high-presure" }), "high-pressure"),
         ("/api/bay", json!({ "do": "fast-forward", "seconds": -1 }), "0 to 7200"),
         ("/api/bay", json!({ "do": "fast-forward", "seconds": 1e30 }), "0 to 7200"),
+        ("/api/service", json!({ "do": "replace", "part": "ac-fuze" }), "ac-fuse"),
+        ("/api/service", json!({ "do": "charge", "grams": "-5" }), "grams"),
+        ("/api/set", json!({ "name": "workshop.red", "value": "ipdm-99" }), "ipdm-99"),
         ("/api/scan", json!({ "node": "plant", "do": "erase" }), "no ECU"),
     ] {
         let (status, answer) = page.post(path, json).await;

@@ -1,7 +1,7 @@
 // The air's way from intake to outlets. Each stream is as wide as its flow, and each door stands where it really is.
 
 import { html, setAttribute, setText, svg } from "../lib/dom.js";
-import { withUnit } from "../lib/format.js";
+import { measure } from "../lib/format.js";
 import { MODE_NAMES } from "../lib/symbols.js";
 import { card } from "../lib/widgets.js";
 
@@ -21,8 +21,6 @@ const OTHER_DOORS = [
   ["defroster", "plant.defroster_door_pct", "Defroster door"],
 ];
 const LETTERED_DOORS = ["ventilator", "max_cool", "defroster", "foot"];
-
-const shown = (value, unit, decimals = 0) => withUnit(value, { unit, decimals });
 
 /** A smooth line through the points, level at each. */
 function curve([start, ...points]) {
@@ -44,7 +42,7 @@ function sideBySide(shares, width) {
 
 export function airFlow({ doors }) {
   const [drawing, painters] = [
-    svg("svg", { viewBox: "0 0 660 300", role: "img", "aria-label": "Air flow" }),
+    svg("svg", { viewBox: "0 0 670 300", role: "img", "aria-label": "Air flow" }),
     [],
   ];
 
@@ -59,7 +57,7 @@ export function airFlow({ doors }) {
   }
 
   function caption(classes, x, y, title, read) {
-    const figure = svg("tspan.figure", { x, dy: 16 });
+    const figure = svg("tspan.figure", { x, dy: 18 });
     drawing.append(svg(`text${classes}`, { x, y }, title, figure));
     painters.push(({ values }) => setText(figure, read(values)));
   }
@@ -150,7 +148,7 @@ export function airFlow({ doors }) {
         [556, outletY(place)],
       ],
     );
-    caption("", 564, outletY(place) - 4, title, (values) => shown(values[name], "%"));
+    caption("", 564, outletY(place) - 4, title, (values) => measure(values[name], "%"));
   });
 
   const blades = [0, 60, 120, 180, 240, 300].map((turn) =>
@@ -176,20 +174,22 @@ export function airFlow({ doors }) {
   door(340, -42, "plant.air_mix_door_pct", (hot) => 124 * hot - 62);
 
   const fresh = (values) => values["plant.intake_door_pct"];
-  caption("", 8, 26, "Fresh", (values) => shown(fresh(values), "%"));
+  caption("", 8, 26, "Fresh", (values) => measure(fresh(values), "%"));
   caption("", 8, 266, "Recirculated", (values) =>
-    shown(fresh(values) == null ? null : 100 - fresh(values), "%"),
+    measure(fresh(values) == null ? null : 100 - fresh(values), "%"),
   );
-  caption(".centred", 180, 206, "Blower", (values) => shown(values["plant.air_flow_m3h"], "m³/h"));
+  caption(".centred", 180, 206, "Blower", (values) => measure(values["plant.air_flow_m3h"], "m³/h"));
   caption(".centred", 256, 84, "Evaporator", (values) => {
     const [celsius, icePct] = [values["plant.evaporator_c"], values["plant.ice_pct"]];
     return celsius == null
       ? ""
-      : shown(celsius, "°C", 1) + (icePct >= 1 ? `, ${shown(icePct, "%")} iced` : "");
+      : measure(celsius, "°C", 1) + (icePct >= 1 ? `, ${measure(icePct, "%")} iced` : "");
   });
-  caption(".centred", 365, 52, "Air-mix door", (values) => shown(values["plant.air_mix_door_pct"], "% hot"));
-  caption(".centred", 365, 252, "Heater core", (values) => shown(values["plant.coolant_c"], "°C"));
-  caption(".centred", 454, 206, "Mode", (values) => MODE_NAMES[values["plant.mode"]] ?? shown(null));
+  caption(".centred", 365, 52, "Air-mix door", (values) =>
+    measure(values["plant.air_mix_door_pct"], "% hot"),
+  );
+  caption(".centred", 365, 252, "Heater core", (values) => measure(values["plant.coolant_c"], "°C"));
+  caption(".centred", 454, 206, "Mode", (values) => MODE_NAMES[values["plant.mode"]] ?? measure(null));
 
   const others = html("p.note");
   return {
@@ -215,7 +215,7 @@ export function airFlow({ doors }) {
       setText(
         others,
         [
-          ...fitted.map(([, name, title]) => `${title} ${shown(values[name], "%")}`),
+          ...fitted.map(([, name, title]) => `${title} ${measure(values[name], "%")}`),
           ...lettered.map(letter),
         ].join(" · "),
       );

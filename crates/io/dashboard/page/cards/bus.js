@@ -53,7 +53,7 @@ export function bus({ buses }) {
   return {
     element: card(
       "bus",
-      "Bus",
+      "CAN bus",
       [total, chooser],
       html("div.scroller", { tabindex: 0 }, html("table", head, body)),
     ),

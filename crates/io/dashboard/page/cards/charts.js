@@ -3,6 +3,8 @@
 import { html, setAttribute, setText, svg } from "../lib/dom.js";
 import { clock, number } from "../lib/format.js";
 import { KEPT_S, samples } from "../lib/samples.js";
+import { roundTicks } from "../lib/scales.js";
+import { unitFor } from "../lib/units.js";
 import { card, tabs } from "../lib/widgets.js";
 
 /** Each span of the time axis, with the seconds between its ticks. */
@@ -13,21 +15,12 @@ const SPANS = new Map([
 ]);
 /** Plots are drawn in a square of this side, which CSS stretches. */
 const SIDE = 1000;
-const STEPS = [0.5, 1, 2, 5, 10, 20, 25, 50, 100];
 const MOST_DIVISIONS = 4;
-
-/** Round values that take in all the numbers. */
-function ticksFor(numbers, unit) {
-  const always = { "%": [0, 100], MPa: [0, 1] }[unit] ?? (numbers.length > 0 ? [] : [0, 40]);
-  const [least, most] = [Math.min(...numbers, ...always), Math.max(...numbers, ...always)];
-  const ends = (step) => [
-    Math.floor(least / step),
-    Math.max(Math.ceil(most / step), Math.floor(least / step) + 1),
-  ];
-  const step = STEPS.find((it) => ends(it)[1] - ends(it)[0] <= MOST_DIVISIONS) ?? STEPS.at(-1);
-  const [first, last] = ends(step);
-  return Array.from({ length: last - first + 1 }, (_, place) => (first + place) * step);
-}
+const LEAST_STEP = 0.5;
+/** What an axis takes in, whatever the values. */
+const ALWAYS_SHOWN = { "%": [0, 100], MPa: [0, 1] };
+/** Samples further apart than this say nothing of the time between them. */
+const LONGEST_GAP_S = 120;
 
 /** The stretches of time in which each name was among `namesAt(sample)`, in order of their start. */
 function stretches(shown, namesAt) {
@@ -51,7 +44,8 @@ function placed(element, styles) {
   return element;
 }
 
-function strip({ title, unit, decimals, series }) {
+function strip({ title, unit: base, decimals, series }) {
+  const unit = unitFor(base);
   const lines = series.map((_, place) => svg(`path.trace.series-${place}`));
   const readings = series.map(() => html("b"));
   const [grid, shade, cursor] = [svg("path.grid"), svg("path.shade"), svg("path.cursor")];
@@ -69,15 +63,13 @@ function strip({ title, unit, decimals, series }) {
   return {
     element: html(
       "div.strip",
-      html("div.legend", html("h3", title, html("span.unit", unit)), html("ul", legend)),
+      html("div.legend", html("h3", title, html("span.unit", unit.symbol)), html("ul", legend)),
       html("div.plot", scale, svg("svg", area, shade, grid, lines, cursor)),
     ),
     draw(shown, x, timeTicks, faults) {
       const numbers = shown.flatMap(({ values }) => series.map(({ name }) => values[name]));
-      const ticks = ticksFor(
-        numbers.filter((it) => it != null),
-        unit,
-      );
+      const known = [...numbers.filter((it) => it != null), ...(ALWAYS_SHOWN[base] ?? [])];
+      const ticks = roundTicks((known.length > 0 ? known : [0, 40]).map(unit.of), MOST_DIVISIONS, LEAST_STEP);
       const y = (value) => Math.round((SIDE * (ticks.at(-1) - value)) / (ticks.at(-1) - ticks[0]));
       const across = ticks.map((tick) => `M0,${y(tick)}h${SIDE}`);
       setAttribute(grid, "d", [...across, ...timeTicks.map((timeS) => `M${x(timeS)},0v${SIDE}`)].join(""));
@@ -86,20 +78,21 @@ function strip({ title, unit, decimals, series }) {
         "d",
         faults.map((it) => `M${x(it.fromS)},0H${x(it.toS)}V${SIDE}H${x(it.fromS)}z`).join(""),
       );
-      scale.replaceChildren(
-        ...ticks.toReversed().map((tick) => html("span", number(tick, ticks[1] - ticks[0] < 1 ? 1 : 0))),
-      );
+      scale.replaceChildren(...ticks.toReversed().map((tick) => html("span", number(tick, ticks.decimals))));
       series.forEach(({ name }, place) => {
         // The pen is lifted wherever the value was not known.
-        const stroke = ({ timeS, values }, index) =>
-          values[name] == null
-            ? ""
-            : `${shown[index - 1]?.values[name] == null ? "M" : "L"}${x(timeS)},${y(values[name])}`;
+        const stroke = ({ timeS, values }, index) => {
+          if (values[name] == null) return "";
+          const before = shown[index - 1];
+          const goesOn = before?.values[name] != null && timeS - before.timeS <= LONGEST_GAP_S;
+          return `${goesOn ? "L" : "M"}${x(timeS)},${y(unit.of(values[name]))}`;
+        };
         setAttribute(lines[place], "d", shown.map(stroke).join(""));
       });
     },
     read(values, cursorX) {
-      series.forEach(({ name }, place) => setText(readings[place], number(values[name], decimals)));
+      const figure = (name) => number(unit.of(values[name]), unit.decimals(decimals));
+      series.forEach(({ name }, place) => setText(readings[place], figure(name)));
       setAttribute(cursor, "d", cursorX == null ? null : `M${cursorX},0v${SIDE}`);
     },
   };

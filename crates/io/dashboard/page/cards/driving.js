@@ -4,6 +4,7 @@ import { html } from "../lib/dom.js";
 import { UNKNOWN } from "../lib/format.js";
 import { latestOnly } from "../lib/pacer.js";
 import { set } from "../lib/server.js";
+import { unitFor } from "../lib/units.js";
 import { card, checkbox, choice, settling } from "../lib/widgets.js";
 
 const KEY_POSITIONS = [
@@ -24,18 +25,22 @@ const SWITCHES = [
   ["driver.door_open", "Door open"],
   ["driver.windows_open", "Windows open"],
   ["driver.rear_defogger", "Rear defogger"],
+  ["driver.lights", "Lights"],
 ];
 
-function slider(name, label, step, { min, max, unit, doc }) {
-  const current = settling();
+function slider(name, label, step, { min, max, unit: base, doc }) {
+  const [current, unit] = [settling(), unitFor(base)];
   const send = latestOnly((value) => set(name, value));
   const take = ({ target }) => {
-    if (target.value === "") return;
+    if (target.value === "" || !target.reportValidity()) return;
     current.want(target.valueAsNumber);
     typed.value = dragged.value = target.value;
-    send(target.value);
+    send(unit.toBase(target.valueAsNumber).toFixed(2));
   };
-  const common = { min, max, "aria-label": `${label}, ${unit}` };
+  // The server rounds in its own unit, so another is shown to the half, or 100 °F would come back as 100.04.
+  const shown = (value) => (unit.symbol === base ? value : Math.round(unit.of(value) * 2) / 2);
+  const [least, most] = [Math.ceil(shown(min)), Math.floor(unit.of(max))];
+  const common = { min: least, max: most, "aria-label": `${label}, ${unit.symbol}` };
   const dragged = html("input", { ...common, type: "range", step, input: take });
   const typed = html("input", {
     ...common,
@@ -45,12 +50,13 @@ function slider(name, label, step, { min, max, unit, doc }) {
     placeholder: UNKNOWN,
     change: take,
   });
+  const symbol = html("span.unit", unit.symbol);
   return {
-    element: html("div.slider", { title: doc }, html("span", label), dragged, typed, html("span.unit", unit)),
+    element: html("div.slider", { title: doc }, html("span", label), dragged, typed, symbol),
     update(values) {
-      current.report(values[name]);
+      current.report(values[name] == null ? null : shown(values[name]));
       dragged.disabled = typed.disabled = values[name] == null;
-      dragged.value = current.value ?? min;
+      dragged.value = current.value ?? least;
       if (document.activeElement !== typed) typed.value = current.value ?? "";
     },
   };

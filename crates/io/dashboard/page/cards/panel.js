@@ -1,12 +1,12 @@
 // The vehicle's own A/C panel: only the controls that it has.
 
 import { html, setAttribute, setText } from "../lib/dom.js";
-import { number } from "../lib/format.js";
 import { latestOnly } from "../lib/pacer.js";
 import { set } from "../lib/server.js";
 import { MODE_NAMES, symbol } from "../lib/symbols.js";
+import { unitFor } from "../lib/units.js";
 import { button, card, settling } from "../lib/widgets.js";
-import { display, TOP_FAN } from "./panel-display.js";
+import { display, setTemperature, TOP_FAN } from "./panel-display.js";
 
 const HALF_DEGREE = 0.5;
 /** Each switch: what it sets, its label, the pin that has its state, and that of its LED if it is another. */
@@ -48,15 +48,22 @@ function toggleKey([name, label, statePin, ledPin = statePin]) {
 
 function selectKey(name, pin, value, label) {
   const isChosen = (values) => values["pin.DisplayLit"] && values[pin] === value;
-  return key([symbol(value), html("small", label)], { name, value }, () => set(name, value), isChosen);
+  // The amp drives DEF's lamp by itself, as it also flashes during a door reset.
+  const isOn = value === "def" ? (values) => values["pin.DefLamp"] : isChosen;
+  return key([symbol(value), html("small", label)], { name, value }, () => set(name, value), isOn);
 }
 
 /** Two buttons that step a setting. `shows` the setting between them, where the display has no place for it. */
 function rocker([name, label, pin], { min, max }, step, shows) {
   const [current, caption] = [settling(), html("span", label)];
+  /** A self-test takes each press as a step and leaves the setting alone, so every press counts from that. */
+  let inSelfTest = null;
   const push = (direction, sign, word) => {
     const press = () => {
-      current.want(Math.min(Math.max((current.value ?? min) + direction * step, min), max));
+      const from = inSelfTest ?? current.value ?? min;
+      // A half degree Celsius is under one Fahrenheit, so now and then it takes two to move the display.
+      const isUnseen = setTemperature(from + direction * step) === setTemperature(from);
+      current.want(Math.min(Math.max(from + direction * step * (isUnseen ? 2 : 1), min), max));
       set(name, current.value);
     };
     return button(sign, press, { class: "key", name, value: word, "aria-label": `${label} ${word}` });
@@ -65,8 +72,9 @@ function rocker([name, label, pin], { min, max }, step, shows) {
     element: html("div.rocker", push(-1, "−", "down"), caption, push(1, "+", "up")),
     update(values) {
       current.report(values[pin]);
-      if (shows)
-        setText(caption, values["pin.DisplayLit"] ? `${label} ${number(values[pin], 1)}\u00a0°C` : label);
+      inSelfTest = values["pin.ShowTest"] === "none" ? null : values[pin];
+      const setting = `${setTemperature(values[pin])}\u00a0${unitFor("°C").symbol}`;
+      if (shows) setText(caption, values["pin.DisplayLit"] ? `${label} ${setting}` : label);
     },
   };
 }

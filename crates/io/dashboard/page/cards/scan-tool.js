@@ -1,9 +1,10 @@
 // A scan tool. The server speaks UDS on vcan0 for it, and only while an ECU is chosen.
 
 import { html, refiller, setText } from "../lib/dom.js";
-import { bare, ecusOf, withUnit } from "../lib/format.js";
+import { ecusOf, withUnit } from "../lib/format.js";
 import { change, request } from "../lib/server.js";
 import { button, card, field, form, setStatus, tabs } from "../lib/widgets.js";
+import { titleOf } from "../lib/words.js";
 
 /** Reading also keeps an active test alive, so a page that closes lets it lapse. */
 const POLL_MS = 600;
@@ -14,12 +15,13 @@ const SCREENS = [
   ["setup", "Work support"],
 ];
 
-const shortName = (name) => html("code", name.replace(/^\w+\./, ""));
+const FLAGS = { true: true, false: false };
+
 const note = (text) => html("p.note.empty", text);
 
 function readings(list) {
   const line = ({ spec, value }) =>
-    html("div", { title: spec.doc }, html("dt", shortName(spec.name)), html("dd", withUnit(value, spec)));
+    html("div", { title: spec.doc }, html("dt", titleOf(spec.name)), html("dd", withUnit(value, spec)));
   return html("dl.readings", list.map(line));
 }
 
@@ -43,7 +45,7 @@ function jobRow(name, doc, onSubmit, ...controls) {
     "job",
     onSubmit,
     { "data-name": name },
-    html("div", shortName(name), controls),
+    html("div", html("b", titleOf(name)), controls),
     html("small", doc),
   );
 }
@@ -51,12 +53,14 @@ function jobRow(name, doc, onSubmit, ...controls) {
 function testsScreen({ tests }, act, modes) {
   if (tests.length === 0) return note("This ECU has no active tests on this vehicle.");
   return tests.map(({ spec, held }) => {
-    const input = field(spec.name === "acamp.mode" ? { ...spec, names: modes } : spec, held, spec.name);
-    const hold = () => act({ do: "hold", name: spec.name, value: input.value });
+    const value = held != null && spec.kind === "number" ? Number(held) : (FLAGS[held] ?? held);
+    const fitted = spec.name === "acamp.mode" ? { ...spec, names: modes } : spec;
+    const input = field(fitted, value, titleOf(spec.name));
+    const hold = () => act({ do: "hold", name: spec.name, value: input.text() });
     const release = button("Release", () => act({ do: "release", name: spec.name }));
-    const holding = html("span.status", { "data-tone": "warn" }, `Held at ${held} ${spec.unit}`);
+    const holding = html("span.status", { "data-tone": "warn" }, `Held at ${withUnit(value, spec)}`);
     const doc = held == null ? spec.doc : [holding, release];
-    return jobRow(spec.name, doc, hold, input, html("span.unit", spec.unit), html("button", "Hold"));
+    return jobRow(spec.name, doc, hold, input.element, html("button", "Hold"));
   });
 }
 
@@ -64,10 +68,10 @@ function setupScreen({ settings, routines }, act) {
   if (settings.length + routines.length === 0)
     return note("This ECU has no settings or routines on this vehicle.");
   const setting = ({ spec, value }) => {
-    const input = field(spec, spec.kind === "number" ? value : bare(value, spec), spec.name);
-    const write = () => act({ do: "write", name: spec.name, value: input.value });
+    const input = field(spec, value, titleOf(spec.name));
+    const write = () => act({ do: "write", name: spec.name, value: input.text() });
     const doc = `${spec.doc} Now ${withUnit(value, spec)}.`;
-    return jobRow(spec.name, doc, write, input, html("span.unit", spec.unit), html("button", "Write"));
+    return jobRow(spec.name, doc, write, input.element, html("button", "Write"));
   };
   const routine = ({ name, doc }) =>
     jobRow(name, doc, () => act({ do: "start", name }), html("button", "Start"));
@@ -80,7 +84,7 @@ const RENDER = {
   tests: testsScreen,
   setup: setupScreen,
 };
-const UNPLUGGED = "Choose an ECU. The tool speaks UDS on vcan0, so its frames show in the bus table.";
+const UNPLUGGED = "Choose an ECU. The tool's own messages show on the CAN bus.";
 
 export function scanTool({ specs, titles }) {
   const [status, display, receipt] = [

@@ -1,6 +1,7 @@
 // The path from the key to the clutch, drawn as switches in series.
 
 import { html, setAttribute, setText, svg } from "../lib/dom.js";
+import { inOwnUnits } from "../lib/format.js";
 
 const WORDS = { ok: "closed", blocked: "blocks it", idle: "open", unknown: "unknown" };
 
@@ -24,9 +25,9 @@ function link({ label }) {
     element,
     update(now = { state: "unknown", detail: "" }) {
       setAttribute(element, "data-state", now.state);
-      setAttribute(detail, "title", now.detail);
+      setAttribute(detail, "title", inOwnUnits(now.detail));
       setText(word, WORDS[now.state]);
-      setText(detail, now.detail);
+      setText(detail, inOwnUnits(now.detail));
     },
   };
 }

@@ -3,37 +3,60 @@
 import { html, refiller, setAttribute, setText } from "../lib/dom.js";
 import { ecusOf, sentence } from "../lib/format.js";
 import { change, request } from "../lib/server.js";
+import { unitFor } from "../lib/units.js";
 import { button, card, form, tabs } from "../lib/widgets.js";
+import { spelt } from "../lib/words.js";
+import { faultTitle } from "./fault-titles.js";
 
 const RETRY_MS = 2000;
 
+/** The parameters that are named after their unit: a label, the unit as their doc spells it, and as `unitFor` does. */
+const MEASURED = {
+  mpa: ["Pressure", "MPa", "MPa"],
+  celsius: ["Error", "°C", "K"],
+  kph: ["Error", "km/h", "km/h"],
+  wm2: ["Error", "W/m²", "W/m²"],
+  ohms: ["Resistance", "Ω", "Ω"],
+};
+
 /** A field that is left empty is not sent, so that the node's own default holds. */
 function parameter({ name, doc, default: preset, range, choices }) {
+  const [label, spelling, base] = MEASURED[name] ?? [spelt(name)];
+  const unit = unitFor(base);
+  const shown = (value) => (base && value ? Number(unit.of(Number(value)).toPrecision(3)) : value);
   const options = [html("option", { value: "" }, "default"), choices.map((it) => html("option", it))];
+  const placeholder = name === "duration" ? "such as 30s" : shown(preset);
   const input =
-    choices.length > 0
-      ? html("select", options)
-      : html("input", { placeholder: name === "duration" ? "such as 30s" : preset, autocomplete: "off" });
+    choices.length > 0 ? html("select", options) : html("input", { placeholder, autocomplete: "off" });
   input.name = name;
-  return html(
-    "label",
-    html("code", name),
-    input,
-    html("small", doc, range && ` ${range[0]} to ${range[1]}.`),
-  );
+  const about = base ? doc.replace(spelling, unit.symbol) : doc;
+  return {
+    element: html(
+      "label",
+      base ? `${label}, ${unit.symbol}` : label,
+      input,
+      html("small", about, range && ` ${shown(range[0])} to ${shown(range[1])}.`),
+    ),
+    given() {
+      const text = input.value.trim();
+      const isNumber = base && text !== "" && Number.isFinite(Number(text));
+      return [name, isNumber ? String(Number(unit.toBase(Number(text)).toFixed(3))) : text];
+    },
+  };
 }
 
 function entry(node, { name, doc, params }) {
   let isActive = false;
+  const fields = params.map(parameter);
   const inject = () => {
-    const given = [...new FormData(options)].filter(([, text]) => text.trim() !== "");
+    const given = fields.map((it) => it.given()).filter(([, text]) => text !== "");
     change("inject", { node, name, params: Object.fromEntries(given) });
   };
   const options = form(
     "options",
     inject,
     { hidden: "" },
-    params.map(parameter),
+    fields.map((it) => it.element),
     html("button.primary", "Inject with these"),
   );
   const toggle = button("Inject", () => (isActive ? change("clear", { node, name }) : inject()), {
@@ -43,7 +66,7 @@ function entry(node, { name, doc, params }) {
     options.hidden = !options.hidden;
     setAttribute(title, "aria-expanded", !options.hidden);
   };
-  const title = button(html("code", name), unfold, {
+  const title = button([html("b", faultTitle(name)), html("code", name)], unfold, {
     class: "unfold",
     "aria-expanded": false,
     title: "Parameters",
@@ -91,7 +114,7 @@ export function faults({ titles }) {
       const clear = button("Clear", () => change("clear", { node, name }), { "aria-label": `Clear ${name}` });
       return html(
         "li",
-        html("span", html("b", titles[node]), " ", html("code", text)),
+        html("span", html("b", `${titles[node]}: ${faultTitle(name)}`), " ", html("code", text)),
         html("span.note"),
         clear,
       );

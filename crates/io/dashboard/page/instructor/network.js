@@ -1,7 +1,7 @@
 // Why the compressor is on or off, and the health and codes of each ECU.
 
 import { html, refiller, setAttribute, setText } from "../lib/dom.js";
-import { ecusOf, sentence } from "../lib/format.js";
+import { ecusOf, inOwnUnits, sentence } from "../lib/format.js";
 import { setStatus } from "../lib/widgets.js";
 import { chain } from "./chain.js";
 
@@ -82,7 +82,7 @@ export function network(setup) {
     ),
     update({ chain: explanation, nodes }) {
       const isOn = explanation?.compressorOn;
-      const [first, ...rest] = (explanation?.summary ?? "").split(/(?<=\.) /);
+      const [first, ...rest] = inOwnUnits(explanation?.summary ?? "").split(/(?<=\.) /);
       const allClosed = isOn ? "Every link from the key to the clutch is closed." : "";
       setAttribute(verdict, "data-tone", isOn == null ? "idle" : isOn ? "good" : "bad");
       setText(headline, isOn == null ? "Nothing is known of the compressor." : first);

@@ -1,5 +1,7 @@
 // Numbers and names as people read them.
 
+import { baseOf, INHG_PER_MPA, unitFor } from "./units.js";
+
 export const UNKNOWN = "—";
 
 /** The ECUs, from the setup's titles. By their names they stand as a request passes through them. */
@@ -15,15 +17,31 @@ export function number(value, decimals) {
   return value < 0 && Number(digits) > 0 ? `−${digits}` : digits;
 }
 
-/** A value of any kind, without its unit. */
-export function bare(value, spec) {
-  if (typeof value === "boolean") return value ? "on" : "off";
-  if (Array.isArray(value)) return value.join(" ") || "none";
-  return typeof value === "string" ? value : number(value, spec.decimals);
+/** A number that the server gave in `base`, in the user's unit. Those who read psi read a vacuum in inHg. */
+export function figureAndUnit(value, base, decimals) {
+  const unit = unitFor(base);
+  const inHg = -value * INHG_PER_MPA;
+  if (unit.symbol === "psi" && inHg >= 0.5)
+    return [number(inHg, Math.min(unit.decimals(decimals), 1)), "inHg vacuum"];
+  return [number(unit.of(value), unit.decimals(decimals)), unit.symbol];
 }
 
+export function measure(value, base, decimals = 0) {
+  return value == null ? UNKNOWN : figureAndUnit(value, base, decimals).join(" ").trim();
+}
+
+/** A value of any kind. */
 export function withUnit(value, spec) {
-  return value == null ? UNKNOWN : `${bare(value, spec)} ${spec.unit}`.trim();
+  if (typeof value === "boolean") return value ? "on" : "off";
+  if (Array.isArray(value)) return value.join(" ") || "none";
+  return typeof value === "string" ? value : measure(value, baseOf(spec), spec.decimals);
+}
+
+/** One of the server's sentences, with its pressures in the user's unit. */
+export function inOwnUnits(text) {
+  return text.replace(/-?\d+\.(\d+) MPa/g, (whole, places) =>
+    measure(parseFloat(whole), "MPa", places.length),
+  );
 }
 
 /** Seconds as 4:05, or 1:04:05. */
@@ -34,6 +52,10 @@ export function clock(seconds) {
   return `${minutes < 60 ? minutes : `${Math.floor(minutes / 60)}:${two(minutes)}`}:${two(whole)}`;
 }
 
+export function capital(text) {
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 export function sentence(text) {
-  return text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".");
+  return capital(text) + (/[.?!]$/.test(text) ? "" : ".");
 }

@@ -1,4 +1,4 @@
-// The bar at the top, which stays in sight: vehicle, clutch, clock and connection.
+// The bar at the top: vehicle, clutch, clock and connection.
 
 import { setText } from "./dom.js";
 import { clock } from "./format.js";
@@ -20,13 +20,14 @@ export function showSetup({ vehicle, student }) {
   byId("audience").hidden = !student;
 }
 
-export function showState({ timeS, speed, achievedSpeed, values }) {
+export function showState({ timeS, speed, achievedSpeed, fastForwardS, values }) {
   const hasCar = timeS != null;
   const clutch = values["plant.clutch"];
   byId("clutch").hidden = clutch == null;
   setStatus(byId("clutch"), clutch ? "good" : "idle", clutch ? "Clutch engaged" : "Clutch open");
   const lag = achievedSpeed < speed * KEEPING_UP ? ` (reaches ×${achievedSpeed.toFixed(1)})` : "";
-  setText(byId("clock"), hasCar ? `${clock(timeS)} at ×${speed}${lag}` : "");
+  const pace = fastForwardS ? `, skipping ${clock(fastForwardS)}` : ` at ×${speed}${lag}`;
+  setText(byId("clock"), hasCar ? `${clock(timeS)}${pace}` : "");
   setStatus(byId("connection"), hasCar ? "good" : "bad", hasCar ? "Live" : "No car");
   showNotice(
     hasCar ? "" : "The plant does not answer, so there is no car. Waiting for it; acnet up starts one.",

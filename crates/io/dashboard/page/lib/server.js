@@ -47,6 +47,10 @@ export function set(name, value) {
   return change("set", { name, value: String(value) });
 }
 
+export function fastForward(seconds) {
+  return change("bay", { do: "fast-forward", seconds });
+}
+
 /** Reads the stream until it ends, falls silent, or the page is hidden. It throws if there is none. */
 async function read(onLine) {
   const stop = new AbortController();

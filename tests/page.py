@@ -1,0 +1,71 @@
+"""The dashboard's page in a browser, as its tests work it."""
+
+import re
+
+from rig import PATIENCE_S, wait_for
+from selenium.webdriver.common.by import By
+from selenium.webdriver.common.keys import Keys
+from selenium.webdriver.support.select import Select
+
+
+class Page:
+    def __init__(self, browser):
+        self.browser = browser
+
+    def open(self, rig):
+        self.browser.get(f"http://localhost:{rig.port('dashboard')}/")
+        # The first state fills the cards, and moves them under a pointer that has just been aimed.
+        self.expect("#connection", "Live|No car")
+
+    def texts(self, selector):
+        script = "return [...document.querySelectorAll(arguments[0])].filter((it) => it.checkVisibility())"
+        return self.browser.execute_script(f"{script}.map((it) => it.textContent)", selector)
+
+    def expect(self, selector, pattern="", timeout_s=PATIENCE_S):
+        """Waits until something visible matches the selector, with the pattern in its text."""
+        wait_for(
+            lambda: any(re.search(pattern, text) for text in self.texts(selector)),
+            lambda: f"`{pattern}` in {selector}, which has {self.texts(selector)}",
+            timeout_s,
+        )
+
+    def expect_no(self, selector):
+        wait_for(lambda: not self.texts(selector), lambda: f"no {selector}, which has {self.texts(selector)}")
+
+    def find(self, selector):
+        self.expect(selector)
+        element = self.browser.find_element(By.CSS_SELECTOR, selector)
+        self.browser.execute_script("arguments[0].scrollIntoView({ block: 'center' })", element)
+        return element
+
+    def click(self, selector):
+        self.find(selector).click()
+
+    def type(self, selector, text):
+        self.find(selector).send_keys(Keys.CONTROL, "a", Keys.NULL, text, Keys.ENTER)
+
+    def press(self, selector):
+        self.find(selector).send_keys(Keys.ENTER)
+
+    def choose_circuit(self, name):
+        Select(self.find('[name="circuit"]')).select_by_value(name)
+        self.expect(f'[data-circuit="{name}"]')
+
+    def choose_units(self, *symbols):
+        self.click('[popovertarget="units"]')
+        for symbol in symbols:
+            self.click(f'#units [value="{symbol}"]')
+        self.click('[popovertarget="units"]')
+
+    def be_touch_screen(self, width):
+        screen = {"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": True}
+        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
+        self.browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": True})
+
+    def close(self):
+        """Leaves the browser as it was found, and returns the page's script errors."""
+        self.browser.execute_script("localStorage.clear()")
+        self.browser.get("about:blank")
+        self.browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+        self.browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": False})
+        return [entry for entry in self.browser.get_log("browser") if entry["source"] != "network"]
