@@ -216,8 +216,9 @@ def test_it_fits_a_phone_a_tablet_and_a_finger_and_every_wire_is_drawn(rig, page
     for width in (360, 768, 1366):
         page.be_touch_screen(width)
         page.open(rig)
-        page.click('#scan [value="acamp"]')
-        page.click('#scan [value="tests"]')
+        # On an emulated screen the driver now and then scrolls after it has aimed a click.
+        page.press('#scan [value="acamp"]')
+        page.press('#scan [value="tests"]')
         page.expect("#scan", "Blower duty")
         page.expect("#bus tbody tr")
         assert page.browser.execute_script("return innerWidth") == width
