@@ -3,7 +3,7 @@
 use acnet_model::NodeId;
 
 use crate::diagram::{Circuit, Component, Connector, Symbol, Terminal, Wire};
-use crate::netlist::{BATTERY, Branch, GROUND, Law, Netlist, Node, Point};
+use crate::netlist::{BATTERY, Branch, FIVE_VOLTS, GROUND, Law, Netlist, Node, Point};
 use crate::ports::{Line, Load, Path, Pin};
 
 /// A few metres of 0.5 to 2 mm², and of the 6 mm² that a motor or the defogger takes (assumed).
@@ -48,7 +48,7 @@ impl Builder {
         let post = |name: &str, node| Point { name: name.to_owned(), node, clamped: None };
         let points = vec![post("ground", GROUND), post("battery", BATTERY)];
         Builder {
-            netlist: Netlist { node_count: points.len(), points, ..Netlist::default() },
+            netlist: Netlist { node_count: FIVE_VOLTS + 1, points, ..Netlist::default() },
             wires: Vec::new(),
         }
     }

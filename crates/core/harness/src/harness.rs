@@ -6,8 +6,9 @@ use acnet_model::fault::Effect;
 use acnet_vehicle::Vehicle;
 
 use crate::circuits::{self, BLOWER_OHMS, CLUTCH_OHMS, ECV_OHMS, FAN_OHMS, RELAY_COIL_OHMS};
-use crate::islands::Islands;
-use crate::netlist::{BATTERY, Netlist};
+use crate::island::{Level, Net, RAILS};
+use crate::netlist::Netlist;
+use crate::partition::{Partition, Shunt};
 use crate::ports::{Input, Line, Load, Path, Pin, Relay, Variable};
 use crate::setup::Setup;
 use crate::solver::Solution;
@@ -30,10 +31,12 @@ pub struct Harness {
     pub(crate) variables: [f64; Variable::COUNT],
     /// A bit for each variable that has changed since the last solution.
     changed: u64,
+    /// The same since the pins were last seen.
+    unseen: u64,
     is_rewired: bool,
-    islands: Arc<Islands>,
+    partition: Arc<Partition>,
     /// By net.
-    volts: Vec<f64>,
+    levels: Vec<Level>,
     room: Solution,
 }
 
@@ -42,12 +45,13 @@ impl Harness {
     pub fn new(vehicle: &Vehicle) -> Harness {
         let (netlist, setup) = (circuits::of(vehicle), Setup::default());
         Harness {
-            islands: Arc::new(Islands::of(&netlist, &setup)),
-            volts: vec![0.0; netlist.node_count],
+            partition: Arc::new(Partition::of(&netlist, &setup)),
+            levels: dead_levels(&netlist),
             netlist,
             setup,
             variables: [0.0; _],
-            changed: u64::MAX,
+            changed: Variable::WIRING.bit(),
+            unseen: 0,
             is_rewired: false,
             room: Solution::default(),
         }
@@ -55,7 +59,7 @@ impl Harness {
 
     #[inline]
     pub fn set(&mut self, input: Input, value: impl Into<f64>) {
-        self.vary(input.into(), value.into());
+        self.vary(input.into(), input.rounded(value.into()));
     }
 
     #[inline]
@@ -113,16 +117,17 @@ impl Harness {
 
     #[cold]
     fn rewire(&mut self) {
-        self.islands = Arc::new(Islands::of(&self.netlist, &self.setup));
-        self.volts.fill(0.0);
-        self.changed = u64::MAX;
+        self.partition = Arc::new(Partition::of(&self.netlist, &self.setup));
+        self.levels = dead_levels(&self.netlist);
+        self.changed |= Variable::WIRING.bit();
     }
 
     fn solve_changes(&mut self) {
-        self.volts[BATTERY] = self.variables[Input::BatteryV as usize];
-        self.solve_islands();
+        if self.solve_islands() & self.partition.coils_follow == 0 {
+            return;
+        }
         for relay in Relay::ALL {
-            let coil_v = self.islands.relay_coils[relay as usize].amps(&self.volts) * RELAY_COIL_OHMS;
+            let coil_v = self.amps_in(self.partition.relay_coils[relay as usize]) * RELAY_COIL_OHMS;
             self.vary(Variable::contacts(relay), f64::from(coil_v >= RELAY_PULL_IN_V));
         }
         // No coil is fed through a relay's contacts, so a second round is the last.
@@ -131,28 +136,52 @@ impl Harness {
         }
     }
 
-    fn solve_islands(&mut self) {
+    /// Returns what had changed.
+    fn solve_islands(&mut self) -> u64 {
         let changed = std::mem::take(&mut self.changed);
-        for island in self.islands.all.iter().filter(|it| it.follows & changed != 0 || changed == u64::MAX) {
-            island.solve(&self.variables, &mut self.room, &mut self.volts);
+        for island in self.partition.islands.iter().filter(|it| it.follows & changed != 0) {
+            island.solve(&self.variables, &mut self.room, &mut self.levels);
         }
+        self.unseen |= changed;
+        changed
+    }
+
+    /// False if none of these pins can have moved since [`Harness::note_pins_seen`], and no line has changed.
+    #[inline]
+    pub fn may_have_moved<const N: usize>(&self, pins: [Pin; N]) -> bool {
+        pins.iter().fold(0, |all, &pin| all | self.partition.pins_follow[pin as usize]) & self.unseen != 0
+    }
+
+    #[inline]
+    pub fn note_pins_seen(&mut self) {
+        self.unseen = 0;
     }
 
     /// `None` for a pin that has no circuit on this vehicle.
     #[inline]
     pub fn volts(&self, pin: Pin) -> Option<f64> {
-        self.islands.pins[pin as usize].map(|[input, ground]| self.volts[input] - self.volts[ground])
+        self.partition.pins[pin as usize].map(|nets| self.volts_between(nets))
     }
 
     #[inline]
     pub fn amps(&self, load: Load) -> f64 {
-        self.islands.loads[load as usize].amps(&self.volts)
+        self.amps_in(self.partition.loads[load as usize])
+    }
+
+    #[inline]
+    fn volts_between(&self, [from, to]: [Net; 2]) -> f64 {
+        self.levels[from].above(self.levels[to], self.variables[Input::BatteryV as usize])
+    }
+
+    #[inline]
+    fn amps_in(&self, shunt: Shunt) -> f64 {
+        self.volts_between(shunt.ends).abs() * shunt.siemens
     }
 
     /// True also for a line that the vehicle lacks.
     #[inline]
     pub fn is_whole(&self, line: Line) -> bool {
-        !self.islands.cut_lines.contains(&line)
+        !self.partition.cut_lines.contains(&line)
     }
 
     #[inline]
@@ -191,4 +220,11 @@ impl Harness {
     pub(crate) fn branch_ohms(&self, branch: usize, variables: &[f64; Variable::COUNT]) -> f64 {
         self.setup.resistance(&self.netlist.branches[branch]).map_or(circuits::OPEN, |it| it.ohms(variables))
     }
+}
+
+/// Nothing but the rails has a voltage.
+fn dead_levels(netlist: &Netlist) -> Vec<Level> {
+    let mut levels = vec![Level::default(); netlist.node_count];
+    levels[..RAILS.len()].copy_from_slice(&RAILS);
+    levels
 }

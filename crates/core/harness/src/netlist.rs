@@ -12,6 +12,8 @@ pub(crate) type Node = usize;
 
 pub(crate) const GROUND: Node = 0;
 pub(crate) const BATTERY: Node = 1;
+/// No branch ends here. For the pins, every regulator's output counts as joined to it.
+pub(crate) const FIVE_VOLTS: Node = 2;
 
 /// What a branch is, while no fault touches it.
 #[derive(Debug, Clone, Copy)]
@@ -100,6 +102,8 @@ pub(crate) struct Netlist {
     /// Each by its branch.
     pub(crate) loads: [Option<usize>; Load::COUNT],
     pub(crate) relay_coils: [usize; Relay::ALL.len()],
+    /// The branches that hold their first end at 5 V, whatever it draws.
+    pub(crate) regulators: Vec<usize>,
     /// A line is whole if the two nodes of each of its entries are joined.
     pub(crate) lines: Vec<(Line, [Node; 2])>,
     /// Each branch of each path.

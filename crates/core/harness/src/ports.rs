@@ -33,6 +33,21 @@ pub enum Input {
 
 impl Input {
     pub(crate) const COUNT: usize = Input::EcvPct as usize + 1;
+
+    /// To a step that is finer than any pin's, so that a car that has settled has nothing to solve.
+    #[inline]
+    pub(crate) fn rounded(self, value: f64) -> f64 {
+        let step = match self {
+            Input::BatteryV | Input::AmbientC | Input::InVehicleC | Input::IntakeC | Input::CoolantC => {
+                1.0 / 1024.0
+            }
+            Input::PressureMpa => 1.0 / 32768.0,
+            _ => return value,
+        };
+        // A double of this size has no digit finer than the step.
+        let large = 1.5 * (1u64 << 52) as f64 * step;
+        value + large - large
+    }
 }
 
 /// Any number that a branch can follow, by its place among all.
@@ -41,6 +56,10 @@ pub(crate) struct Variable(pub(crate) usize);
 
 impl Variable {
     pub(crate) const COUNT: usize = Input::COUNT + Relay::ALL.len() + 2 * Door::ALL.len();
+
+    pub(crate) const BATTERY: Variable = Variable(Input::BatteryV as usize);
+    /// It stands for the whole [`Setup`](crate::setup::Setup), which everything follows.
+    pub(crate) const WIRING: Variable = Variable(Variable::COUNT);
 
     pub(crate) const fn bit(self) -> u64 {
         1 << self.0

@@ -327,7 +327,8 @@ proptest! {
             (Pin::Pressure, PRESSURE.volts(value(Input::PressureMpa))),
             (Pin::Pedal, POSITION.volts(value(Input::PedalPct))),
         ] {
-            assert_near(harness.volts(pin), volts, 1e-5);
+            // Under half a step of the finest pin.
+            assert_near(harness.volts(pin), volts, 4e-5);
         }
     }
 
@@ -354,8 +355,13 @@ proptest! {
     fn what_was_solved_before_leaves_no_trace(id in any_vehicle(), state in states(), place in 0..INPUTS.len(), share in 0.0..=1.0) {
         let vehicle = Vehicle::builtin(id).unwrap();
         let (mut stepped, mut state) = (in_state(&vehicle, &state), state);
+        let before = stepped.clone();
+        stepped.note_pins_seen();
         state.4[place] = share;
         set_inputs(&mut stepped, &state.4);
+        for (pin, ..) in PINS {
+            prop_assert!(stepped.volts(pin) == before.volts(pin) || stepped.may_have_moved([pin]), "{pin:?}");
+        }
         let outputs = |it: &Harness| (PINS.map(|(pin, ..)| it.volts(pin)), it.fed_shares(), it.amps(Load::Clutch), it.amps(Load::Defogger));
         prop_assert_eq!(outputs(&stepped), outputs(&in_state(&vehicle, &state)));
     }

@@ -4,6 +4,7 @@ mod controls;
 mod damage;
 mod doors;
 mod driver;
+mod input_pins;
 mod monitor;
 mod outlets;
 mod panel;
@@ -18,7 +19,7 @@ use std::collections::BTreeSet;
 use acnet_can::{Bus, Message};
 use acnet_control::{Millis, Periodic};
 use acnet_harness::{Line, Meter};
-use acnet_model::fault::{ActiveFault, Fault, FaultFilter, FaultSet};
+use acnet_model::fault::{ActiveFault, Fault, FaultFilter, FaultSet, Sensor};
 use acnet_model::{
     Arrival, Breakdown, Command, Inbox, Node, NodeId, Outbox, Outgoing, OwnNode, PIN_TIMEOUT, PinSchedule,
     Refusal, Repeat, SeatSpec, Soak, Value, ValueId,
@@ -32,6 +33,7 @@ use damage::Damage;
 use doors::Doors;
 pub use driver::Key;
 use driver::{Driver, Weather};
+use input_pins::Carried;
 use monitor::Monitor;
 use outlets::Outlets;
 use panel::Panel;
@@ -94,6 +96,7 @@ pub struct Plant {
     doors: Doors,
     outlets: Outlets,
     wiring: Wiring,
+    carried: Carried,
     meter: Meter,
 
     inbox: Inbox,
@@ -144,6 +147,7 @@ impl Plant {
             doors: Doors::new(vehicle, now),
             outlets: Outlets::new(vehicle),
             wiring: Wiring::new(vehicle),
+            carried: Carried::default(),
             meter: Meter::default(),
             inbox: Inbox::new(&seat.reads, PIN_TIMEOUT),
             outbox: Outbox::default(),
@@ -218,7 +222,13 @@ impl Plant {
         let knows_this_car = self.panel.exchange(&self.inbox, now, is_link_lost, &mut self.outbox);
         self.doors.follow_amp(&self.inbox, now, knows_this_car, &self.damage);
         self.doors.write(&self.damage, &mut self.outbox);
-        self.wiring.write(&self.vehicle, &self.driver, &self.readings, &self.damage, &mut self.outbox);
+        let carried = Carried {
+            key: self.driver.ignition_pin(),
+            engine_rpm: self.readings.engine_rpm,
+            speed_kph: self.damage.sensed(Sensor::Speed, self.driver.speed_kph),
+        };
+        let before = std::mem::replace(&mut self.carried, carried);
+        input_pins::write(&self.vehicle, &mut self.wiring.harness, [before, carried], &mut self.outbox);
     }
 
     fn solve_circuits(&mut self, now: Millis) {

@@ -167,6 +167,7 @@ pub(super) fn three_wire(
 
 /// Makes a terminal of an ECU its 5 V supply.
 pub(super) fn regulator(b: &mut Builder, ecu: NodeId, terminal: End) {
+    b.netlist.regulators.push(b.netlist.branches.len());
     Rails::of(b, ecu).pull_up(b, terminal.inner, OPEN_V, REGULATOR_OHMS);
 }
 
