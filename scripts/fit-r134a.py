@@ -58,6 +58,14 @@ def print_test_rows() -> None:
         work = PropsSI("H", "P", discharge, "S", PropsSI("S", *state), "R134a") - PropsSI("H", *state)
         print(f"[{suction:_}, {celsius}.0, {discharge:_}, {PropsSI('D', *state):.2f}, {round(work):_}.0],")
 
+    print("// boiling °C, gas °C, gas J/kg")
+    for boiling, celsius in ((35, 55), (50, 75), (60, 85), (75, 110), (85, 130)):
+        pa = PropsSI("P", "T", boiling + ZERO_C, "Q", 1, "R134a")
+        j_kg = PropsSI("H", "P", pa, "T", celsius + ZERO_C, "R134a") - PropsSI(
+            "H", "T", ZERO_C, "Q", 0, "R134a"
+        )
+        print(f"[{boiling}.0, {celsius}.0, {round(j_kg):_}.0],")
+
 
 if __name__ == "__main__":
     print_fits()

@@ -1,7 +1,7 @@
-"""Run Nissan's performance test on the reference car, and draw it against the chart.
+"""Run Nissan's performance test on the three vehicles that have a chart, and draw each against it.
 
 Writes docs/plant-chart.svg and the table of bands in docs/plant.md. With --check it writes
-nothing, and fails if either is stale. It fails too if the model misses a band.
+nothing, and fails if either is stale. It fails too if the model misses a band that it should meet.
 It runs the release build, or the one in ACNET_BIN_DIR.
 """
 
@@ -12,75 +12,101 @@ import re
 import subprocess
 import sys
 import tempfile
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 ACNET = Path(os.environ.get("ACNET_BIN_DIR", ROOT / "target/release")) / "acnet"
 AMBIENTS_C = [20 + 2.5 * step for step in range(9)]
-PANEL_WIDTH, PANEL_HEIGHT, LEFT, TOP, GAP = 200, 240, 48, 62, 52
+PANEL_WIDTH, PANEL_HEIGHT, LEFT, TOP, GAP = 200, 200, 48, 62, 52
+ROW_HEIGHT = TOP + PANEL_HEIGHT + 48
 INK, GRID, BAND, MODEL = "#24292f", "#d8dee4", "#f0b35b", "#0b5cad"
 
 Readings = dict[tuple[float, float], dict[str, str]]
+Bands = dict[int, tuple[float, float]]
 
 
 @dataclass
-class Series:
-    """One column of the 2010 GT-R's chart."""
+class Column:
+    """One reading of the test."""
 
     title: str
     value: str
     humidity_pct: int
     ticks: list[float]
     decimals: int
-    bands: dict[int, tuple[float, float]]
 
     def reading(self, readings: Readings, ambient_c: float) -> float:
         return float(readings[ambient_c, self.humidity_pct][f"plant.{self.value}.last"])
 
-    def margin(self, readings: Readings, ambient_c: int) -> float:
-        """How far the model is inside the band; negative outside."""
-        (least, most), reading = self.bands[ambient_c], self.reading(readings, ambient_c)
-        return min(reading - least, most - reading)
+
+@dataclass
+class Chart:
+    """A Nissan's chart, and the vehicle that is held to it."""
+
+    vehicle: str
+    source: str
+    bands: list[Bands]
+    """One for each of the columns."""
+    out_of_reach: tuple[tuple[str, int], ...] = ()
+    """Each as a column's title and a temperature."""
 
 
 VENT_TICKS = [5.0, 10, 15, 20, 25, 30]
-CHART = [
-    Series(
-        "Vent at 55 % RH, °C", "vent_c", 55, VENT_TICKS, 2, {20: (6, 8), 25: (8.4, 10.9), 30: (14.5, 17.5)}
+COLUMNS = [
+    Column("Vent at 55 % RH, °C", "vent_c", 55, VENT_TICKS, 1),
+    Column("Vent at 65 % RH, °C", "vent_c", 65, VENT_TICKS, 1),
+    Column("High side at 60 % RH, MPa", "high_side_mpa", 60, [0.4, 0.8, 1.2, 1.6, 2.0, 2.4], 3),
+    Column("Low side at 60 % RH, MPa", "low_side_mpa", 60, [0.1, 0.2, 0.3, 0.4], 3),
+]
+CHARTS = [
+    Chart(
+        "reference",
+        "2010 GT-R",
+        [
+            {20: (6, 8), 25: (8.4, 10.9), 30: (14.5, 17.5)},
+            {20: (7.1, 9.1), 25: (10.9, 13.4), 30: (17.5, 20.5)},
+            {25: (1.204, 1.471), 30: (1.300, 1.590), 35: (1.500, 1.820), 40: (1.870, 2.285)},
+            {25: (0.171, 0.209), 30: (0.196, 0.240), 35: (0.229, 0.280), 40: (0.292, 0.357)},
+        ],
     ),
-    Series(
-        "Vent at 65 % RH, °C",
-        "vent_c",
-        65,
-        VENT_TICKS,
-        2,
-        {20: (7.1, 9.1), 25: (10.9, 13.4), 30: (17.5, 20.5)},
+    Chart(
+        "altima-2014",
+        "2009-14 Maxima",
+        [
+            {},
+            {25: (12.3, 14.9), 30: (15.3, 19.3), 35: (21.0, 24.4)},
+            {30: (1.22, 1.50), 35: (1.36, 1.69), 40: (1.50, 1.83)},
+            {30: (0.240, 0.295), 35: (0.275, 0.335), 40: (0.310, 0.375)},
+        ],
     ),
-    Series(
-        "High side at 60 % RH, MPa",
-        "high_side_mpa",
-        60,
-        [0.8, 1.2, 1.6, 2.0, 2.4],
-        3,
-        {25: (1.204, 1.471), 30: (1.300, 1.590), 35: (1.500, 1.820), 40: (1.870, 2.285)},
-    ),
-    Series(
-        "Low side at 60 % RH, MPa",
-        "low_side_mpa",
-        60,
-        [0.15, 0.2, 0.25, 0.3, 0.35, 0.4],
-        3,
-        {25: (0.171, 0.209), 30: (0.196, 0.240), 35: (0.229, 0.280), 40: (0.292, 0.357)},
+    Chart(
+        "qx56-2010",
+        "2008 Pathfinder",
+        [
+            {20: (5.3, 6.5), 25: (9.7, 11.5), 30: (13.8, 16.3), 35: (18.0, 21.2), 40: (22.2, 25.7)},
+            {20: (6.5, 7.7), 25: (11.5, 13.3), 30: (16.3, 18.8), 35: (21.2, 24.0), 40: (25.7, 29.2)},
+            {20: (0.68, 0.84), 25: (0.80, 0.985), 30: (0.94, 1.15), 35: (1.16, 1.41), 40: (1.325, 1.62)},
+            {
+                20: (0.16, 0.198),
+                25: (0.198, 0.245),
+                30: (0.225, 0.278),
+                35: (0.273, 0.335),
+                40: (0.325, 0.398),
+            },
+        ],
+        # The QX56's own freeze table stops the compressor first (CMP-6).
+        out_of_reach=(("Vent at 55 % RH, °C", 20),),
     ),
 ]
 
 
-def measure() -> Readings:
+def measure(vehicle: str) -> Readings:
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder) / "sweep.csv"
         ambients = ",".join(map(str, AMBIENTS_C))
-        axes = ["vehicle=reference", f"env.ambient_c={ambients}", "env.humidity_pct=55,60,65"]
+        axes = [f"vehicle={vehicle}", f"env.ambient_c={ambients}", "env.humidity_pct=55,60,65"]
         scenario = ROOT / "scenarios/plant/performance-test.toml"
         command = [str(ACNET), "sweep", str(scenario), f"--csv={table}", *(f"--vary={axis}" for axis in axes)]
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
@@ -92,52 +118,77 @@ def text(x: float, y: float, words: object, anchor: str = "middle") -> str:
     return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}">{words}</text>'
 
 
-def panel(series: Series, readings: Readings) -> list[str]:
+def panel(column: Column, bands: Bands, readings: Readings) -> list[str]:
     def x(ambient_c: float) -> float:
         return round((ambient_c - 18) / 24 * PANEL_WIDTH, 1)
 
     def y(value: float) -> float:
-        return round((series.ticks[-1] - value) / (series.ticks[-1] - series.ticks[0]) * PANEL_HEIGHT, 1)
+        return round((column.ticks[-1] - value) / (column.ticks[-1] - column.ticks[0]) * PANEL_HEIGHT, 1)
 
-    shapes = [f'<g font-weight="bold">{text(PANEL_WIDTH / 2, -14, series.title)}</g>']
-    for tick in series.ticks:
+    shapes = [f'<g font-weight="bold">{text(PANEL_WIDTH / 2, -14, column.title)}</g>']
+    for tick in column.ticks:
         shapes.append(f'<path d="M0 {y(tick)}h{PANEL_WIDTH}" stroke="{GRID}"/>')
         shapes.append(text(-6, y(tick) + 4, f"{tick:g}", "end"))
     shapes += [text(x(ambient_c), PANEL_HEIGHT + 18, f"{ambient_c:g}") for ambient_c in AMBIENTS_C[::2]]
     shapes.append(text(PANEL_WIDTH / 2, PANEL_HEIGHT + 36, "Air, °C"))
-    for band_c, (least, most) in series.bands.items():
+    for band_c, (least, most) in bands.items():
         shapes.append(f'<path d="M{x(band_c)} {y(least)}V{y(most)}" stroke="{BAND}" stroke-width="16"/>')
-    points = [(x(ambient_c), y(series.reading(readings, ambient_c))) for ambient_c in AMBIENTS_C]
+    points = [(x(ambient_c), y(column.reading(readings, ambient_c))) for ambient_c in AMBIENTS_C]
     line = " ".join(f"{across},{down}" for across, down in points)
     shapes.append(f'<polyline points="{line}" fill="none" stroke="{MODEL}" stroke-width="1.5"/>')
     return shapes + [f'<circle cx="{across}" cy="{down}" r="2.5" fill="{MODEL}"/>' for across, down in points]
 
 
-def picture(readings: Readings) -> str:
-    width, height = LEFT + len(CHART) * (PANEL_WIDTH + GAP) - GAP + 16, TOP + PANEL_HEIGHT + 48
+def row_of_panels(chart: Chart, readings: Readings) -> list[str]:
+    shapes = [
+        f'<path d="M{LEFT} 18h24" stroke="{MODEL}" stroke-width="2"/>',
+        text(LEFT + 32, 22, f"{chart.vehicle}, after 10 minutes", "start"),
+        f'<path d="M{LEFT + 290} 11v14" stroke="{BAND}" stroke-width="16"/>',
+        text(LEFT + 306, 22, f"Nissan's band for the {chart.source}", "start"),
+    ]
+    for place, (column, bands) in enumerate(zip(COLUMNS, chart.bands, strict=True)):
+        shapes.append(f'<g transform="translate({LEFT + place * (PANEL_WIDTH + GAP)} {TOP})">')
+        shapes += [*panel(column, bands, readings), "</g>"]
+    return shapes
+
+
+def picture(readings: dict[str, Readings]) -> str:
+    width, height = LEFT + len(COLUMNS) * (PANEL_WIDTH + GAP) - GAP + 16, len(CHARTS) * ROW_HEIGHT
     shapes = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}"'
         f' font-family="sans-serif" font-size="12" fill="{INK}">',
         f'<rect width="{width}" height="{height}" fill="white"/>',
-        f'<path d="M{LEFT} 18h24" stroke="{MODEL}" stroke-width="2"/>',
-        text(LEFT + 32, 22, "The reference car, after 10 minutes", "start"),
-        f'<path d="M{LEFT + 290} 11v14" stroke="{BAND}" stroke-width="16"/>',
-        text(LEFT + 306, 22, "Nissan's band", "start"),
     ]
-    for place, series in enumerate(CHART):
-        shapes.append(f'<g transform="translate({LEFT + place * (PANEL_WIDTH + GAP)} {TOP})">')
-        shapes += [*panel(series, readings), "</g>"]
+    for place, chart in enumerate(CHARTS):
+        shapes.append(f'<g transform="translate(0 {place * ROW_HEIGHT})">')
+        shapes += [*row_of_panels(chart, readings[chart.vehicle]), "</g>"]
     return "\n".join([*shapes, "</svg>\n"])
 
 
-def table(readings: Readings) -> str:
-    rows = ["| reading | air, °C | band | model | inside by |", "|---|---|---|---|---|"]
-    for series in CHART:
-        for ambient_c, band in series.bands.items():
-            figures = (*band, series.reading(readings, ambient_c), series.margin(readings, ambient_c))
-            least, most, model, margin = (f"{figure:.{series.decimals}f}" for figure in figures)
-            rows.append(f"| {series.title} | {ambient_c} | {least} to {most} | {model} | {margin} |")
-    return "\n".join(rows) + "\n"
+def cell(column: Column, bands: Bands, readings: Readings, ambient_c: int) -> str:
+    if ambient_c not in bands:
+        return ""
+    (least, most), reading = bands[ambient_c], column.reading(readings, ambient_c)
+    mark = "" if least <= reading <= most else "**"
+    return f"{mark}{reading:.{column.decimals}f}{mark} ({least:g} to {most:g})"
+
+
+def table(readings: dict[str, Readings]) -> str:
+    rows = [["vehicle", "air, °C", *(column.title for column in COLUMNS)], ["---"] * (2 + len(COLUMNS))]
+    for chart in CHARTS:
+        for ambient_c in sorted(set().union(*chart.bands)):
+            columns = zip(COLUMNS, chart.bands, strict=True)
+            cells = [cell(column, bands, readings[chart.vehicle], ambient_c) for column, bands in columns]
+            rows.append([f"`{chart.vehicle}`", str(ambient_c), *cells])
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def misses(chart: Chart, readings: Readings) -> Iterator[str]:
+    for column, bands in zip(COLUMNS, chart.bands, strict=True):
+        for ambient_c, (least, most) in bands.items():
+            is_met = least <= column.reading(readings, ambient_c) <= most
+            if not is_met and (column.title, ambient_c) not in chart.out_of_reach:
+                yield f"{chart.vehicle}, {column.title}: outside the band at {ambient_c} °C"
 
 
 def main() -> None:
@@ -145,17 +196,17 @@ def main() -> None:
     parser.add_argument("--check", action="store_true", help="write nothing, and fail if the docs are stale")
     check = parser.parse_args().check
 
-    readings, page = measure(), ROOT / "docs/plant.md"
-    fresh_page, tables = re.subn(r"\| reading \| air.*\n(\|.*\n)+", table(readings), page.read_text("utf-8"))
+    readings = {chart.vehicle: measure(chart.vehicle) for chart in CHARTS}
+    page = ROOT / "docs/plant.md"
+    fresh_page, tables = re.subn(r"\| vehicle \| air.*\n(\|.*\n)+", table(readings), page.read_text("utf-8"))
     problems = [] if tables == 1 else [f"{page} has lost its table of bands"]
     for path, fresh in ((page, fresh_page), (ROOT / "docs/plant-chart.svg", picture(readings))):
         if not check:
             path.write_text(fresh, "utf-8")
         elif path.read_text("utf-8") != fresh:
             problems.append(f"{path} is stale: run `python3 scripts/plot-chart.py`")
-    for series in CHART:
-        missed = [ambient_c for ambient_c in series.bands if series.margin(readings, ambient_c) < 0]
-        problems += [f"{series.title}: outside the band at {ambient_c} °C" for ambient_c in missed]
+    for chart in CHARTS:
+        problems += misses(chart, readings[chart.vehicle])
     sys.exit("\n".join(problems) or None)
 
 

@@ -1,7 +1,7 @@
 //! The air side of the evaporator: its fins, the water that condenses on them, and ice.
 
 use crate::air::{Air, Fins};
-use crate::math::{blend, ramp};
+use crate::math::{blend, follow, ramp};
 use crate::surroundings::Surroundings;
 use crate::{Readings, parameters};
 
@@ -18,6 +18,7 @@ pub(crate) struct Evaporator {
     spec: parameters::Evaporator,
     fins: Fins,
     fins_c: f64,
+    sensor_c: f64,
     /// How much warmer than the fins the face is where the air comes in.
     warm_face_k: f64,
     ice_kg: f64,
@@ -30,6 +31,7 @@ impl Evaporator {
             spec: spec.clone(),
             fins: Fins::new(spec.air_side_w_k, RATED_AIR_KG_S),
             fins_c: celsius,
+            sensor_c: celsius,
             warm_face_k: 0.0,
             ice_kg: 0.0,
             cooling_w: 0.0,
@@ -50,6 +52,7 @@ impl Evaporator {
         let frozen_kg = ((freezing_kg_s - melting_kg_s) * around.dt_s).max(-self.ice_kg);
         self.ice_kg += frozen_kg;
         self.give_up(-self.cooling_w * around.dt_s - FUSION_J_KG * frozen_kg);
+        follow(&mut self.sensor_c, self.fins_c, self.spec.sensor_lag_s, around.dt_s);
         outlet
     }
 
@@ -66,8 +69,9 @@ impl Evaporator {
         self.fins_c
     }
 
+    /// Moves the sensor too, so that it reads the new value at once.
     pub(crate) fn set_fins_c(&mut self, celsius: f64) {
-        self.fins_c = celsius;
+        (self.fins_c, self.sensor_c) = (celsius, celsius);
     }
 
     pub(crate) fn warm_face_c(&self) -> f64 {
@@ -80,6 +84,7 @@ impl Evaporator {
 
     pub(crate) fn read(&self, readings: &mut Readings) {
         readings.evaporator_c = self.fins_c;
+        readings.intake_sensor_c = self.sensor_c;
         readings.ice_pct = 100.0 * self.ice();
         readings.cooling_kw = self.cooling_w / 1000.0;
     }

@@ -84,6 +84,9 @@ pub struct Condenser {
     /// Conductance to the air, at 0.6 kg/s.
     #[schemars(range(min = 150.0, max = 2000.0))]
     pub air_side_w_k: f64,
+    /// The most surface that it loses when an overcharge backs liquid up into it.
+    #[schemars(range(min = 0.0, max = 90.0))]
+    pub flooded_loss_pct: f64,
     /// Its metal, with the compressor's head and the pipes.
     #[schemars(range(min = 2.0, max = 10.0))]
     pub heat_capacity_kj_k: f64,
@@ -105,6 +108,9 @@ pub struct Evaporator {
     /// The frost that fills the gaps between the fins.
     #[schemars(range(min = 100.0, max = 2000.0))]
     pub blocking_ice_g: f64,
+    /// The time constant with which the intake sensor follows the fins.
+    #[schemars(range(min = 0.5, max = 30.0))]
+    pub sensor_lag_s: f64,
 }
 
 /// Blower, heater core and ducts.

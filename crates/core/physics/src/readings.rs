@@ -11,6 +11,8 @@ pub struct Readings {
     pub low_side_mpa: f64,
     /// The evaporator's fins, where the intake sensor sits.
     pub evaporator_c: f64,
+    /// The intake sensor's bead, which lags behind the fins.
+    pub intake_sensor_c: f64,
     /// Air at the driver's centre vent.
     pub vent_c: f64,
     /// Cabin air, the mean of both sides.

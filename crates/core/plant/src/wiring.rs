@@ -68,7 +68,7 @@ impl Wiring {
         let [sun_wm2, passenger_sun_wm2] = weather.sun_by_side_wm2();
         harness.set(Input::AmbientC, damage.sensed(Sensor::Ambient, car.ambient_sensor_c));
         harness.set(Input::InVehicleC, damage.sensed(Sensor::InVehicle, car.cabin_c));
-        harness.set(Input::IntakeC, damage.sensed(Sensor::Intake, car.evaporator_c));
+        harness.set(Input::IntakeC, damage.sensed(Sensor::Intake, car.intake_sensor_c));
         harness.set(Input::SunWm2, damage.sensed(Sensor::Sun, sun_wm2));
         harness.set(Input::PassengerSunWm2, damage.sensed(Sensor::PassengerSun, passenger_sun_wm2));
         harness.set(Input::PressureMpa, damage.sensed(Sensor::Pressure, car.high_side_mpa));

@@ -5,24 +5,24 @@
 use super::trapped_air::TrappedAir;
 use crate::air::{AIR_J_KG_K, ATMOSPHERE_PA, Fins};
 use crate::front_end::{FrontEnd, RATED_AIR_KG_S};
-use crate::math::ramp;
+use crate::math::{ramp, square};
 use crate::parameters;
 use crate::surroundings::Surroundings;
 
-/// Across these amounts, liquid backs up from the tank until it fills the condenser.
-const FLOODS: [f64; 2] = [0.74, 1.7];
-/// What a flooded condenser loses of its surface.
-const FLOODED_LOSS: f64 = 0.9;
-/// Across these amounts, liquid fills the last tubes and is cooled there.
-const SUBCOOLS: [f64; 2] = [0.55, 0.88];
-/// How far those tubes bring it towards the air's temperature.
-const SUBCOOLING: f64 = 0.35;
+/// With more than this the tank is full, and liquid backs up into the condenser.
+const TANK_FULL: f64 = 0.77;
+/// The backed-up liquid that takes half of the surface that flooding can.
+const HALF_FLOODED: f64 = 0.06;
+/// Across these amounts, liquid fills the last tubes, where it is cooled below its boiling point.
+const SUBCOOLS: [f64; 2] = [0.55, 0.68];
+/// The flow, against the wide-open expansion valve's, that those tubes cool halfway to the air's temperature.
+const HALF_SUBCOOLED: f64 = 0.27;
 /// How much a circuit full of air adds to the condenser's resistance, by blanketing its tubes.
 const AIR_BLANKET: f64 = 0.4;
 /// The share of the condenser that dirt covers, in the textbook case.
 const DIRT_COVER: f64 = 0.55;
 /// What sprayed water conducts, against the fins' rated conductance to air.
-const SPRAY: f64 = 0.8;
+const SPRAY: f64 = 1.5;
 
 #[derive(Debug, Clone)]
 pub(super) struct Condenser {
@@ -45,7 +45,8 @@ impl Condenser {
         around: &mut Surroundings,
     ) -> f64 {
         let inputs = around.inputs;
-        let working = (1.0 - FLOODED_LOSS * ramp(liquid, FLOODS[0], FLOODS[1]))
+        let flooding = square((liquid - TANK_FULL).max(0.0) / HALF_FLOODED);
+        let working = (1.0 - self.spec.flooded_loss_pct / 100.0 * flooding / (1.0 + flooding))
             * (1.0 - DIRT_COVER * inputs.faults.condenser_blocked)
             / (1.0 + AIR_BLANKET * air.spread_pa() / ATMOSPHERE_PA);
         let air_w_k = front.air_kg_s() * AIR_J_KG_K * self.fins.effectiveness(front.air_kg_s());
@@ -55,9 +56,9 @@ impl Condenser {
         let water_w = working * water_w_k * (condensing_c - inputs.ambient_c);
         -around.boundary_w(-air_w - water_w)
     }
+}
 
-    /// How far the liquid that leaves is below `condensing_c`.
-    pub(super) fn subcooling_k(&self, condensing_c: f64, liquid: f64, front: &FrontEnd) -> f64 {
-        SUBCOOLING * ramp(liquid, SUBCOOLS[0], SUBCOOLS[1]) * (condensing_c - front.inlet_c()).max(0.0)
-    }
+/// How far the liquid that leaves comes towards the air's temperature. `flow` is against the wide-open valve's.
+pub(super) fn subcooling(liquid: f64, flow: f64) -> f64 {
+    ramp(liquid, SUBCOOLS[0], SUBCOOLS[1]) * HALF_SUBCOOLED / (HALF_SUBCOOLED + flow)
 }

@@ -1,18 +1,18 @@
 //! What flows without the compressor's help: through the expansion valve, and back at rest.
 
 use super::r134a::{LIQUID_J_KG_K, LIQUID_KG_M3};
-use super::{Circuit, openings};
+use super::{Circuit, condenser, openings};
 use crate::math::{blend, ramp, square};
 use crate::surroundings::Surroundings;
 
 /// With less than this share of the charge as liquid on the high side, bubbles reach the expansion valve.
-const LIQUID_SEAL: f64 = 0.55;
+const LIQUID_SEAL: f64 = 0.71;
 /// What a valve passes once bubbles choke it, because sound is slow in a froth.
-const CHOKED: f64 = 0.6;
-/// The share of bubbles that chokes it fully.
-const CHOKING_BUBBLES: f64 = 0.2;
+const CHOKED: f64 = 0.48;
+/// The shortage of liquid, against that seal, that chokes it fully.
+const CHOKING_SHORTAGE: f64 = 0.33;
 /// The leak through a compressor that has stood, rated like the expansion valve.
-const STANDING_COMPRESSOR_KG_S: f64 = 0.04;
+const STANDING_COMPRESSOR_KG_S: f64 = 0.06;
 
 /// Refrigerant on its way from one place to another.
 #[derive(Clone, Copy)]
@@ -64,16 +64,19 @@ impl Circuit {
         &self,
         drop_pa: f64,
         liquid: f64,
-        subcooling_k: f64,
+        cooling_air_c: f64,
         around: &Surroundings,
     ) -> Expansion {
-        let bubbles = square((1.0 - liquid / LIQUID_SEAL).max(0.0));
+        let shortage = (1.0 - liquid / LIQUID_SEAL).max(0.0);
+        // The first bubbles weigh next to nothing, but take up room.
+        let bubbles = shortage * square(shortage);
         let kg_m3 = 1.0 / blend(1.0 / LIQUID_KG_M3, 1.0 / self.high.gas_kg_m3(), bubbles);
-        let choke = blend(1.0, CHOKED, ramp(bubbles, 0.0, CHOKING_BUBBLES));
+        let choke = blend(1.0, CHOKED, ramp(shortage, 0.0, CHOKING_SHORTAGE));
         let line = openings::liquid_line(self.superheat_k, &around.inputs.faults);
-        let rated_kg_s = self.spec.expansion_valve_g_s / 1000.0;
-        let kg_s = rated_kg_s * choke * line.opening * openings::orifice(drop_pa, kg_m3);
+        let flow = choke * line.opening * openings::orifice(drop_pa, kg_m3);
+        let kg_s = flow * self.spec.expansion_valve_g_s / 1000.0;
         let high = self.high.saturation();
+        let subcooling_k = condenser::subcooling(liquid, flow) * (high.celsius - cooling_air_c).max(0.0);
         Expansion {
             stream: Stream {
                 kg_s: self.high.available_kg_s(kg_s, around.dt_s),

@@ -7,7 +7,7 @@ use crate::air::ATMOSPHERE_PA;
 use crate::surroundings::Surroundings;
 
 /// A full leak at 1 MPa.
-const LEAK_KG_S: f64 = 2.2e-3;
+const LEAK_KG_S: f64 = 2.5e-3;
 /// The lag with which air fills an empty circuit through a full leak, for each kilogram of its specified charge.
 const AIRING_LAG_S_KG: f64 = 40.0;
 /// The share of the specified charge that the relief valve vents each second, for each pascal too many.

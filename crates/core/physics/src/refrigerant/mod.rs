@@ -34,7 +34,7 @@ const LOW_SIDE_M3_KG: f64 = 2.6e-3;
 /// How the charge of a parked car lies, on the high side and the low.
 const PARKED_SHARES: [f64; 2] = [0.65, 0.35];
 /// The evaporator's tubes and the suction line.
-const LOW_SIDE_METAL_J_K: f64 = 600.0;
+const LOW_SIDE_METAL_J_K: f64 = 1300.0;
 /// The lag with which oil seals a turning compressor, and drains from one that stands.
 const OIL_LAG_S: f64 = 15.0;
 /// The deepest vacuum that a gauge shows: -0.1 MPa.
@@ -131,8 +131,7 @@ impl Circuit {
 
         let suction = self.draw(engine_rpm, pressures_pa, evaporator, front.bay_c(), around);
         let condensing_w = self.condenser.cool(self.high.celsius(), liquid, &self.air, front, around);
-        let subcooling_k = self.condenser.subcooling_k(self.high.celsius(), liquid, front);
-        let expansion = self.expand(drop_pa.max(0.0), liquid, subcooling_k, around);
+        let expansion = self.expand(drop_pa.max(0.0), liquid, front.inlet_c(), around);
         let returned = [expansion.stream, self.equalising(drop_pa, dt_s)];
         let [high_lost, low_lost] = self.lose(pressures_pa, own_pa, around);
         self.warm_pipes(&suction, &expansion, pressures_pa, front.bay_c(), around);

@@ -5,13 +5,11 @@ use crate::Faults;
 use crate::math::{blend, ramp, square};
 
 /// The superheat at which the expansion valve starts to open, and at which it is wide open.
-const VALVE_SUPERHEAT_K: [f64; 2] = [2.0, 16.0];
+const VALVE_SUPERHEAT_K: [f64; 2] = [3.5, 9.5];
 /// What passes the closed valve.
-const BLEED: f64 = 0.04;
-/// Where a valve that cannot close stays: a little past the end of its normal travel.
-const STUCK_OPENING: f64 = 1.2;
+const BLEED: f64 = 0.033;
 /// What a blocked drier passes, against the wide-open valve.
-const BLOCKED_DRIER: f64 = 0.22;
+const BLOCKED_DRIER: f64 = 0.09;
 /// Below about this difference in pressure, flow is laminar.
 const LAMINAR_PA: f64 = 30e3;
 
@@ -25,9 +23,9 @@ pub(super) struct LiquidLine {
 
 pub(super) fn liquid_line(superheat_k: f64, faults: &Faults) -> LiquidLine {
     let asked = ramp(superheat_k, VALVE_SUPERHEAT_K[0], VALVE_SUPERHEAT_K[1]);
-    let passes = |fault: f64, least: f64| blend(least, STUCK_OPENING, square(1.0 - fault));
+    let passes = |fault: f64, least: f64| blend(least, 1.0, square(1.0 - fault));
     let valve = asked
-        .max(STUCK_OPENING * faults.expansion_valve_open.sqrt())
+        .max(faults.expansion_valve_open.sqrt())
         .max(BLEED)
         .min(passes(faults.expansion_valve_shut, BLEED));
     let opening = valve.min(passes(faults.drier_blocked, BLOCKED_DRIER));

@@ -17,6 +17,8 @@ const FLUSHING_KG_S: f64 = 1e-3;
 const LAG_S: [f64; 2] = [60.0, 6.0];
 /// From the compressor's body to the engine bay. The condenser's conductance includes it.
 const BODY_W_K: f64 = 7.0;
+/// A real compressor would not outlast hotter gas, and damage is not modelled.
+const HOTTEST_GAS_C: f64 = 200.0;
 /// How far the liquid that enters the expansion valve warms its body above the boiling point.
 const VALVE_WARMING: f64 = 0.35;
 
@@ -114,6 +116,6 @@ impl Circuit {
     fn discharge_c(&self, suction: &Suction, bay_c: f64) -> f64 {
         let body_w = BODY_W_K * (self.pipes.discharge_line.celsius - bay_c);
         let j_kg = (suction.discharge_w - body_w) / suction.drawn.kg_s.max(FLUSHING_KG_S);
-        superheated_c(self.high.saturation(), j_kg)
+        superheated_c(self.high.saturation(), j_kg).min(HOTTEST_GAS_C)
     }
 }

@@ -126,6 +126,14 @@ mod tests {
         [300_000.0, 10.0, 1_500_000.0, 14.10, 35_247.0],
         [450_000.0, 20.0, 2_500_000.0, 21.05, 36_740.0],
     ];
+    /// From CoolProp: boiling °C, gas °C, gas J/kg.
+    const DISCHARGED: [[f64; 3]; 5] = [
+        [35.0, 55.0, 238_353.0],
+        [50.0, 75.0, 252_270.0],
+        [60.0, 85.0, 257_666.0],
+        [75.0, 110.0, 277_404.0],
+        [85.0, 130.0, 295_149.0],
+    ];
 
     #[track_caller]
     fn assert_within(share: f64, ours: f64, theirs: f64) {
@@ -149,6 +157,14 @@ mod tests {
         for [suction_pa, celsius, discharge_pa, kg_m3, j_kg] in COMPRESSED {
             assert_within(0.01, suction_kg_m3(suction_pa, celsius), kg_m3);
             assert_within(0.03, isentropic_j_m3(suction_pa, discharge_pa), j_kg * kg_m3);
+        }
+    }
+
+    #[test]
+    fn discharge_temperature_agrees_with_coolprop() {
+        for [boiling_c, gas_c, j_kg] in DISCHARGED {
+            let ours_c = superheated_c(&Saturation::at(boiling_c), j_kg);
+            assert!((ours_c - gas_c).abs() < 2.0, "{ours_c} °C against CoolProp's {gas_c}");
         }
     }
 

@@ -9,19 +9,21 @@ use crate::math::{blend, ramp};
 use crate::surroundings::Surroundings;
 
 /// The share of the specified charge that, as liquid, wets the whole evaporator.
-const EVAPORATOR_HOLDS: f64 = 0.27;
+const EVAPORATOR_HOLDS: f64 = 0.15;
 /// What a dry tube conducts, against a wet one.
 const DRY_TUBE: f64 = 0.05;
 /// How far the gas comes towards the warm face's temperature, for each share of the evaporator that is dry.
-const SUPERHEATING_PER_DRY_SHARE: f64 = 1.5;
+const SUPERHEATING_PER_DRY_SHARE: f64 = 2.6;
 /// Across these fills, the evaporator goes from spilling no liquid to as much as there is gas.
-const EVAPORATOR_SPILLS: [f64; 2] = [1.0, 2.0];
+const EVAPORATOR_SPILLS: [f64; 2] = [1.0, 1.8];
 /// The spilled liquid, for each kilogram of gas, that wets the whole suction line.
 const WETS_THE_LINE_KG_KG: f64 = 0.3;
 /// How far dry gas comes towards the engine bay's temperature on its way to the compressor.
-const SUCTION_LINE_WARMING: f64 = 0.1;
+const SUCTION_LINE_WARMING: f64 = 0.05;
 /// The suction line and the compressor's body, once liquid boils in them.
-const WET_LINE_W_K_PER_KG_S: f64 = 1900.0;
+const WET_LINE_W_K_PER_KG_S: f64 = 1400.0;
+/// From the outside air into the low side's pipes, while nothing flows to carry that heat off.
+const STANDING_LINE_W_K: f64 = 4.0;
 
 /// What leaves the evaporator.
 struct Outlet {
@@ -43,7 +45,7 @@ pub(super) struct Suction {
     pub(super) wet_line: f64,
     /// From the evaporator's fins.
     pub(super) evaporator_w: f64,
-    /// Into the low side's liquid, from the fins and the engine bay.
+    /// Into the low side's liquid, from the fins and through the suction line.
     pub(super) low_side_w: f64,
     /// All that reaches the high side.
     pub(super) discharge_w: f64,
@@ -78,14 +80,15 @@ impl Circuit {
         let superheating_w = gas_kg_s * GAS_J_KG_K * (outlet.gas_c - low_c);
         let dry_line_w = gas_kg_s * GAS_J_KG_K * (load.suction_c - outlet.gas_c);
         let wet_line_w = gas_kg_s * WET_LINE_W_K_PER_KG_S * wet_line * (bay_c - low_c);
-        around.boundary_w(dry_line_w + wet_line_w + self.compressor.shaft_w);
+        let standing_w = STANDING_LINE_W_K * (1.0 - self.oil_seal) * (around.inputs.ambient_c - low_c);
+        around.boundary_w(dry_line_w + wet_line_w + standing_w + self.compressor.shaft_w);
         Suction {
             drawn,
             outlet_c: outlet.gas_c,
             dry_line_c: load.suction_c,
             wet_line,
             evaporator_w: boiling_w + superheating_w,
-            low_side_w: boiling_w + wet_line_w,
+            low_side_w: boiling_w + wet_line_w + standing_w,
             discharge_w: drawn.watts() + superheating_w + dry_line_w + self.compressor.shaft_w,
         }
     }

@@ -126,7 +126,18 @@ fn temperatures(now: Readings) -> [f64; 8] {
 fn is_sane(now: Readings, hottest_c: f64, highest_mpa: f64) -> bool {
     let shares = [now.cabin_humidity_pct, now.ice_pct, now.fan_speed_pct, now.stroke_pct];
     let amounts = [now.engine_rpm, now.charge_pct, now.compressor_kw, now.battery_v, now.air_flow_m3h];
-    temperatures(now).iter().all(|celsius| (-100.0..hottest_c).contains(celsius))
+    let tallies =
+        [now.charge_g, now.compressor_wh, now.air_mpa, now.leak_g_per_s, now.vented_g, now.subcooling_k];
+    let pipes = [
+        now.discharge_line_c,
+        now.liquid_line_c,
+        now.drier_outlet_c,
+        now.evaporator_outlet_c,
+        now.suction_line_c,
+    ];
+    tallies.iter().all(|tally| (0.0..1e6).contains(tally))
+        && pipes.iter().all(|celsius| (-100.0..hottest_c.max(300.0)).contains(celsius))
+        && temperatures(now).iter().all(|celsius| (-100.0..hottest_c).contains(celsius))
         && [now.high_side_mpa, now.low_side_mpa].iter().all(|mpa| (-0.1..=highest_mpa).contains(mpa))
         && shares.iter().all(|pct| (0.0..=100.0).contains(pct))
         && amounts.iter().all(|amount| (0.0..=10_000.0).contains(amount))

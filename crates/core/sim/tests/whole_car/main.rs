@@ -6,5 +6,6 @@ mod driving;
 mod network;
 mod promises;
 mod reference;
+mod refrigerant;
 mod tools;
 mod workshop;

@@ -191,7 +191,7 @@ pub(crate) const GROUPS: &[(&str, &[Rule])] = groups! {
         "UDS-4" ALL => "The ECM also answers OBD-II, with the scalings of SAE J1979.";
     }
     "The car around the ECUs" {
-        "PLT-1" &[REF] => "In Nissan's performance test, vents and gauges lie within [the chart](plant.md).";
+        "PLT-1" &[REF, ALTIMA, QX56] => "In Nissan's performance test, vents and gauges lie within [its chart](plant.md).";
         "PLT-2" &[REF] => "At rest, both gauges show R-134a's saturation pressure. In a frost that is below the \
             low-pressure cut, so the compressor stays off, with no code.";
         "PLT-3" &[REF] => "Each refrigerant fault shows on the gauges as a technician would expect.";
