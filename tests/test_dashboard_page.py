@@ -23,7 +23,7 @@ def test_high_pressure_breaks_the_chain_and_a_killed_ecu_turns_dead(rig, page):
     page.click('[data-fault="high-pressure"] .toggle')
     page.expect(f'{ECM_LINK}[data-state="blocked"]', r"high.pressure.*3\.30 MPa")
     page.expect("#verdict", r"compressor is off\..*high.pressure")
-    page.expect(".lane.faults", "ecm high-pressure")
+    page.expect(".lane.faults", "ECM: Pressure sensor reads high")
     page.expect('tr[data-id="1F9"]', "CompressorRequest 0")
     assert rig.get("ipdm.ac_relay") is False
 

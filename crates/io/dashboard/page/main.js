@@ -37,11 +37,11 @@ let latest = NOTHING_KNOWN;
 let builtFor = null;
 
 async function build(setup) {
-  const { network, faults } = setup.student ? {} : await import("./instructor/cards.js");
+  const { network, faults, faultTitle } = setup.student ? {} : await import("./instructor/cards.js");
   const steps = setup.student ? STEPS : [["problem", "Faults", [network, faults]], ...STEPS];
   cards = [];
   const group = ([id, title, makers]) => {
-    const own = makers.map((make) => make(setup));
+    const own = makers.map((make) => make({ ...setup, faultTitle }));
     cards.push(...own);
     return html(
       "section.group",

@@ -115,6 +115,11 @@ export function charts(setup) {
       width: `${percent(toS) - percent(startS)}%`,
     });
 
+  function titleOfFault(nodeAndName) {
+    const [node, name] = nodeAndName.split(" ");
+    return `${setup.titles[node]}: ${setup.faultTitle(name)}`;
+  }
+
   function draw() {
     drawn = samples.all;
     fromS = Math.max(0, (drawn.at(-1)?.timeS ?? 0) - spanS);
@@ -122,10 +127,15 @@ export function charts(setup) {
     const [tickS, timeTicks] = [SPANS.get(spanS), []];
     for (let timeS = Math.ceil(fromS / tickS) * tickS; timeS <= fromS + spanS; timeS += tickS)
       timeTicks.push(timeS);
-    const faults = stretches(shown, (sample) => sample.faults ?? []);
+    // In a fast-forward the samples are far apart, so the lanes start with how the last one before the span left them.
+    const before = drawn.findLast((sample) => sample.timeS < fromS);
+    const fromTheEdge = before ? [{ ...before, timeS: fromS }, ...shown] : shown;
+    const faults = stretches(fromTheEdge, (sample) => (sample.faults ?? []).map(titleOfFault));
     for (const it of strips) it.draw(shown, x, timeTicks, faults);
 
-    const engaged = stretches(shown, ({ values }) => (values["plant.clutch"] ? ["Clutch engaged"] : []));
+    const engaged = stretches(fromTheEdge, ({ values }) =>
+      values["plant.clutch"] ? ["Clutch engaged"] : [],
+    );
     clutchLane.replaceChildren(...engaged.map((it) => bar(it)));
     // Each fault has a row of its own, so that no two labels meet.
     const rows = [...Map.groupBy(faults, (it) => it.name)].map(([name, own]) => {

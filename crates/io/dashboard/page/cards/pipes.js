@@ -18,7 +18,7 @@ const THERMOMETERS = [
   ["plant.liquid_line_c", "Liquid line", [256, 46], [274, 14]],
   ["plant.drier_outlet_c", "Drier outlet", [300, 116], [250, 114]],
   ["plant.evaporator_outlet_c", "Evaporator outlet", [114, 206], [100, 236]],
-  ["plant.suction_line_c", "Suction", [60, 192], [26, 184]],
+  ["plant.suction_line_c", "Suction", [60, 192], [20, 184]],
 ];
 const FROST = [
   ["plant.drier_frost", "the drier's outlet", [322, 118]],
@@ -81,7 +81,7 @@ export function pipes({ specs }) {
     readout(specs["plant.superheat_k"], "Superheat", 1),
   ];
   const elements = (parts) => parts.map((it) => it.element);
-  const frame = { viewBox: "-4 2 356 258", role: "group", "aria-label": "The refrigerant circuit" };
+  const frame = { viewBox: "-14 2 366 258", role: "group", "aria-label": "The refrigerant circuit" };
   return {
     element: card(
       "pipes",

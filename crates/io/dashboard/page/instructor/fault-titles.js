@@ -14,6 +14,9 @@ const TITLES = {
   "thermostat-open": "Thermostat stuck open",
   "blower-open": "Blower motor circuit open",
   "ecv-open": "Control valve circuit open",
+  "speed-offset": "Speed sensor reads wrong",
+  "intake-wire-corroded": "Intake sensor's wire corroded",
+  "in-vehicle-wire-corroded": "In-vehicle sensor's wire corroded",
   "bus-off": "Off the CAN bus",
   "message-drop": "CAN messages lost",
   "message-delay": "CAN messages late",
@@ -27,5 +30,8 @@ const TITLES = {
 
 export function faultTitle(name) {
   const title = TITLES[name] ?? spelt(name);
-  return title.replace(/ short$/, " shorted").replace(/ offset$/, " reads wrong");
+  return title
+    .replace(/ short$/, " shorted")
+    .replace(/ offset$/, " reads wrong")
+    .replace(/^(A\/C|Blower) (?=wire|input|output)/, "$1 ON ");
 }
