@@ -7,6 +7,7 @@ It runs the release build, or the one in ACNET_BIN_DIR.
 
 import argparse
 import csv
+import json
 import os
 import re
 import subprocess
@@ -60,46 +61,28 @@ COLUMNS = [
     Column("High side at 60 % RH, MPa", "high_side_mpa", 60, [0.4, 0.8, 1.2, 1.6, 2.0, 2.4], 3),
     Column("Low side at 60 % RH, MPa", "low_side_mpa", 60, [0.1, 0.2, 0.3, 0.4], 3),
 ]
-CHARTS = [
-    Chart(
-        "reference",
-        "2010 GT-R",
-        [
-            {20: (6, 8), 25: (8.4, 10.9), 30: (14.5, 17.5)},
-            {20: (7.1, 9.1), 25: (10.9, 13.4), 30: (17.5, 20.5)},
-            {25: (1.204, 1.471), 30: (1.300, 1.590), 35: (1.500, 1.820), 40: (1.870, 2.285)},
-            {25: (0.171, 0.209), 30: (0.196, 0.240), 35: (0.229, 0.280), 40: (0.292, 0.357)},
-        ],
-    ),
-    Chart(
-        "altima-2014",
-        "2009-14 Maxima",
-        [
-            {},
-            {25: (12.3, 14.9), 30: (15.3, 19.3), 35: (21.0, 24.4)},
-            {30: (1.22, 1.50), 35: (1.36, 1.69), 40: (1.50, 1.83)},
-            {30: (0.240, 0.295), 35: (0.275, 0.335), 40: (0.310, 0.375)},
-        ],
-    ),
-    Chart(
-        "qx56-2010",
-        "2008 Pathfinder",
-        [
-            {20: (5.3, 6.5), 25: (9.7, 11.5), 30: (13.8, 16.3), 35: (18.0, 21.2), 40: (22.2, 25.7)},
-            {20: (6.5, 7.7), 25: (11.5, 13.3), 30: (16.3, 18.8), 35: (21.2, 24.0), 40: (25.7, 29.2)},
-            {20: (0.68, 0.84), 25: (0.80, 0.985), 30: (0.94, 1.15), 35: (1.16, 1.41), 40: (1.325, 1.62)},
+# The QX56's own freeze table stops the compressor first (CMP-6).
+OUT_OF_REACH = {"qx56-2010": (("Vent at 55 % RH, °C", 20),)}
+
+
+def read_charts() -> Iterator[Chart]:
+    """From the file that the dashboard draws too."""
+    charts = json.loads((ROOT / "scenarios/plant/charts.json").read_text("utf-8"))["charts"]
+    for vehicle, chart in charts.items():
+        bands = [
             {
-                20: (0.16, 0.198),
-                25: (0.198, 0.245),
-                30: (0.225, 0.278),
-                35: (0.273, 0.335),
-                40: (0.325, 0.398),
-            },
-        ],
-        # The QX56's own freeze table stops the compressor first (CMP-6).
-        out_of_reach=(("Vent at 55 % RH, °C", 20),),
-    ),
-]
+                ambient_c: (least, most)
+                for given in chart["columns"]
+                if given["value"] == f"plant.{column.value}"
+                and given["humidityPct"][0] <= column.humidity_pct <= given["humidityPct"][1]
+                for ambient_c, least, most in given["bands"]
+            }
+            for column in COLUMNS
+        ]
+        yield Chart(vehicle, chart["from"], bands, OUT_OF_REACH.get(vehicle, ()))
+
+
+CHARTS = list(read_charts())
 
 
 def measure(vehicle: str) -> Readings:

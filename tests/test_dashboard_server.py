@@ -6,7 +6,7 @@ from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
 
 import pytest
-from rig import PATIENCE_S, ROOT, Rig, wait_for
+from rig import ECUS, PATIENCE_S, ROOT, Rig, wait_for
 
 PAGE = ROOT / "crates" / "io" / "dashboard" / "page"
 JSON = {"Content-Type": "application/json"}
@@ -193,8 +193,8 @@ def test_an_active_test_lapses_once_no_page_reads(car, student):
     assert {test["held"] for test in tests} == {None}
 
 
-def test_a_fast_forward_ends_by_itself_or_when_stopped_and_sets_no_code(rig):
-    rig.up()
+def test_a_fast_forward_ends_by_itself_or_when_stopped_and_a_stand_in_keeps_up(rig, c_ipdm):
+    rig.up("--ecu", f"ipdm={c_ipdm / 'ipdm'}")
     dashboard, started_s = Dashboard(rig, "--student"), rig.time_s()
     assert dashboard.fast_forward(40)[0] == 200
     dashboard.stream_until(lambda state: state["timeS"] >= started_s + 40)
@@ -206,7 +206,7 @@ def test_a_fast_forward_ends_by_itself_or_when_stopped_and_sets_no_code(rig):
     assert state["speed"] == 1
     assert dashboard.fast_forward(0)[0] == 200
     rig.expect("pin.SimSpeed", 1)
-    assert rig.codes() == {}
+    assert rig.get("plant.clutch") and rig.codes(set(ECUS) - {"ipdm"}) == {}
 
 
 def test_a_live_run_ends_a_fast_forward_and_is_not_disturbed_by_another(rig):
