@@ -26,7 +26,7 @@ use crate::math::follow;
 use crate::parameters::{self, Parameters, ReliefValve};
 use crate::readings::Overrides;
 use crate::surroundings::Surroundings;
-use crate::{Quantity, Readings};
+use crate::{Cart, Quantity, Readings};
 
 // The circuit is sized for its charge, so these are for each kilogram of that.
 const HIGH_SIDE_M3_KG: f64 = 1.6e-3;
@@ -105,8 +105,11 @@ impl Circuit {
         front: &mut FrontEnd,
         around: &mut Surroundings,
     ) {
-        self.apply_charge_faults(around);
-        self.air.apply_fault(around.inputs.faults.air_in_circuit);
+        // A fault that comes and goes must not refill the circuit under the cart's hoses.
+        if matches!(around.inputs.cart, Cart::Off) {
+            self.apply_charge_faults(around);
+            self.air.apply_fault(around.inputs.faults.air_in_circuit);
+        }
         self.run_cart(around);
         self.circulate(engine_rpm, evaporator, front, around);
 
@@ -130,7 +133,8 @@ impl Circuit {
         let liquid = self.high_side_liquid();
 
         let suction = self.draw(engine_rpm, pressures_pa, evaporator, front.bay_c(), around);
-        let condensing_w = self.condenser.cool(self.high.celsius(), liquid, &self.air, front, around);
+        let amounts = [liquid, self.kg() / self.specified_kg()];
+        let condensing_w = self.condenser.cool(self.high.celsius(), amounts, &self.air, front, around);
         let expansion = self.expand(drop_pa.max(0.0), liquid, front.inlet_c(), around);
         let returned = [expansion.stream, self.equalising(drop_pa, dt_s)];
         let [high_lost, low_lost] = self.lose(pressures_pa, own_pa, around);

@@ -1,5 +1,7 @@
 //! What too little or too much refrigerant costs.
 
+use acnet_control::Millis;
+
 use super::{Running, at_least, at_most, vehicles};
 
 fn charged(healthy: &Running, pct: u32) -> Running {
@@ -33,5 +35,17 @@ fn cooling_falls_steadily_on_both_sides_of_the_specified_charge() {
             let cooling_kw = further.map(|pct| charged(&healthy, pct).number("cooling_kw"));
             assert!(cooling_kw.is_sorted_by(|more, less| more > less), "{}: {cooling_kw:?}", healthy.id);
         }
+    }
+}
+
+#[test]
+fn twice_the_charge_reaches_a_cut_or_the_relief_valve() {
+    for vehicle in vehicles() {
+        let mut car = Running::tested(&vehicle, 30.0).with("plant.charge_pct=200");
+        let is_protected = (0..1800).any(|_| {
+            car.wait(Millis(100));
+            !car.is("clutch") || car.is("relief_valve_open")
+        });
+        assert!(is_protected, "{}", car.id);
     }
 }

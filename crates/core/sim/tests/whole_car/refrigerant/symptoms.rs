@@ -1,7 +1,7 @@
 //! What tells refrigerant faults apart besides the gauges: the Altima's symptom table (HA-18), and workshop practice.
 
-use acnet_model::Command;
 use acnet_model::service::Job;
+use acnet_model::{Command, NodeId};
 
 use super::{Running, at_least, at_most, vehicles};
 use crate::by_name::ByName;
@@ -125,6 +125,20 @@ fn a_shut_valve_has_no_such_drop_high_superheat_and_normal_subcooling() {
         car.assert_differs(&healthy, "subcooling_k", [-2.5, 2.5]);
         car.assert_reads("low_side_mpa", at_most(0.0));
         assert!(car.is("expansion_valve_frost") && !car.is("drier_frost"), "{}", car.id);
+    }
+}
+
+#[test]
+fn no_restriction_however_mild_passes_for_an_overcharge() {
+    for healthy in vehicles().flat_map(|vehicle| [25.0, 35.0].map(|it| Running::tested(&vehicle, it))) {
+        for fault in ["drier-blocked", "expansion-valve-shut"] {
+            for severity in ["0.3", "0.5", "0.7"] {
+                let mut car = healthy.clone();
+                car.sim.inject(NodeId::Plant, fault, &[("severity", severity)]);
+                // Less than a division of the gauge.
+                car.after(180).assert_differs(&healthy, "high_side_mpa", at_most(0.05));
+            }
+        }
     }
 }
 
