@@ -137,7 +137,7 @@ def test_chosen_units_are_remembered_and_apply_to_what_is_read_and_typed(rig, pa
     page.expect(".gauge.low", r"14\.8inHg vacuum")
     page.expect("#charts .legend", "Pressurepsi.*High side218")
     page.expect('[data-pin="pin.ShowTemp"]', "^77$")
-    page.expect('[data-value="plant.superheat_k"]', "°F$")
+    page.expect('[data-value="superheat"]', "°F$")
     page.expect(".charge-label", r"\d\.\d oz")
 
     page.type('[name="env.ambient_c"]', "104")

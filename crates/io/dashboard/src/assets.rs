@@ -38,6 +38,7 @@ const FILES: &[(&str, &str)] = page![
     "lib/header.js",
     "lib/pacer.js",
     "lib/samples.js",
+    "lib/saturation.js",
     "lib/scales.js",
     "lib/server.js",
     "lib/settings.js",

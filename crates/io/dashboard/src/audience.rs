@@ -44,7 +44,6 @@ const OBSERVABLE: &[&str] = &[
     "plant.evaporator_outlet_c",
     "plant.suction_line_c",
     "plant.subcooling_k",
-    "plant.superheat_k",
     "plant.drier_frost",
     "plant.expansion_valve_frost",
     "plant.suction_line_frost",

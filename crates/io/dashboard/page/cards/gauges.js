@@ -2,6 +2,7 @@
 
 import { html, setAttribute, setText, svg } from "../lib/dom.js";
 import { figureAndUnit, measure, number } from "../lib/format.js";
+import { lookUp } from "../lib/saturation.js";
 import { INHG_PER_MPA, unitFor } from "../lib/units.js";
 import { card, readout } from "../lib/widgets.js";
 import { titleOf } from "../lib/words.js";
@@ -33,14 +34,6 @@ const READOUTS = [
   ["plant.fan_speed_pct", "Fan speed", 0],
   ["plant.charge_pct", "Charge", 0],
 ];
-
-/** Reads a rising table of pairs from one column to the other; nothing beyond its ends. */
-function lookUp(table, from, value) {
-  const above = table.findIndex((row) => row[from] > value);
-  if (value == null || above < 1) return null;
-  const [low, high, to] = [table[above - 1], table[above], 1 - from];
-  return low[to] + ((value - low[from]) / (high[from] - low[from])) * (high[to] - low[to]);
-}
 
 /** Places on a dial that ends at that pressure. */
 function dialUpTo(endMpa) {

@@ -2,6 +2,7 @@
 
 import { html, setAttribute, setText, svg } from "../lib/dom.js";
 import { measure } from "../lib/format.js";
+import { lookUp } from "../lib/saturation.js";
 import { card, readout } from "../lib/widgets.js";
 
 /** Each pipe: its side, its path, and where an arrow shows its flow. */
@@ -74,11 +75,24 @@ function frost([name, where, [x, y]]) {
   return { element, update: (values) => setAttribute(element, "display", values[name] ? null : "none") };
 }
 
-export function pipes({ specs }) {
+const SUPERHEAT = {
+  name: "superheat",
+  unit: "K",
+  doc: "The evaporator's outlet, less the boiling point on the low-side gauge.",
+};
+
+/** As a technician works it out. The model's own figure is taken before the suction line's drop in pressure. */
+function superheat(values, saturation) {
+  const boilsC = lookUp(saturation, 1, values["plant.low_side_mpa"]);
+  const outletC = values["plant.evaporator_outlet_c"];
+  return boilsC == null || outletC == null ? null : Math.max(0, outletC - boilsC);
+}
+
+export function pipes({ specs, saturation }) {
   const marks = [...THERMOMETERS.map(thermometer), ...FROST.map(frost)];
   const readouts = [
     readout(specs["plant.subcooling_k"], "Subcooling", 1),
-    readout(specs["plant.superheat_k"], "Superheat", 1),
+    readout(SUPERHEAT, "Superheat", 1),
   ];
   const elements = (parts) => parts.map((it) => it.element);
   const frame = { viewBox: "-14 2 366 258", role: "group", "aria-label": "The refrigerant circuit" };
@@ -91,7 +105,8 @@ export function pipes({ specs }) {
       html("dl.readouts", elements(readouts)),
     ),
     update({ values }) {
-      for (const part of [...marks, ...readouts]) part.update(values);
+      const shown = { ...values, superheat: superheat(values, saturation) };
+      for (const part of [...marks, ...readouts]) part.update(shown);
     },
   };
 }

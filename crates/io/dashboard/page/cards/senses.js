@@ -43,7 +43,10 @@ export function senses({ findings, specs }) {
       html("dl.readouts", elements(instruments)),
     ),
     update({ values }) {
-      for (const part of [...both, ...instruments]) part.update(values);
+      // With the key off the needle lies at the foot of its scale, which is no temperature.
+      const isLit = ["on", "run"].includes(values["driver.ignition"]);
+      const shown = isLit ? values : { ...values, "pin.CoolantNeedle": null };
+      for (const part of [...both, ...instruments]) part.update(shown);
     },
   };
 }
