@@ -61,8 +61,9 @@ def test_every_listed_fault_works_bare_and_every_other_is_refused_with_its_reaso
     assert listed["faults"]
     for name in [fault["name"] for fault in listed["faults"]]:
         net.call(node, "Control/InjectFault", name=name)
-        assert faults(net, node) == [name]
-        assert [fault["name"] for fault in net.call(node, "Control/ClearFaults")["cleared"]] == [name]
+        expected = [name, "ac-fuse-blown"] if name == "clutch-wire-shorted" else [name]
+        wait_for(lambda expected=expected: faults(net, node) == expected, f"the faults {expected}")
+        assert [fault["name"] for fault in net.call(node, "Control/ClearFaults")["cleared"]] == expected
     for other in listed["not_applicable"]:
         assert other["reason"] in net.grpcurl(
             node, "Control/InjectFault", {"name": other["name"]}, "FailedPrecondition"

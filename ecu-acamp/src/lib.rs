@@ -102,6 +102,7 @@ impl Logic for Acamp {
         self.self_test.step(&self.vehicle.amp, &self.inputs, cycle.now);
         self.hear_panel(cycle);
         self.control(cycle);
+        self.doors.watch_supply(&self.vehicle, self.inputs.battery_v);
         self.doors.step(&self.vehicle, &self.commands, cycle);
         codes::check(self, cycle);
         self_test::list_panel_codes(&self.vehicle.amp, &self.self_test, cycle, &mut self.panel_codes);

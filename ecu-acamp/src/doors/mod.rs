@@ -14,6 +14,9 @@ use dc::DcMotors;
 use lcu::LcuLine;
 use stepper::Steppers;
 
+/// Far below what cranking leaves of a flat battery (assumed).
+const BATTERY_OFF_V: f64 = 3.0;
+
 /// Something for each [`Door`].
 type ByDoor<T> = [T; Door::ALL.len()];
 
@@ -67,6 +70,13 @@ impl Doors {
         self.assumes_targets = has_run_before;
         // DOR-8: step motors have no feedback, so after a loss of power each is driven to its stop.
         if has_run_before && vehicle.amp.doors.zero_reset {
+            self.find_zero();
+        }
+    }
+
+    /// DOR-8: the same after the battery has been off, as the amp's supply pin shows.
+    pub(crate) fn watch_supply(&mut self, vehicle: &Vehicle, battery_v: Option<f64>) {
+        if battery_v.is_some_and(|volts| volts < BATTERY_OFF_V) && vehicle.amp.doors.zero_reset {
             self.find_zero();
         }
     }

@@ -40,6 +40,9 @@ pub const FINDINGS: &[Finding] = &[
     seen("fan-still", "The cooling fan stands still.", |it| !is_fan_turning(it)),
     seen("clutch-turning", "The clutch's plate turns with the pulley.", is_clutch_turning),
     seen("clutch-still", "The clutch's plate stands still.", |it| !is_clutch_turning(it)),
+    seen("clutch-pulled-in", "The clutch's plate has clicked in against the standing pulley.", |it| {
+        it.readings.clutch && !is_clutch_turning(it)
+    }),
     seen("condenser-dirty", "The condenser's fins are clogged with dirt.", |it| {
         it.damage.physical.condenser_blocked > NOTICEABLE
     }),
@@ -61,6 +64,10 @@ pub const FINDINGS: &[Finding] = &[
     }),
     seen("oil-on-condenser", "There is an oily patch on the condenser.", |it| {
         it.senses.is_oily(LeakPlace::Condenser)
+    }),
+    seen("oil-on-drier", "There is oil on the drier.", |it| it.senses.is_oily(LeakPlace::Drier)),
+    seen("oil-on-expansion-valve", "There is oil on the expansion valve.", |it| {
+        it.senses.is_oily(LeakPlace::ExpansionValve)
     }),
     seen("oil-on-suction-hose", "There is oil on the low-pressure hose.", |it| {
         it.senses.is_oily(LeakPlace::SuctionHose)

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use acnet_control::Millis;
 use acnet_model::Refusal;
 use acnet_model::service::Job;
-use acnet_physics::{Cart, Inputs, Readings};
+use acnet_physics::{Cart, Inputs, Quantity, Readings};
 use acnet_signals::pins;
 use acnet_vehicle::Vehicle;
 
@@ -105,6 +105,8 @@ impl Plant {
             self.senses.wipe(part);
             if part.name == "battery" {
                 self.car.refit_battery();
+                // The ECUs see it go and come back.
+                self.car.set(Quantity::BatteryV, 0.0);
             }
         }
         // The faults of an ECU's supply and CAN driver are kept at its seat.

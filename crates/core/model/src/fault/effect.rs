@@ -31,15 +31,17 @@ named_enum! {
         Compressor = "compressor",
         DischargeHose = "discharge-hose",
         Condenser = "condenser",
+        Drier = "drier",
+        ExpansionValve = "expansion-valve",
         Evaporator = "evaporator",
         SuctionHose = "suction-hose",
     }
 }
 
 impl LeakPlace {
-    /// A compressor leaks at its shaft seal, from the crankcase.
+    /// A compressor leaks at its shaft seal, from the crankcase, and an expansion valve at its inlet.
     pub fn is_on_high_side(self) -> bool {
-        matches!(self, LeakPlace::DischargeHose | LeakPlace::Condenser)
+        !matches!(self, LeakPlace::Compressor | LeakPlace::Evaporator | LeakPlace::SuctionHose)
     }
 }
 

@@ -38,8 +38,8 @@ pub(super) const CATALOGUE: &[Part] = &[
     replace(Refrigerant, "ecv", "Compressor's control valve", 25, &["ecv-open"]),
     replace(Refrigerant, "compressor", "Compressor, with its clutch and any control valve", 40, &["compressor-worn", "clutch-failed", "ecv-open", "refrigerant-leak compressor"]),
     replace(Refrigerant, "condenser", "Condenser", 35, &["condenser-blocked", "refrigerant-leak condenser"]),
-    replace(Refrigerant, "drier", "Receiver-drier", 20, &["drier-blocked"]),
-    replace(Refrigerant, "expansion-valve", "Expansion valve", 30, &["expansion-valve-open", "expansion-valve-shut"]),
+    replace(Refrigerant, "drier", "Receiver-drier", 20, &["drier-blocked", "refrigerant-leak drier"]),
+    replace(Refrigerant, "expansion-valve", "Expansion valve", 30, &["expansion-valve-open", "expansion-valve-shut", "refrigerant-leak expansion-valve"]),
     replace(Refrigerant, "evaporator", "Evaporator", 44, &["refrigerant-leak evaporator"]),
     replace(Refrigerant, "discharge-hose", "High-pressure hose", 20, &["refrigerant-leak discharge-hose"]),
     replace(Refrigerant, "suction-hose", "Low-pressure hose", 20, &["refrigerant-leak suction-hose"]),
@@ -93,6 +93,6 @@ pub(super) const CATALOGUE: &[Part] = &[
     replace(Ecus, "acamp", "A/C amp", 25, &["ac-output-open"]),
     replace(Ecus, "ecm", "ECM", 40, &["ac-input-failed ecm"]),
     replace(Ecus, "bcm", "BCM", 40, &["ac-input-failed bcm"]),
-    replace(Ecus, "ipdm", "IPDM E/R, without its fuse and relays", 25, &[]),
+    replace(Ecus, "ipdm", "IPDM E/R, with the A/C fuse and relay in it", 25, &["ac-fuse-blown", "ac-relay-open", "ac-relay-welded"]),
     replace(Ecus, "meter", "Combination meter", 25, &["ac-input-failed meter"]),
 ];

@@ -64,6 +64,23 @@ fn a_top_up_adds_to_what_is_there_and_clearing_the_fault_adds_no_more() {
 }
 
 #[test]
+fn an_intermittent_fault_does_not_refill_the_circuit_under_the_cart() {
+    for (fault, most_g) in [("low-charge", 550.0), ("overcharge", 1.6 * 550.0), ("air-in-circuit", 550.0)] {
+        for seed in ["0", "1", "2"] {
+            let mut sim = reference();
+            sim.inject(NodeId::Plant, fault, &[("intermittent", "0.5"), ("seed", seed)]);
+            work(&mut sim, &jobs("recover, evacuate, charge"));
+            assert!(number(&sim, "workshop.recovered_g") <= most_g, "{fault}");
+            assert_eq!(
+                [number(&sim, "plant.charge_pct"), number(&sim, "plant.air_mpa")],
+                [100.0, 0.0],
+                "{fault}"
+            );
+        }
+    }
+}
+
+#[test]
 fn opening_or_evacuating_a_charged_circuit_vents_it() {
     for job in ["replace drier", "evacuate"] {
         let mut sim = reference();
