@@ -268,7 +268,7 @@ fn clutch(snapshot: &Snapshot) -> Finding {
         Some(true) => "its coil has the voltage, so the clutch itself has failed",
         _ if is_unplugged(snapshot, "compressor") => "it is unplugged",
         _ => {
-            "too little voltage reaches its coil, for a broken or corroded wire or ground, or a weak battery"
+            "too little voltage reaches it; its wire or ground is broken or corroded, or the battery is weak"
         }
     };
     Finding::new("Clutch", NodeId::Plant, snapshot.value(KNOWN.clutch).is_on(), texts)
