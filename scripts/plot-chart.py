@@ -67,7 +67,7 @@ OUT_OF_REACH = {"qx56-2010": (("Vent at 55 % RH, °C", 20),)}
 
 def read_charts() -> Iterator[Chart]:
     """From the file that the dashboard draws too."""
-    charts = json.loads((ROOT / "scenarios/plant/charts.json").read_text("utf-8"))["charts"]
+    charts = json.loads((ROOT / "crates/io/dashboard/charts.json").read_text("utf-8"))["charts"]
     for vehicle, chart in charts.items():
         bands = [
             {

@@ -16,7 +16,9 @@ def test_the_scenarios_expect_the_bands_that_the_dashboard_draws():
     folder = ROOT / "scenarios" / "plant"
     bounds = {
         (vehicle, air_c, sum(column["humidityPct"]) / 2, column["value"], sign, bound)
-        for vehicle, chart in json.loads((folder / "charts.json").read_text())["charts"].items()
+        for vehicle, chart in json.loads((ROOT / "crates/io/dashboard/charts.json").read_text())[
+            "charts"
+        ].items()
         for column in chart["columns"]
         for air_c, *band in column["bands"]
         for sign, bound in zip((">=", "<="), band, strict=True)

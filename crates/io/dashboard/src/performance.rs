@@ -17,7 +17,7 @@ const USUAL_HUMIDITY_PCT: &str = "60";
 
 /// The chart that a vehicle is held to, or null.
 pub(crate) fn chart(vehicle: &Vehicle) -> Json {
-    let file = include_str!("../../../../scenarios/plant/charts.json");
+    let file = include_str!("../charts.json");
     serde_json::from_str::<Json>(file).expect("a test reads it")["charts"][vehicle.id()].clone()
 }
 
