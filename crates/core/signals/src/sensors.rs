@@ -12,6 +12,8 @@ pub const SPEED_BIAS_V: f64 = 2.5;
 
 /// Why a voltage is no reading.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+// As wide as a reading, so that a `Result` of the two is copied as whole words. The ECUs copy several in every cycle.
+#[repr(u64)]
 pub enum Circuit {
     Open,
     Short,
