@@ -14,11 +14,10 @@ def test_the_bands_are_met_and_the_docs_show_it(rig):
 def test_the_scenarios_expect_the_bands_that_the_dashboard_draws():
     """A scenario stands by itself, so it has to repeat its bands."""
     folder = ROOT / "scenarios" / "plant"
+    charts = json.loads((ROOT / "crates/io/dashboard/charts.json").read_text())["charts"]
     bounds = {
         (vehicle, air_c, sum(column["humidityPct"]) / 2, column["value"], sign, bound)
-        for vehicle, chart in json.loads((ROOT / "crates/io/dashboard/charts.json").read_text())[
-            "charts"
-        ].items()
+        for vehicle, chart in charts.items()
         for column in chart["columns"]
         for air_c, *band in column["bands"]
         for sign, bound in zip((">=", "<="), band, strict=True)
