@@ -7,7 +7,7 @@ use acnet_car::{Car, Wanted};
 use acnet_catalog::find;
 use acnet_control::Millis;
 use acnet_live::Live;
-use acnet_model::service::{ACTIONS, Job, parts};
+use acnet_model::service::{CART_JOBS, Job, parts};
 use acnet_model::{Command, NodeId, Refusal};
 use acnet_settings::Settings;
 use acnet_vehicle::Vehicle;
@@ -78,12 +78,11 @@ fn spoken(time: Millis) -> String {
 
 fn list(vehicle: &Vehicle) -> String {
     let row = |job: Job, text: &str| [job.to_string(), spoken(job.duration(vehicle)), text.to_owned()];
-    let cart =
-        ACTIONS.iter().filter_map(|(action, doc)| Some(row(Job::new(action.name(), None, None).ok()?, doc)));
+    let cart = CART_JOBS.map(|(job, doc)| row(job, doc));
     let mut text = format!(
         "The cart; the specified charge is {} g\n{}",
         vehicle.plant.circuit.charge_g,
-        columns("  ", &Vec::from_iter(cart))
+        columns("  ", &cart)
     );
     for group in Vec::from_iter(parts(vehicle)).chunk_by(|one, next| one.group == next.group) {
         let rows: Vec<_> = group.iter().map(|part| row(Job::Repair(part), part.title)).collect();

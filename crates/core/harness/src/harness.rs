@@ -62,6 +62,12 @@ impl Harness {
         self.vary(input.into(), input.rounded(value.into()));
     }
 
+    /// As it was last set.
+    #[inline]
+    pub fn input(&self, input: Input) -> f64 {
+        self.variables[input as usize]
+    }
+
     #[inline]
     fn vary(&mut self, variable: Variable, value: f64) {
         if self.variables[variable.0] != value {
@@ -198,9 +204,9 @@ impl Harness {
     /// gives in a sound circuit.
     #[inline]
     pub fn fed_shares(&self) -> [f64; 3] {
-        let battery_v = self.variables[Input::BatteryV as usize];
+        let battery_v = self.input(Input::BatteryV);
         let share = |load, duty: Input, ohms: f64| {
-            let (amps, duty) = (self.amps(load), self.variables[duty as usize].min(100.0) / 100.0);
+            let (amps, duty) = (self.amps(load), self.input(duty).min(100.0) / 100.0);
             if amps > 0.0 { (amps * ohms / (SOUND_SHARE * duty * battery_v)).min(1.0) } else { 0.0 }
         };
         [

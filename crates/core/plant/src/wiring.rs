@@ -16,13 +16,11 @@ pub(crate) struct Wiring {
     pub(crate) harness: Harness,
     /// CMP-3: the dual-pressure switch is open for too high, or for too low a pressure.
     pressure_switch: [bool; 2],
-    /// What the ECUs drive the control valve, the cooling fan and the blower with.
-    duties_pct: [f64; 3],
 }
 
 impl Wiring {
     pub(crate) fn new(vehicle: &Vehicle) -> Wiring {
-        Wiring { harness: Harness::new(vehicle), pressure_switch: [false; 2], duties_pct: [0.0; 3] }
+        Wiring { harness: Harness::new(vehicle), pressure_switch: [false; 2] }
     }
 
     /// Those of an ECU that has gone silent are unpowered.
@@ -30,7 +28,6 @@ impl Wiring {
         let amp: pins::AmpOutputs = inbox.read(now).unwrap_or_default();
         let bcm: pins::BcmOutputs = inbox.read(now).unwrap_or_default();
         let ipdm: pins::IpdmOutputs = inbox.read(now).unwrap_or_default();
-        self.duties_pct = [ipdm.ecv_drive, ipdm.fan_drive, amp.blower_drive];
         let harness = &mut self.harness;
         harness.set(Input::AcOutput, amp.ac_wire_ground);
         harness.set(Input::BlowerOutput, amp.blower_wire_ground);
@@ -82,7 +79,8 @@ impl Wiring {
 
     /// Tells the physical model what has power. A motor's speed goes with its voltage.
     pub(crate) fn drive(&self, inputs: &mut Inputs) {
-        let [ecv_pct, fan_pct, blower_pct] = self.duties_pct;
+        let [ecv_pct, fan_pct, blower_pct] =
+            [Input::EcvPct, Input::FanPct, Input::BlowerPct].map(|it| self.harness.input(it));
         let [ecv_share, fan_share, blower_share] = self.harness.fed_shares();
         inputs.clutch_powered = self.harness.pulls_clutch_in();
         inputs.ecv_duty_pct = ecv_pct * ecv_share;

@@ -27,15 +27,12 @@ named_enum! {
     }
 }
 
-/// Every action, with what it does.
-pub const ACTIONS: [(Action, &str); 7] = [
-    (Action::Replace, "Fits a new part."),
-    (Action::Mend, "Mends a wire or a ground, with its terminals."),
-    (Action::Clean, "Washes a part."),
-    (Action::Recover, "Draws the refrigerant into the cart, and weighs it. Air stays behind."),
-    (Action::Evacuate, "Pumps the circuit down to a vacuum. Refrigerant that was not recovered is vented."),
-    (Action::Charge, "Adds refrigerant by weight, to whatever is in the circuit."),
-    (Action::Spray, "Runs water over the condenser."),
+/// The jobs that take no part, with what each does.
+pub const CART_JOBS: [(Job, &str); 4] = [
+    (Job::Recover, "Draws the refrigerant into the cart, and weighs it. Air stays behind."),
+    (Job::Evacuate, "Pumps the circuit down to a vacuum. Refrigerant that was not recovered is vented."),
+    (Job::Charge { grams: None }, "Adds refrigerant by weight, to whatever is in the circuit."),
+    (Job::Spray, "Runs water over the condenser."),
 ];
 
 /// What one `charge` may add.

@@ -197,7 +197,7 @@ fn fitted(vehicle: &Vehicle, presses: Presses) -> impl Iterator<Item = &'static 
 
 fn starts() -> Vec<Drive> {
     let mut drives = Vec::new();
-    for vehicle in Vehicle::builtin_ids().map(|id| Vehicle::builtin(id).unwrap()) {
+    for vehicle in crate::vehicles() {
         for day_c in DAYS_C {
             let begun = Drive::begun(&vehicle, day_c);
             drives.extend(fitted(&vehicle, STARTS).map(|presses| begun.after(presses)));

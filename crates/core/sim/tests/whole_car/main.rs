@@ -9,3 +9,9 @@ mod reference;
 mod refrigerant;
 mod tools;
 mod workshop;
+
+use acnet_vehicle::Vehicle;
+
+fn vehicles() -> impl Iterator<Item = Vehicle> {
+    Vehicle::builtin_ids().map(|id| Vehicle::builtin(id).unwrap())
+}

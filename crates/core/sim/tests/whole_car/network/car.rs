@@ -13,7 +13,7 @@ use crate::by_name::{ByName, dtcs};
 pub(crate) const SETTLING: Millis = Millis(4000);
 
 pub(crate) fn vehicles() -> Vec<Vehicle> {
-    Vehicle::builtin_ids().map(|id| Vehicle::builtin(id).unwrap()).collect()
+    crate::vehicles().collect()
 }
 
 /// Each ECU in each vehicle, cooling. A failure's output ends in the one that it concerns.

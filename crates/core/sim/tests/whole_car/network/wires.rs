@@ -39,7 +39,7 @@ fn is_a_wire(pin: &str, vehicle: &Vehicle) -> bool {
 
 #[test]
 fn each_input_pin_of_each_vehicle_has_a_fault_that_opens_it() {
-    for vehicle in Vehicle::builtin_ids().map(|id| Vehicle::builtin(id).unwrap()) {
+    for vehicle in crate::vehicles() {
         let inputs = NodeId::ECUS.into_iter().flat_map(|ecu| SeatSpec::of(ecu, &vehicle).reads);
         let pins = inputs.filter(|it| it.bus == Bus::Harness).flat_map(|it| it.signals).map(|it| it.name);
         let mut unbroken: Vec<_> = pins.filter(|pin| is_a_wire(pin, &vehicle)).collect();

@@ -13,7 +13,7 @@ A number that a manual gives is *manual* on that vehicle, and *related* on every
 type Table = (String, Vec<[String; 3]>);
 
 pub(crate) fn page() -> String {
-    let builtin = Vehicle::builtin_ids().map(|id| Vehicle::builtin(id).unwrap());
+    let builtin = crate::vehicles();
     let mut tables: Vec<Table> = Vec::new();
     for component in builtin.flat_map(|it| diagram(&it).circuits).flat_map(|it| it.components) {
         let title = format!("## {}: `{}`", component.title, component.name);

@@ -12,6 +12,7 @@ use acnet_sim::Sim;
 use acnet_vehicle::Vehicle;
 
 use crate::by_name::ByName;
+use crate::vehicles;
 
 const FULL_COLD: &str = "panel.fan=7 panel.ac=true panel.temp_c=18 panel.mode=vent panel.intake=recirc";
 
@@ -20,10 +21,6 @@ const FULL_COLD: &str = "panel.fan=7 panel.ac=true panel.temp_c=18 panel.mode=ve
 struct Running {
     id: String,
     sim: Sim,
-}
-
-fn vehicles() -> impl Iterator<Item = Vehicle> {
-    Vehicle::builtin_ids().map(|id| Vehicle::builtin(id).unwrap())
 }
 
 impl Running {

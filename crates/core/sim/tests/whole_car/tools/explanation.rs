@@ -26,7 +26,7 @@ fn blamed(explanation: &Explanation) -> Vec<NodeId> {
 
 #[test]
 fn a_sound_car_has_every_link_lit_and_a_stopped_compressor_always_has_a_cause() {
-    for vehicle in Vehicle::builtin_ids().map(|id| Vehicle::builtin(id).unwrap()) {
+    for vehicle in crate::vehicles() {
         let sound = cooling(&vehicle);
         let Explanation { compressor_on, summary, links } = explained(&sound);
         assert!(links.iter().all(|link| link.state == LinkState::Ok), "{}: {links:?}", vehicle.id());
@@ -101,7 +101,7 @@ fn an_ecu_whose_frame_or_ignition_is_lost_is_the_one_that_is_blamed() {
 
 #[test]
 fn a_connector_that_stops_the_compressor_is_named_or_its_sensor_is() {
-    for vehicle in Vehicle::builtin_ids().map(|id| Vehicle::builtin(id).unwrap()) {
+    for vehicle in crate::vehicles() {
         let (sound, mut stops) = (cooling(&vehicle), 0);
         for connector in all_connectors().iter().filter(|it| check_connector(&vehicle, it).is_ok()) {
             let mut sim = sound.clone();

@@ -28,7 +28,7 @@ fn reference() -> Sim {
 }
 
 fn every_car() -> impl Iterator<Item = (Sim, f64)> {
-    Vehicle::builtin_ids().map(|id| Vehicle::builtin(id).unwrap()).flat_map(|vehicle| {
+    crate::vehicles().flat_map(|vehicle| {
         let (parked, mut running) = (parked(&vehicle), parked(&vehicle));
         running.set(PERFORMANCE_TEST);
         wait_s(&mut running, 60.0);
