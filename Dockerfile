@@ -8,23 +8,23 @@ COPY . .
 RUN mkdir /hollow /command \
  && cp --parents $(find . -name 'Cargo.*' -o -name lib.rs -o -name main.rs -o -name build.rs -o -path '*/bin/*') /hollow \
  && echo '#[allow(dead_code)] fn main() {}' | tee $(find /hollow -name '*.rs') >/dev/null \
- && cp -R --parents crates/acnet scenarios scripts /command \
- && rm -r crates/acnet scenarios scripts
+ && cp -R --parents crates/acnet crates/shelf scenarios scripts /command \
+ && rm -r crates/acnet crates/shelf scenarios scripts
 
 FROM rust:1.95-bookworm AS build
 WORKDIR /src
 COPY --from=parts /hollow .
-RUN cargo build --release --locked
+RUN cargo build --release --locked --bins
 
 # cargo goes by a file's time, and a copied file keeps its own.
 COPY --from=parts /code .
 RUN find . -path ./target -prune -o -name '*.rs' -exec touch {} + \
- && cargo build --release --locked
+ && cargo build --release --locked --bins
 
 # The script is written anew, whatever line ends and mode the checkout gave it.
 COPY --from=parts /command .
-RUN touch crates/acnet/build.rs crates/acnet/src/main.rs \
- && cargo build --release --locked \
+RUN touch crates/shelf/build.rs crates/shelf/src/lib.rs crates/acnet/src/main.rs \
+ && cargo build --release --locked --bins \
  && mkdir -p /out/bin /out/lib \
  && tr -d '\r' <scripts/seat >/out/bin/seat \
  && chmod 755 /out/bin/seat \

@@ -19,12 +19,13 @@ from typing import Any, Self, TypeVar
 import can
 import grpc
 import psutil
+from acnet import _programs
 from google.protobuf import json_format, message_factory
 from google.protobuf.descriptor_pool import DescriptorPool
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
 ROOT = Path(__file__).resolve().parent.parent
-BIN_DIR = Path(os.environ.get("ACNET_BIN_DIR") or ROOT / "target" / "debug").resolve()
+BIN_DIR = _programs.folder()
 EXEC = [BIN_DIR / "acnet", "exec", "--"]
 GRPCURL = shutil.which("grpcurl") or ROOT / ".tools" / "bin" / "grpcurl"
 ON_KERNEL = os.environ.get("ACNET_TEST_BUS") == "socketcan"

@@ -7,7 +7,15 @@ from rig import ROOT
 
 MANIFESTS = [
     path
-    for pattern in ("crates/core/*", "crates/io/*", "crates/acnet", "ecu-*", "proto")
+    for pattern in (
+        "crates/core/*",
+        "crates/io/*",
+        "crates/shelf",
+        "crates/acnet",
+        "crates/python",
+        "ecu-*",
+        "proto",
+    )
     for path in sorted(ROOT.glob(f"{pattern}/Cargo.toml"))
 ]
 CRATES = {str(path.parent.relative_to(ROOT)): tomllib.loads(path.read_text()) for path in MANIFESTS}

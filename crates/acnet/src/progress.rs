@@ -3,7 +3,8 @@
 use std::time::{Duration, Instant};
 
 use acnet_control::Millis;
-use acnet_scenario::{Lineup, Outcome, Standing};
+use acnet_scenario::{Lineup, Outcome};
+use acnet_text::{below, counted};
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -68,18 +69,12 @@ impl Progress {
         let lineup = self.lineup.get_or_insert(outcome.lineup());
         lineup.seats.iter_mut().zip(outcome.lineup().seats).for_each(|(seat, new)| *seat = new.max(*seat));
 
-        let word = match outcome.standing() {
-            Standing::Passed => "pass ",
-            Standing::Failed => "FAIL ",
-            Standing::Error => "ERROR",
-        };
-        let causes: Vec<_> = outcome.causes().iter().map(|cause| below(cause)).collect();
-        if let Some(first) = causes.first() {
-            self.troubles.push(format!("{word} {title}{first}"));
+        if let Some(first) = outcome.causes().first() {
+            self.troubles.push(format!("{:5} {title}{}", outcome.grade().word(), below(first)));
             self.bar.set_message(format!("({} failed)", self.troubles.len()));
         }
         self.bar.inc(1);
-        self.say(&format!("{word} {title}{}", causes.concat()));
+        self.say(&outcome.lines(title));
     }
 
     /// Prints the totals. It fails unless every run passed.
@@ -102,13 +97,4 @@ impl Progress {
         ensure!(failed == 0, Failed(format!("{failed} of {runs} runs failed")));
         Ok(())
     }
-}
-
-/// Lines that go under a result's, each after a line break.
-pub(crate) fn below(text: &str) -> String {
-    text.lines().map(|line| format!("\n      {line}")).collect()
-}
-
-pub(crate) fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -22,10 +22,9 @@ pub(crate) struct ReportArgs {
 }
 
 impl ReportArgs {
-    /// For [`Recording::plot_points`](acnet_runner::Recording::plot_points). The page of a whole folder must stay
-    /// small enough to open.
+    /// For [`Recording::plot_points`](acnet_runner::Recording::plot_points).
     pub(crate) fn plot_points(&self, runs: usize) -> Option<u64> {
-        self.html.as_ref().map(|_| if runs <= 50 { 600 } else { 100 })
+        self.html.as_ref().map(|_| acnet_scenario::plot_points(runs))
     }
 
     /// For an error that comes before the command can start: it must not leave an older report either.

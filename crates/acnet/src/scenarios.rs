@@ -1,17 +1,12 @@
-//! What `run`, `sweep` and `check` share: the built-in scenarios, and their flags.
+//! What `run`, `sweep` and `check` share: their flags.
 
-use std::collections::HashSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use acnet_control::Millis;
-use acnet_runner::{Format, Shelf};
-use acnet_scenario::{Error, Scenario};
+use acnet_runner::Format;
 use acnet_settings::Settings;
-use acnet_vehicle::Vehicle;
 use anyhow::{Context, Result};
-
-pub(crate) const BUILT_IN: Shelf = Shelf(include!(concat!(env!("OUT_DIR"), "/scenarios.rs")));
 
 const DEFAULT_SAMPLE: Millis = Millis(100);
 
@@ -55,20 +50,4 @@ impl SharedArgs {
         let inputs: Vec<_> = inputs.into_iter().chain(settings.inputs()).collect();
         Ok(acnet_runner::check_outputs(outputs, &inputs)?)
     }
-}
-
-/// The vehicle that the user chose, or else the scenario's own.
-pub(crate) fn vehicles<'a>(scenario: &'a Scenario, chosen: Option<&'a Vehicle>) -> &'a [Vehicle] {
-    chosen.map_or(scenario.vehicles(), std::slice::from_ref)
-}
-
-/// Each scenario once, however often it is named. With no name, all that are built in.
-pub(crate) fn find(names: &[PathBuf]) -> Result<Vec<Scenario>, Error> {
-    if names.is_empty() {
-        return BUILT_IN.all();
-    }
-    let mut scenarios = Error::gather(names.iter().map(|name| BUILT_IN.find(name)))?.concat();
-    let mut seen = HashSet::new();
-    scenarios.retain(|scenario| seen.insert(scenario.source().to_owned()));
-    Ok(scenarios)
 }

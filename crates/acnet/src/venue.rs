@@ -18,6 +18,7 @@ pub(crate) fn guests(settings: &Settings) -> Result<Guests> {
         turn_limit: settings.turn_limit,
         shows_log: settings.ecu_log,
         folder: settings.ecu_folder.clone(),
+        acnet_folder: None,
     };
     for (flag, name) in [(Flag::TurnLimit, "--turn-limit"), (Flag::EcuLog, "--ecu-log")] {
         if settings.ecus.is_empty() && settings.is_typed(flag) {

@@ -28,7 +28,7 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
-    let (ids, mut car) = (select(&args.names)?, Live::new(settings)?);
+    let (ids, mut car) = (acnet_catalog::select(&args.names)?, Live::new(settings)?);
     if args.watch {
         return watch(args, &ids, &mut car);
     }
@@ -70,21 +70,6 @@ fn watch(args: &Args, ids: &[ValueId], car: &mut dyn Car) -> Result<()> {
         }
         before = Some(now);
     }
-}
-
-fn select(names: &[String]) -> Result<Vec<ValueId>> {
-    if names.is_empty() {
-        return Ok(acnet_catalog::values().to_vec());
-    }
-    let mut ids = Vec::new();
-    for name in names {
-        let group = format!("{}.", name.trim_end_matches(['.', '*']).to_ascii_lowercase());
-        match acnet_catalog::all_values().filter(|id| id.name.starts_with(&group)).collect::<Vec<_>>() {
-            members if !members.is_empty() => ids.extend(members),
-            _ => ids.push(acnet_catalog::find(name)?),
-        }
-    }
-    Ok(ids)
 }
 
 /// The owners' values, and why those that are missing are missing. The plant is always asked, for its time.

@@ -6,12 +6,13 @@ use std::path::{Path, PathBuf};
 use acnet_runner::{Recording, is_stdout};
 use acnet_scenario::{Error, Outcome, Run, Scenario, Seating};
 use acnet_settings::Settings;
+use acnet_shelf::BUILT_IN;
 use anyhow::{Result, ensure};
 use tracing::warn;
 
 use crate::progress::Progress;
 use crate::reports::{ReportArgs, Reports};
-use crate::scenarios::{SharedArgs, find, vehicles};
+use crate::scenarios::SharedArgs;
 use crate::venue::{Venue, VirtualTime};
 use crate::{interrupt, output};
 
@@ -60,12 +61,9 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
 
 /// The scenarios, and for each its run on every vehicle.
 fn load(args: &Args, settings: &Settings, seating: Seating) -> Result<(Vec<Scenario>, Vec<Vec<Run>>)> {
-    let (scenarios, chosen) = (find(&args.scenarios)?, settings.chosen_vehicle()?);
-    let on_its_vehicles = |scenario: &Scenario| {
-        let on = |vehicle| scenario.on(vehicle, args.shared.seed())?.seated(seating);
-        Error::gather(vehicles(scenario, chosen.as_ref()).iter().map(on))
-    };
-    let runs = Error::gather(scenarios.iter().map(on_its_vehicles))?;
+    let (scenarios, chosen) = (BUILT_IN.find_each(&args.scenarios)?, settings.chosen_vehicle()?);
+    let runs =
+        Error::gather(scenarios.iter().map(|it| it.runs(chosen.as_ref(), args.shared.seed(), seating)))?;
     Ok((scenarios, runs))
 }
 

@@ -1,14 +1,16 @@
 //! `acnet stand-in`
 
+use std::env;
 use std::path::PathBuf;
 
 use acnet_catalog::Shadowed;
 use acnet_control::Millis;
-use acnet_model::{Breakdown, NodeId};
-use acnet_runtime::run_stand_in;
+use acnet_model::{Breakdown, Node, NodeId};
+use acnet_protocol::SEAT_VARIABLE;
+use acnet_runtime::{run_stand_in, take_turns};
 use acnet_settings::Settings;
-use acnet_standin::{Lost, Orphanage};
-use anyhow::{Context, Result, bail};
+use acnet_standin::{Guests, Lost, Options, Orphanage, keep_stdout};
+use anyhow::{Context, Result, bail, ensure};
 
 use crate::exit::Failed;
 use crate::venue::guests;
@@ -23,12 +25,16 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(&Args { seat, ref from }: &Args, settings: &Settings) -> Result<()> {
-    let (vehicle, mut settings) = (settings.vehicle()?, settings.clone());
+    let mut settings = settings.clone();
     settings.ecus.retain(|(taken, _)| *taken == seat);
+    ensure!(settings.has_guest(seat), "no --ecu names the seat {seat}");
+    if env::var_os(SEAT_VARIABLE).is_some() {
+        return as_a_program(seat, &settings);
+    }
+    let vehicle = settings.vehicle()?;
     settings.ecu_log = true;
     settings.ecu_folder = from.clone().unwrap_or(settings.ecu_folder);
-    let shadow = acnet_catalog::ecu(seat, &vehicle, Millis::ZERO).filter(|_| settings.has_guest(seat));
-    let shadow = shadow.with_context(|| format!("no --ecu names the seat {seat}"))?;
+    let shadow = acnet_catalog::ecu(seat, &vehicle, Millis::ZERO).context("the plant has no seat")?;
     let (guests, _orphanage) = (guests(&settings)?, Orphanage::open());
     // An error comes back as its text, and whether it is a breakdown.
     let hosted = guests.isolate(|| {
@@ -42,4 +48,14 @@ pub(crate) fn run(&Args { seat, ref from }: &Args, settings: &Settings) -> Resul
         Ok((Err((cause, false)), _)) => bail!(cause),
         Err(Lost { cause, .. }) => bail!(Failed(format!("the {} broke down: {cause}", seat.title()))),
     }
+}
+
+/// An FMU takes turns with the Python module, as any program would, so that it cannot take the interpreter down.
+fn as_a_program(seat: NodeId, settings: &Settings) -> Result<()> {
+    let guests = Guests::open(&settings.ecus, Options::default())?;
+    take_turns(seat, true, keep_stdout()?, |vehicle, now| {
+        let mut guest = guests.guest(seat, vehicle);
+        guest.restart(now);
+        guest
+    })
 }

@@ -5,11 +5,12 @@ use std::path::PathBuf;
 use acnet_runner::{Format, Reader, Recording, SweepTable, in_parallel, is_stdout, remove_stray_points};
 use acnet_scenario::{Fixed, Shard, Sweep};
 use acnet_settings::{Flag, Settings};
-use anyhow::{Result, bail, ensure};
+use acnet_shelf::BUILT_IN;
+use anyhow::{Result, ensure};
 
 use crate::interrupt;
 use crate::progress::Progress;
-use crate::scenarios::{BUILT_IN, SharedArgs, vehicles};
+use crate::scenarios::SharedArgs;
 use crate::venue::VirtualTime;
 
 #[derive(Debug, clap::Args)]
@@ -32,12 +33,11 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
     interrupt::leave_no_drafts()?;
     let (shared, time) = (&args.shared, VirtualTime::of(settings)?);
-    let Ok([scenario]) = <[_; 1]>::try_from(BUILT_IN.find(&args.scenario)?) else {
-        bail!("a sweep takes one scenario, and {} names several", args.scenario.display());
-    };
-    let vehicles = &vehicles(&scenario, settings.chosen_vehicle()?.as_ref()).to_vec();
+    let scenario = BUILT_IN.find_one(&args.scenario)?;
+    let vehicles = &scenario.vehicles_or(settings.chosen_vehicle()?.as_ref()).to_vec();
+    let vary = args.vary.iter().map(|text| text.parse()).collect::<Result<Vec<_>, _>>()?;
     let fixed = Fixed { vehicles, seed: shared.seed(), seating: time.seating, shard: args.shard };
-    let sweep = Sweep::new(scenario, &args.vary, fixed, &mut Reader::default())?;
+    let sweep = Sweep::new(scenario, &vary, fixed, &mut Reader::default())?;
     for (name, is_typed, is_varied) in [
         ("seed", shared.seed.is_some(), sweep.varies_seed()),
         ("vehicle", settings.is_typed(Flag::Vehicle), sweep.varies_vehicle()),

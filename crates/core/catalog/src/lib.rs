@@ -47,6 +47,22 @@ pub fn find(name: &str) -> Result<ValueId, Refusal> {
     })
 }
 
+/// The values of those names, or of whole groups such as `ecm`. With no name, all of [`values`].
+pub fn select(names: &[String]) -> Result<Vec<ValueId>, Refusal> {
+    if names.is_empty() {
+        return Ok(values().to_vec());
+    }
+    let mut ids = Vec::new();
+    for name in names {
+        let group = format!("{}.", name.trim_end_matches(['.', '*']).to_ascii_lowercase());
+        match all_values().filter(|id| id.name.starts_with(&group)).collect::<Vec<_>>() {
+            members if !members.is_empty() => ids.extend(members),
+            _ => ids.push(find(name)?),
+        }
+    }
+    Ok(ids)
+}
+
 /// The values that every ECU has. `None` for the plant.
 pub fn shell(node: NodeId) -> Option<ShellValues> {
     node.ecu().map(|_| ShellValues::among(values_of(node)))

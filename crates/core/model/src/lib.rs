@@ -3,6 +3,7 @@
 mod code;
 mod command;
 pub mod fault;
+pub mod framing;
 mod inbox;
 mod named;
 mod node;

@@ -61,6 +61,7 @@ impl Outbox {
 
     /// Stops or resumes a message, as a broken link would. The node may still send such a frame itself.
     pub fn silence(&mut self, message: &'static Message, is_silent: bool) {
+        self.revision += u64::from(message.bus == Bus::Vehicle && is_silent != self.is_silenced(message));
         self.silenced.put(message, is_silent);
     }
 

@@ -19,17 +19,19 @@ mod sweep;
 mod target;
 mod values;
 
-pub use check::{Case, CaseResult, Check, Grade, RuleResult, by_rule, by_seat};
+pub use check::{Case, CaseResult, Check, Grade, RuleResult, by_rule, by_seat, require_a_run, totals};
 pub use condition::Condition;
 pub use error::Error;
 pub use file::{Files, is_drive_cycle};
 pub use lineup::{Lineup, Occupant};
-pub use play::Verdict;
+pub use play::{Finding, Verdict, Watch};
 pub use query::Reply;
-pub use report::{Findings, Outcome, Results, Sinks, Standing, html, junit};
+pub use report::{
+    Column, Findings, HEADLINES, Outcome, Pulse, Results, Sinks, Standing, Trace, html, junit, plot_points,
+};
 pub use run::Run;
 pub use scenario::Scenario;
 pub use schema::json_schema;
-pub use seating::Seating;
-pub use sweep::{Fixed, Shard, Sweep};
+pub use seating::{Seating, is_codes};
+pub use sweep::{Cell, Fixed, Shard, Sweep, Vary};
 pub use target::Target;

@@ -41,6 +41,11 @@ impl Scenario {
             seating: Seating::default(),
         })
     }
+
+    /// Its run on each of [`Scenario::vehicles_or`].
+    pub fn runs(&self, chosen: Option<&Vehicle>, seed: u64, seating: Seating) -> Result<Vec<Run>, Error> {
+        Error::gather(self.vehicles_or(chosen).iter().map(|vehicle| self.on(vehicle, seed)?.seated(seating)))
+    }
 }
 
 fn check(step: &Step, vehicle: &Vehicle, seed: u64) -> Result<Option<Fault>, Mistake> {
@@ -121,8 +126,13 @@ impl Run {
     }
 
     /// The same, with what `guest` gives in each of [`Seating::guests`].
-    pub fn sim_with<G: Node>(&self, mut guest: impl FnMut(NodeId) -> G) -> Sim<G> {
-        let reads: Vec<_> = self.scenario.reads().map(|(_, id)| id).collect();
+    pub fn sim_with<G: Node>(&self, guest: impl FnMut(NodeId) -> G) -> Sim<G> {
+        self.sim_showing(&[], guest)
+    }
+
+    /// The same, in which those values are known too, besides the ones that the scenario reads.
+    pub fn sim_showing<G: Node>(&self, values: &[ValueId], mut guest: impl FnMut(NodeId) -> G) -> Sim<G> {
+        let reads: Vec<_> = self.scenario.reads().map(|(_, id)| id).chain(values.iter().copied()).collect();
         let mut sim = Sim::seating(&self.vehicle, self.soak(), |ecu| {
             let seat = match ecu {
                 _ if self.seating.guests.contains(ecu) => Seat::Guest(guest(ecu)),

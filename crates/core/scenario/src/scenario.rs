@@ -57,6 +57,11 @@ impl Scenario {
         &self.vehicles
     }
 
+    /// The vehicle that the user chose, or else its own.
+    pub fn vehicles_or<'a>(&'a self, chosen: Option<&'a Vehicle>) -> &'a [Vehicle] {
+        chosen.map_or(&self.vehicles, std::slice::from_ref)
+    }
+
     pub fn duration(&self) -> Millis {
         self.duration
     }

@@ -35,7 +35,7 @@ impl Seating {
     }
 
     /// Why that fault cannot be injected, if it cannot.
-    pub(crate) fn objection_to(self, fault: &Fault) -> Option<String> {
+    pub fn objection_to(self, fault: &Fault) -> Option<String> {
         let (name, site) = (fault.name(), fault.keeper());
         (self.empty | self.open)
             .contains(site)
@@ -43,7 +43,7 @@ impl Seating {
     }
 
     /// Why that value cannot be read, if it cannot. In virtual time an empty seat's values are merely unknown.
-    pub(crate) fn blindness_to(self, id: ValueId) -> Option<String> {
+    pub fn blindness_to(self, id: ValueId) -> Option<String> {
         let (name, title) = (id.name, id.owner.title());
         let is_told = is_codes(id) || (id.is_shadow() && self.guests.contains(id.owner));
         let seat = if self.open.contains(id.owner) { "empty" } else { "a stand-in's" };
@@ -53,6 +53,6 @@ impl Seating {
     }
 }
 
-pub(crate) fn is_codes(id: ValueId) -> bool {
+pub fn is_codes(id: ValueId) -> bool {
     acnet_catalog::shell(id.owner).is_some_and(|shell| shell.has_codes(id))
 }

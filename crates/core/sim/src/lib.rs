@@ -94,6 +94,11 @@ impl<G: Node> Sim<G> {
         self.nodes.seat(ecu).map(|plugged| &plugged.node)
     }
 
+    /// For a change that leaves the guest's deadline as it is.
+    pub fn guest_mut(&mut self, ecu: NodeId) -> Option<&mut G> {
+        self.nodes.seat_mut(ecu)?.node.guest_mut()
+    }
+
     /// From now on, the `age.` of a message and the like are known.
     pub fn measure_traffic(&mut self) {
         self.end_rest(self.now);

@@ -35,7 +35,7 @@ impl<G: Node> Nodes<G> {
     }
 
     #[inline]
-    fn seat_mut(&mut self, node: NodeId) -> Option<&mut Plugged<Seat<G>>> {
+    pub(crate) fn seat_mut(&mut self, node: NodeId) -> Option<&mut Plugged<Seat<G>>> {
         self.seats.get_mut((node as usize).wrapping_sub(1))
     }
 

@@ -32,6 +32,14 @@ impl<G> Seat<G> {
         }
     }
 
+    pub(crate) fn guest_mut(&mut self) -> Option<&mut G> {
+        match self {
+            Seat::Guest(guest) => Some(guest),
+            Seat::Shadowed(shadowed) => shadowed.node.guest_mut(),
+            Seat::Own(_) | Seat::Empty => None,
+        }
+    }
+
     /// What the buses hear of it.
     pub fn without_shadow(&self) -> &Seat<G> {
         if let Seat::Shadowed(shadowed) = self { &shadowed.node } else { self }

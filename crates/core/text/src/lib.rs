@@ -3,7 +3,9 @@
 mod document;
 mod mistake;
 mod names;
+mod wording;
 
 pub use document::{Document, Item, Table};
 pub use mistake::{Mistake, printable};
 pub use names::{did_you_mean, nearest};
+pub use wording::{below, counted};

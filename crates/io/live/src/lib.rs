@@ -24,7 +24,7 @@ use acnet_vehicle::Vehicle;
 use tokio::runtime::Runtime;
 
 use buses::Buses;
-pub use play::{Session, Stages};
+pub use play::{Follower, Session, Stages};
 use port::Port;
 use roll::Roll;
 

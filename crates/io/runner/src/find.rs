@@ -70,6 +70,24 @@ impl Shelf {
         Error::gather(self.scenarios().map(|path| load(path, Some(self))))
     }
 
+    /// Each scenario once, however often it is named. With no name, all that are on the shelf.
+    pub fn find_each(self, names: &[PathBuf]) -> Result<Vec<Scenario>, Error> {
+        if names.is_empty() {
+            return self.all();
+        }
+        let mut scenarios = Error::gather(names.iter().map(|name| self.find(name)))?.concat();
+        let mut seen = HashSet::new();
+        scenarios.retain(|scenario| seen.insert(scenario.source().to_owned()));
+        Ok(scenarios)
+    }
+
+    /// The scenario of a sweep.
+    pub fn find_one(self, name: &Path) -> Result<Scenario, Error> {
+        let several =
+            |_| Error::Input(format!("a sweep takes one scenario, and {} names several", name.display()));
+        <[_; 1]>::try_from(self.find(name)?).map(|[scenario]| scenario).map_err(several)
+    }
+
     /// The file or folder of that name on disk, or failing that on the shelf.
     pub fn find(self, name: &Path) -> Result<Vec<Scenario>, Error> {
         if name.is_dir() {

@@ -80,8 +80,10 @@ impl Recording {
     fn play_into(&self, outputs: &mut Outputs, run: &Run, target: &mut dyn Target) -> Result<Outcome, Error> {
         let Recording { sample, plot_points, keeps_extremes, .. } = *self;
         let [csv, candump, labels] = outputs.each_mut().map(Option::as_mut);
-        let outcome =
-            run.play(target, Sinks { csv, candump, labels, sample, plot_points, keeps_extremes })?;
+        let outcome = run.play(
+            target,
+            Sinks { csv, candump, labels, sample, plot_points, keeps_extremes, ..Sinks::default() },
+        )?;
         // A full disk must show before the first is renamed, so that the three belong to one run.
         outputs.iter_mut().flatten().try_for_each(Output::flush)?;
         Ok(outcome)

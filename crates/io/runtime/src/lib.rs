@@ -13,3 +13,4 @@ mod turns;
 
 pub use host::KEEPING_UP;
 pub use process::{listen, run_ecu, run_plant, run_stand_in};
+pub use turns::take_turns;

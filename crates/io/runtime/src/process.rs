@@ -30,7 +30,7 @@ pub fn run_ecu<L: Logic>() -> ExitCode {
     let run = || {
         let flags = Flags::from_arg_matches(&command.get_matches())?;
         if env::var_os(SEAT_VARIABLE).is_some() {
-            return turns::take_turns::<L>();
+            return turns::take_turns(L::NODE, false, io::stdout(), Ecu::new::<L>);
         }
         let settings = Settings::load(&flags)?;
         settings.log_format.install();

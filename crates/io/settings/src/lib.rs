@@ -15,6 +15,7 @@ use acnet_bus::BusConfig;
 use acnet_model::NodeId;
 use acnet_vehicle::Vehicle;
 use anyhow::{Context, Result, bail, ensure};
+use clap::{Args, FromArgMatches};
 
 use self::sources::Sources;
 pub use self::typed::Flag;
@@ -107,6 +108,12 @@ pub struct Settings {
 }
 
 impl Settings {
+    /// For a caller with no command line. Each word is such as `--port-offset=10`.
+    pub fn of_words(words: &[String]) -> Result<Settings> {
+        let command = Flags::augment_args(clap::Command::new("acnet").no_binary_name(true));
+        Settings::load(&Flags::from_arg_matches(&command.try_get_matches_from(words)?)?)
+    }
+
     pub fn load(flags: &Flags) -> Result<Settings> {
         let sources = Sources::open(flags)?;
         let port_offset = sources.read(Flag::PortOffset, port_offset)?.unwrap_or(0);

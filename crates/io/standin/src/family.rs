@@ -39,11 +39,13 @@ fn kill(leader: Pid) {
 }
 
 /// The first thing that a new process does. It makes only system calls, as it must after a fork.
-pub(crate) fn leave_home() -> io::Result<()> {
+pub(crate) fn leave_home(ends_with_thread: bool) -> io::Result<()> {
     process::setpgid(None, None)?;
     // Even if acnet is killed. It goes by the thread that started the process.
-    #[cfg(target_os = "linux")]
-    process::set_parent_process_death_signal(Some(process::Signal::KILL))?;
+    if ends_with_thread {
+        #[cfg(target_os = "linux")]
+        process::set_parent_process_death_signal(Some(process::Signal::KILL))?;
+    }
     Ok(SigSet::empty().thread_set_mask()?)
 }
 
@@ -59,10 +61,10 @@ impl Group {
         Group { leader, status: None }
     }
 
-    pub(crate) fn spawn(command: &mut Command) -> io::Result<(Group, Child)> {
+    pub(crate) fn spawn(command: &mut Command, ends_with_thread: bool) -> io::Result<(Group, Child)> {
         let mut belongings = belongings();
         // SAFETY: `leave_home` neither allocates nor locks.
-        let child = unsafe { command.pre_exec(leave_home) }.spawn()?;
+        let child = unsafe { command.pre_exec(move || leave_home(ends_with_thread)) }.spawn()?;
         Ok((Group::led_by(Pid::from_child(&child), &mut belongings), child))
     }
 

@@ -33,9 +33,10 @@ use guest::Kind;
 use marked::Marked;
 pub use orphans::Orphanage;
 use program::{Invocation, Program};
+pub use worker::keep_stdout;
 
 /// On both buses together. A bus of 1 Mbit/s carries about 9,000.
-const MOST_FRAMES_A_SECOND: usize = 20_000;
+pub const MOST_FRAMES_A_SECOND: usize = 20_000;
 
 #[derive(Debug, Clone, Default)]
 pub struct Options {
@@ -45,6 +46,9 @@ pub struct Options {
     pub shows_log: bool,
     /// Where programs run, and what their paths count from. Empty for the present folder.
     pub folder: PathBuf,
+    /// For a caller that is not acnet's own program, and so can neither fork nor vouch for its threads: the folder of
+    /// acnet's programs. An FMU then runs in `acnet stand-in`, and a program outlives the thread that started it.
+    pub acnet_folder: Option<PathBuf>,
 }
 
 /// Why something cannot take a seat.
@@ -73,12 +77,13 @@ enum Source {
 pub struct Guests {
     sources: Vec<(NodeId, Source)>,
     options: Options,
+    warnings: Vec<String>,
 }
 
 impl Guests {
     /// Each seat has a command, or the path of an FMU. Nothing is started yet.
     pub fn open(named: &[(NodeId, String)], options: Options) -> Result<Guests, Unfit> {
-        let mut guests = Guests { sources: Vec::new(), options };
+        let mut guests = Guests { options, ..Guests::default() };
         for (seat, text) in named {
             let source = guests
                 .source(*seat, text)
@@ -88,7 +93,7 @@ impl Guests {
         Ok(guests)
     }
 
-    fn source(&self, seat: NodeId, text: &str) -> Result<Source, String> {
+    fn source(&mut self, seat: NodeId, text: &str) -> Result<Source, String> {
         let is_fmu =
             |path: &str| Path::new(path).extension().is_some_and(|it| it.eq_ignore_ascii_case("fmu"));
         // An FMU takes no arguments, so the spaces in its path need no quotes.
@@ -101,13 +106,19 @@ impl Guests {
             if !arguments.is_empty() {
                 return Err(format!("{name} is an FMU, which takes no arguments"));
             }
-            let package =
-                Package::open(&self.options.folder.join(name), seat).map_err(|cause| cause.to_string())?;
+            let path = self.options.folder.join(name);
+            let package = Package::open(&path, seat).map_err(|cause| cause.to_string())?;
+            self.warnings.extend_from_slice(package.warnings());
+            if let Some(folder) = &self.options.acnet_folder {
+                let arguments = ["stand-in", seat.name(), "--ecu", &format!("{seat}={}", path.display())];
+                let arguments = arguments.map(str::to_owned).into();
+                return Ok(Source::Program(Invocation { program: folder.join("acnet"), arguments }));
+            }
             family::belongings().folders.push(package.folder().to_owned());
             return Ok(Source::Fmu(package));
         }
         let folder = std::path::absolute(self.options.folder.join(".")).map_err(|cause| cause.to_string())?;
-        let program = which::which_in(name, search_path(), &folder).map_err(|_| {
+        let program = which::which_in(name, self.search_path(), &folder).map_err(|_| {
             match (folder.join(name).is_file(), name.contains('/')) {
                 (true, true) => {
                     format!("{name} is not executable; run `chmod +x` on it, or put its interpreter first")
@@ -138,7 +149,7 @@ impl Guests {
 
     /// What may be a mistake in an FMU's ports.
     pub fn warnings(&self) -> impl Iterator<Item = &String> {
-        self.fmus().flat_map(|(_, package)| package.warnings())
+        self.warnings.iter()
     }
 
     fn fmus(&self) -> impl Iterator<Item = (NodeId, &Package)> {
@@ -176,11 +187,11 @@ impl Guests {
     pub fn place<T>(&self, work: impl FnOnce() -> T) -> T {
         if self.fmus().count() < self.sources.len() { placement::on_one_core(work) } else { work() }
     }
-}
 
-/// The PATH, and then acnet's own folder, where its ECUs' programs are.
-fn search_path() -> Option<OsString> {
-    let (path, own) =
-        (env::var_os("PATH").unwrap_or_default(), env::current_exe().map(|it| it.with_file_name("")));
-    env::join_paths(env::split_paths(&path).chain(own)).ok()
+    /// The PATH, and then acnet's own folder, where its ECUs' programs are.
+    fn search_path(&self) -> Option<OsString> {
+        let own =
+            self.options.acnet_folder.clone().or_else(|| Some(env::current_exe().ok()?.with_file_name("")));
+        env::join_paths(env::split_paths(&env::var_os("PATH").unwrap_or_default()).chain(own)).ok()
+    }
 }

@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use rustix::event::PollFlags;
 
+use crate::Options;
 use crate::family::{Group, cause_of_death};
 use crate::log::Log;
 use crate::patience::{Patience, wait_for};
@@ -26,13 +27,13 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    pub(crate) fn start(command: &mut Command, shows_log: bool) -> io::Result<Process> {
-        let (group, mut child) =
-            Group::spawn(command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()))?;
+    pub(crate) fn start(command: &mut Command, options: &Options) -> io::Result<Process> {
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        let (group, mut child) = Group::spawn(command, options.acnet_folder.is_none())?;
         let pipes = child.stdin.take().zip(child.stdout.take()).zip(child.stderr.take());
         let ((input, output), log) = pipes.expect("all three are piped");
         rustix::io::ioctl_fionbio(&input, true)?;
-        let (log, buffer) = (Log::of(log.into(), shows_log)?, vec![0; LONGEST_LINE].into());
+        let (log, buffer) = (Log::of(log.into(), options.shows_log)?, vec![0; LONGEST_LINE].into());
         Ok(Process { group, input: Some(input), output, log, buffer, unread: 0..0 })
     }
 

@@ -100,7 +100,7 @@ impl Program {
             .env(SEAT_VARIABLE, self.seat.name())
             .env_remove(PARENT_PIPE)
             .current_dir(Path::new(".").join(&self.options.folder));
-        Process::start(&mut command, self.options.shows_log).map_err(|cause| {
+        Process::start(&mut command, &self.options).map_err(|cause| {
             Breakdown(printable(&format!("{} cannot be started: {cause}", program.display())))
         })
     }

@@ -123,19 +123,31 @@ impl Worker {
 }
 
 fn work<T: Serialize>(mut answer: PipeWriter, log: PipeWriter, run: impl FnOnce() -> T) -> io::Result<()> {
-    leave_home()?;
+    leave_home(true)?;
     rustix::stdio::dup2_stdin(std::fs::File::open("/dev/null")?)?;
-    rustix::stdio::dup2_stdout(&log)?;
     rustix::stdio::dup2_stderr(&log)?;
+    make_ready_for_fmus()?;
+    let found = serde_json::to_vec(&run())?;
+    // SAFETY: null stands for every C stream.
+    unsafe { libc::fflush(std::ptr::null_mut()) };
+    answer.write_all(&found)
+}
+
+/// For a process that holds an FMU and answers on its standard output, which is then the only way to that.
+pub fn keep_stdout() -> io::Result<std::fs::File> {
+    let kept = io::stdout().as_fd().try_clone_to_owned()?;
+    make_ready_for_fmus().map(|()| kept.into())
+}
+
+/// What an FMU prints goes to standard error, and its crash ends the process.
+fn make_ready_for_fmus() -> io::Result<()> {
+    rustix::stdio::dup2_stdout(rustix::stdio::stderr())?;
     print_line_by_line();
     for fault in [libc::SIGSEGV, libc::SIGBUS] {
         // SAFETY: the default needs no handler. Rust's own would swallow the first that an FMU raises.
         unsafe { libc::signal(fault, libc::SIG_DFL) };
     }
-    let found = serde_json::to_vec(&run())?;
-    // SAFETY: null stands for every C stream.
-    unsafe { libc::fflush(std::ptr::null_mut()) };
-    answer.write_all(&found)
+    Ok(())
 }
 
 /// What an FMU prints must not wait in C's buffer when it crashes.

@@ -1,8 +1,9 @@
 //! `acnet check`: the scenarios that name a seat, cut down to what can be asked of any maker's ECU.
 
 mod result;
+mod text;
 
-use acnet_model::{NodeId, Refusal, ValueId};
+use acnet_model::{NodeId, NodeSet, Refusal, ValueId};
 use acnet_text::{Mistake, did_you_mean, printable};
 use acnet_vehicle::Vehicle;
 
@@ -10,6 +11,7 @@ use crate::scenario::{Action, Step};
 use crate::seating::is_codes;
 use crate::{Error, Run, Scenario, Seating};
 pub use result::{CaseResult, Grade, RuleResult, by_rule, by_seat};
+pub use text::totals;
 
 /// Only the scenarios of these rules may ask an ECU for its codes, so that a lack of UDS hides nothing else.
 const UDS_RULES: &str = "UDS";
@@ -53,6 +55,30 @@ impl Check<'_> {
         Err(Refusal::Unknown(format!("there is no rule or family of rules `{}`{hint}", printable(name))))
     }
 
+    /// The cases of the seat that is named; or else of those that are not acnet's; or else of all.
+    pub fn plan(&self, named: Option<NodeId>, scenarios: &[Scenario]) -> Result<Vec<Case>, Error> {
+        if named == Some(NodeId::Plant) {
+            return Err(Error::Input("only an ECU's seat can be checked, not the plant's".to_owned()));
+        }
+        let Seating { guests, empty, open } = self.seating;
+        let choices = [named.into_iter().collect(), guests, empty | open];
+        let seats = choices.into_iter().find(|seats: &NodeSet| !seats.is_empty());
+        let mut cases = Vec::new();
+        for seat in seats.unwrap_or(NodeSet::from_iter(NodeId::ECUS)).iter() {
+            let of_seat = self.cases(seat, scenarios)?;
+            if of_seat.is_empty() {
+                let place = self.vehicle.map(|it| format!(" on {}", it.source())).unwrap_or_default();
+                return Err(Error::Input(format!(
+                    "no case judges the {}{place}; a case lists the seat under `seats`, and the built-in ones hold \
+                     for the built-in vehicles' figures",
+                    seat.title()
+                )));
+            }
+            cases.extend(of_seat);
+        }
+        Ok(cases)
+    }
+
     /// In order of rule.
     pub fn cases(&self, seat: NodeId, scenarios: &[Scenario]) -> Result<Vec<Case>, Error> {
         let judging = scenarios.iter().filter(|scenario| scenario.seats.contains(&seat));
@@ -85,6 +111,17 @@ impl Check<'_> {
             (None, Ok(runs)) => (runs, None),
         };
         Ok(Some(Case { seat, scenario, runs, skipped, left_out }))
+    }
+}
+
+/// Refuses a check that would judge nothing of one of its seats, and so could not fail.
+pub fn require_a_run(cases: &[Case]) -> Result<(), Error> {
+    let mut seats = cases.chunk_by(|one, next| one.seat == next.seat);
+    match seats.find(|of_seat| of_seat.iter().all(|case| case.skipped.is_some())) {
+        Some(of_seat) => {
+            Err(Error::Input(format!("every case of the {} is skipped", of_seat[0].seat.title())))
+        }
+        None => Ok(()),
     }
 }
 

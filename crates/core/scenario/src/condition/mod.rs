@@ -28,7 +28,7 @@ impl Condition {
     }
 
     /// The values that it reads, each once.
-    pub(crate) fn reads(&self) -> Vec<ValueId> {
+    pub fn reads(&self) -> Vec<ValueId> {
         let mut ids = Vec::new();
         self.0.add_reads(&mut ids);
         ids

@@ -7,6 +7,7 @@ mod judge;
 mod tester;
 mod track;
 mod verdict;
+mod watch;
 
 use acnet_can::{Bus, Frame};
 use acnet_car::Hearing;
@@ -22,7 +23,8 @@ use judge::Judge;
 use tester::Asked;
 pub(crate) use tester::Tester;
 use track::Track;
-pub use verdict::Verdict;
+pub use verdict::{Finding, Verdict};
+pub use watch::Watch;
 
 /// While a reply to the tester may come, a live network stops this often.
 const LIVE_TESTER_TICK: Millis = Millis(10);

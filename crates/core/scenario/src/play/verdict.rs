@@ -6,6 +6,7 @@ use acnet_control::Millis;
 use acnet_text::printable;
 use serde::{Deserialize, Serialize};
 
+use super::watch::window;
 use crate::Run;
 use crate::scenario::{Expectation, Step};
 
@@ -30,20 +31,19 @@ pub struct Verdict {
 }
 
 /// What the judge found.
-pub(super) struct Finding {
-    pub(super) text: String,
-    pub(super) passed: bool,
-    pub(super) first_held: Option<Millis>,
-    pub(super) decided: Millis,
+#[derive(Debug)]
+pub struct Finding {
+    /// What was seen, and when.
+    pub text: String,
+    pub passed: bool,
+    pub first_held: Option<Millis>,
+    pub decided: Millis,
     /// A value was unknown, or no reply came. No assumed figure excuses that.
     pub(super) met_silence: bool,
 }
 
 impl Verdict {
     pub(super) fn new(run: &Run, step: &Step, expectation: &Expectation, finding: Finding) -> Verdict {
-        let (at, within, hold) = (step.at.seconds(), expectation.within, expectation.hold);
-        let start =
-            if within == Millis::ZERO { format!("at {at}s") } else { format!("within {within} of {at}s") };
         let is_excused = || run.scenario.judged.is_some() && expectation.basis.is_assumed_on(&run.vehicle);
         Verdict {
             source: run.scenario.source.clone(),
@@ -51,7 +51,7 @@ impl Verdict {
             line: step.line,
             text: expectation.text.clone(),
             at: step.at,
-            window: if hold == Millis::ZERO { start } else { format!("{start}, and then for {hold}") },
+            window: window(step.at, expectation.within, expectation.hold),
             finding: finding.text,
             first_held: finding.first_held,
             decided: finding.decided,

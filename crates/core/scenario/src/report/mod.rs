@@ -4,6 +4,7 @@ mod frames;
 mod html;
 mod junit;
 pub(crate) mod table;
+mod trace;
 
 use std::io::Write;
 use std::time::Duration;
@@ -12,19 +13,19 @@ use acnet_control::Millis;
 use acnet_model::{Breakdown, NodeId};
 use serde::{Deserialize, Serialize};
 
-use crate::play::{Ending, Player, Recorder};
+use crate::play::{Ending, Player, Recorder, Sight};
 use crate::sweep::Extremes;
 use crate::{Case, Error, Lineup, Run, Target, Verdict};
 use acnet_text::printable;
 use frames::{Candump, Labels};
 use html::Plots;
-pub use html::html;
+pub use html::{HEADLINES, html, plot_points};
 pub use junit::junit;
 use table::Table;
+pub use trace::{Column, Trace};
 
 /// What to keep of one run, and where each goes.
-#[derive(Debug)]
-pub struct Sinks<W> {
+pub struct Sinks<'a, W> {
     pub csv: Option<W>,
     /// The time between the CSV's rows.
     pub sample: Millis,
@@ -34,6 +35,38 @@ pub struct Sinks<W> {
     pub plot_points: Option<u64>,
     /// For [`Sweep::row`](crate::Sweep::row): each value's last, and its least and greatest at every `sample`.
     pub keeps_extremes: bool,
+    pub trace: Option<&'a mut Trace>,
+    pub pulse: Option<Pulse<'a>>,
+}
+
+/// With nothing kept.
+impl<W> Default for Sinks<'_, W> {
+    fn default() -> Self {
+        let (csv, candump, labels, sample) = (None, None, None, Millis::NEVER);
+        Sinks {
+            csv,
+            candump,
+            labels,
+            sample,
+            plot_points: None,
+            keeps_extremes: false,
+            trace: None,
+            pulse: None,
+        }
+    }
+}
+
+/// It is called every simulated second, and its error ends the run.
+pub struct Pulse<'a>(pub &'a mut dyn FnMut() -> Result<(), Error>);
+
+impl Recorder for Pulse<'_> {
+    fn period(&self) -> Option<Millis> {
+        Some(Millis(1000))
+    }
+
+    fn sample(&mut self, _: Millis, _: Sight) -> Result<(), Error> {
+        self.0()
+    }
 }
 
 /// How a run came out.
@@ -155,12 +188,15 @@ impl Run {
         let is_live = target.lineup().is_live;
         let mut plots = sinks.plot_points.map(|points| Plots::new(&self.scenario, points, is_live));
         let mut extremes = sinks.keeps_extremes.then(|| Extremes::new(sinks.sample));
+        let mut pulse = sinks.pulse;
         let recorders = [
             erased(&mut table),
             erased(&mut candump),
             erased(&mut labels),
             erased(&mut plots),
             erased(&mut extremes),
+            sinks.trace.map(|trace| trace as _),
+            erased(&mut pulse),
         ];
         let found =
             Player::new(self, target, recorders.into_iter().flatten().collect()).play(Ending::AtDuration)?;

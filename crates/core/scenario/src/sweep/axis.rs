@@ -1,19 +1,44 @@
 //! One `--vary NAME=A,B,C`, and where in the scenario it applies.
 
-use acnet_model::ValueId;
+use std::fmt::Display;
 use std::path::Path;
+use std::str::FromStr;
 
 use acnet_control::Millis;
-use acnet_model::{Access, Value};
+use acnet_model::{Access, Value, ValueId};
 use acnet_text::did_you_mean;
 use acnet_vehicle::Vehicle;
 
 use crate::scenario::{Action, Goal, Injection, Step};
 use crate::values::{with_access, writable};
-use crate::{Files, Scenario};
+use crate::{Error, Files, Scenario};
 
 /// Why a `--vary` is refused. It is only ever shown.
 type Cause = Box<dyn std::error::Error>;
+
+/// One side of a grid, as the user gave it.
+#[derive(Debug, Clone)]
+pub struct Vary {
+    pub name: String,
+    pub texts: Vec<String>,
+}
+
+impl Vary {
+    pub(super) fn mistake(name: &str, cause: impl Display) -> Error {
+        Error::Input(format!("--vary {name}: {cause}"))
+    }
+}
+
+impl FromStr for Vary {
+    type Err = Error;
+
+    fn from_str(typed: &str) -> Result<Vary, Error> {
+        let split = typed.split_once('=');
+        let (name, list) =
+            split.ok_or_else(|| Vary::mistake(typed, "it must be like env.ambient_c=25,30,35"))?;
+        Ok(Vary { name: name.to_owned(), texts: list.split(',').map(str::to_owned).collect() })
+    }
+}
 
 pub(super) struct Axis {
     /// As typed; it heads the column.
@@ -39,15 +64,18 @@ pub(super) enum Aim {
 
 impl Axis {
     /// A value that the scenario does not write yet gets a step of its own.
-    pub(super) fn parse(typed: &str, scenario: &mut Scenario, files: &mut dyn Files) -> Result<Axis, Cause> {
-        let (name, list) = typed.split_once('=').ok_or("it must be like env.ambient_c=25,30,35")?;
-        let texts: Vec<_> = list.split(',').map(|text| text.trim().to_owned()).collect();
+    pub(super) fn new(vary: &Vary, scenario: &mut Scenario, files: &mut dyn Files) -> Result<Axis, Cause> {
+        let (name, texts) =
+            (&vary.name, Vec::from_iter(vary.texts.iter().map(|text| text.trim().to_owned())));
+        if texts.is_empty() {
+            return Err("it has no values".into());
+        }
         if texts.iter().any(String::is_empty) {
             return Err("one of its values is empty".into());
         }
         let (subject, at) = match name.split_once('@') {
             Some((subject, at)) => (subject, Some(at.parse()?)),
-            None => (name, None),
+            None => (&**name, None),
         };
         let subject = subject.trim().to_ascii_lowercase();
         let aim = match (&*subject, at) {

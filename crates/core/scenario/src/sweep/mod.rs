@@ -3,14 +3,15 @@
 mod axis;
 mod table;
 
-use std::fmt::Display;
 use std::path::PathBuf;
 use std::str::FromStr;
 
 use acnet_vehicle::Vehicle;
 
 use crate::{Error, Files, Outcome, Run, Scenario, Seating};
+pub use axis::Vary;
 use axis::{Aim, Axis};
+pub use table::Cell;
 pub(crate) use table::Extremes;
 
 const MAX_POINTS: usize = 100_000;
@@ -58,21 +59,20 @@ pub struct Sweep {
 }
 
 impl Sweep {
-    /// Each of `vary` is `NAME=A,B,C`. The fixed vehicles and seed count unless they are varied.
+    /// The fixed vehicles and seed count unless they are varied.
     pub fn new(
         mut scenario: Scenario,
-        vary: &[String],
+        vary: &[Vary],
         fixed: Fixed,
         files: &mut dyn Files,
     ) -> Result<Sweep, Error> {
         let Fixed { vehicles, seed, seating, shard } = fixed;
         let mut axes: Vec<Axis> = Vec::new();
-        for typed in vary {
-            let name = typed.split('=').next().unwrap_or_default();
-            let mistake = |cause: &dyn Display| Error::Input(format!("--vary {name}: {cause}"));
-            let axis = Axis::parse(typed, &mut scenario, files).map_err(|cause| mistake(&cause))?;
+        for side in vary {
+            let axis =
+                Axis::new(side, &mut scenario, files).map_err(|cause| Vary::mistake(&side.name, cause))?;
             if let Some(other) = axes.iter().find(|other| other.clashes_with(&axis)) {
-                return Err(mistake(&format!("{} is varied already", other.name)));
+                return Err(Vary::mistake(&side.name, format!("{} is varied already", other.name)));
             }
             axes.push(axis);
         }
@@ -115,9 +115,13 @@ impl Sweep {
         self.points
     }
 
+    pub fn columns(&self) -> Vec<String> {
+        table::columns(self.axes.iter().map(|axis| &*axis.name))
+    }
+
     /// The first line of the sweep's CSV.
     pub fn header(&self) -> Vec<u8> {
-        table::header(self.axes.iter().map(|axis| &*axis.name))
+        table::line(self.columns())
     }
 
     /// The files on disk that it was read from.
@@ -154,8 +158,15 @@ impl Sweep {
         run.map_err(|error| Error::Input(format!("{}: {}", self.describe(point), cause(error))))
     }
 
-    /// A point's line of the sweep's CSV. It was played with [`Sinks::keeps_extremes`](crate::Sinks::keeps_extremes).
+    /// One for each of [`Sweep::columns`]. The point was played with
+    /// [`Sinks::keeps_extremes`](crate::Sinks::keeps_extremes).
+    pub fn cells(&self, point: usize, outcome: &Outcome) -> Vec<Cell> {
+        let setting = |(axis, place): (&Axis, usize)| Cell::Text(axis.texts[place].clone());
+        table::cells(point, self.places(point).map(setting), outcome)
+    }
+
+    /// The same as a line of the sweep's CSV.
     pub fn row(&self, point: usize, outcome: &Outcome) -> Vec<u8> {
-        table::row(point, self.places(point).map(|(axis, place)| &*axis.texts[place]), outcome)
+        table::line(self.cells(point, outcome).iter().map(Cell::in_csv))
     }
 }

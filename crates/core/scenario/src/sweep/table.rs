@@ -1,4 +1,4 @@
-//! A sweep's CSV: one row for each point.
+//! A sweep's table: one row for each point.
 
 use acnet_catalog::values;
 use acnet_control::Millis;
@@ -9,7 +9,28 @@ use crate::play::{Recorder, Sight};
 use crate::report::table::push_cell;
 use crate::{Error, Outcome};
 
-pub(super) fn header<'a>(axes: impl Iterator<Item = &'a str>) -> Vec<u8> {
+#[derive(Debug, Clone, PartialEq)]
+pub enum Cell {
+    Point(usize),
+    Text(String),
+    Value(ValueId, Value),
+}
+
+impl Cell {
+    pub(super) fn in_csv(&self) -> String {
+        match self {
+            Cell::Point(point) => point.to_string(),
+            Cell::Text(text) => as_text(text),
+            Cell::Value(_, value) => {
+                let mut text = String::new();
+                push_cell(&mut text, value);
+                text
+            }
+        }
+    }
+}
+
+pub(super) fn columns<'a>(axes: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut header: Vec<_> =
         ["point"].into_iter().chain(axes).chain(["verdict", "failure"]).map(str::to_owned).collect();
     for &id in values() {
@@ -17,10 +38,10 @@ pub(super) fn header<'a>(axes: impl Iterator<Item = &'a str>) -> Vec<u8> {
         header.extend(suffixes.iter().map(|suffix| format!("{}.{suffix}", id.name)));
     }
     header.extend(["mode", "seats"].map(str::to_owned));
-    line(&header)
+    header
 }
 
-fn line(cells: &[String]) -> Vec<u8> {
+pub(super) fn line(cells: impl IntoIterator<Item = String>) -> Vec<u8> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(cells).ok().and_then(|()| writer.into_inner().ok()).expect("a Vec takes any text")
 }
@@ -30,23 +51,24 @@ fn cells_of(id: ValueId) -> usize {
     if matches!(id.kind, Kind::Flag | Kind::Number { .. }) { 3 } else { 1 }
 }
 
-pub(super) fn row<'a>(point: usize, settings: impl Iterator<Item = &'a str>, outcome: &Outcome) -> Vec<u8> {
-    let mut row = vec![point.to_string()];
-    row.extend(settings.map(as_text));
-    row.push(if outcome.passed() { "pass" } else { "fail" }.to_owned());
-    row.push(as_text(outcome.causes().first().and_then(|cause| cause.lines().next()).unwrap_or_default()));
+pub(super) fn cells(point: usize, settings: impl Iterator<Item = Cell>, outcome: &Outcome) -> Vec<Cell> {
+    let text = |text: &str| Cell::Text(text.to_owned());
+    let mut row = Vec::from_iter([Cell::Point(point)].into_iter().chain(settings));
+    row.push(text(if outcome.passed() { "pass" } else { "fail" }));
+    row.push(text(outcome.causes().first().and_then(|cause| cause.lines().next()).unwrap_or_default()));
     let nothing_seen = Extremes::new(Millis::NEVER);
     let extremes = outcome.findings.extremes.as_ref().unwrap_or(&nothing_seen);
     for (&id, (last, range)) in values().iter().zip(extremes.last.iter().zip(&extremes.ranges)) {
-        for value in &[last.clone(), range.map(|it| it.0).into(), range.map(|it| it.1).into()][..cells_of(id)]
-        {
-            let mut cell = String::new();
-            push_cell(&mut cell, value);
-            row.push(cell);
-        }
+        let of_its_kind =
+            |number: f64| if id.kind == Kind::Flag { Value::Flag(number > 0.0) } else { number.into() };
+        let [least, greatest] =
+            [range.map(|it| it.0), range.map(|it| it.1)].map(|it| it.map(of_its_kind).into());
+        row.extend(
+            [last.clone(), least, greatest].into_iter().take(cells_of(id)).map(|it| Cell::Value(id, it)),
+        );
     }
-    row.extend([outcome.lineup().mode().to_owned(), outcome.lineup().seating()]);
-    line(&row)
+    row.extend([text(outcome.lineup().mode()), text(&outcome.lineup().seating())]);
+    row
 }
 
 /// A user's text, with an apostrophe before it if a spreadsheet would take it for a formula.

@@ -1,7 +1,6 @@
 //! An FMU as a node.
 
 mod channel;
-mod framing;
 mod ports;
 mod stepper;
 mod time;
@@ -9,14 +8,14 @@ mod time;
 use std::sync::Arc;
 
 use acnet_control::Millis;
+use acnet_model::framing::{Framing, Quantity};
 use acnet_model::{Arrival, Breakdown, Node, Outbox, Outgoing, Repeat};
 use acnet_signals::{MESSAGES, MessageSet};
 use acnet_vehicle::Vehicle;
 
 use crate::package::Unpacked;
-use crate::plan::{Plan, Quantity};
+use crate::plan::Plan;
 use channel::Channel;
-use framing::Framing;
 use stepper::{Stepper, Surroundings};
 use time::Nanos;
 
@@ -78,7 +77,12 @@ impl Fmu {
 
 fn surroundings(plan: &Plan, vehicle: &Vehicle, now: Millis) -> Surroundings {
     let channels = plan.terminals.iter().map(|it| Channel::new(it, Nanos::of(now), Nanos(plan.step_ns)));
-    Surroundings { framing: Framing::new(plan, vehicle, now), channels: channels.collect() }
+    let reads = plan.inputs.iter().map(|it| it.source.message).collect();
+    let sends = MESSAGES.iter().filter(|message| plan.frames(message)).collect();
+    Surroundings {
+        framing: Framing::new(plan.seat, vehicle, reads, sends, now),
+        channels: channels.collect(),
+    }
 }
 
 impl Node for Fmu {

@@ -1,13 +1,13 @@
 //! Carries values between an FMU's plain ports and the framing, with one call for each type.
 
 use acnet_control::Millis;
+use acnet_model::framing::{Framing, Quantity};
 use acnet_model::{Breakdown, Outbox};
 use acnet_signals::{MESSAGE_COUNT, MessageSet};
 use acnet_text::printable;
 
-use super::framing::Framing;
 use crate::native::{Batch, Instance};
-use crate::plan::{Joint, Plan, Quantity};
+use crate::plan::{Joint, Plan};
 
 pub(super) struct Ports {
     inputs: Vec<Group>,

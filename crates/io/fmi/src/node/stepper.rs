@@ -4,10 +4,10 @@
 //! worked out is read when the car gets there.
 
 use acnet_control::Millis;
+use acnet_model::framing::Framing;
 use acnet_model::{Breakdown, Outgoing};
 
 use super::channel::Channel;
-use super::framing::Framing;
 use super::ports::Ports;
 use super::time::Nanos;
 use crate::native::{Fmi3, Instance, Stepped};

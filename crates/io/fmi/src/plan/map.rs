@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use acnet_can::Bus;
 use acnet_model::NodeId;
+use acnet_model::framing::Source;
 use acnet_text::{Document, Item, Mistake, did_you_mean};
 
 use super::STEPS_NS;
-use super::joint::{Joint, Source};
-use super::model::{Model, Variable};
+use super::joint::Joint;
+use super::model::{Causality, Model, Variable};
 use super::terminals::Terminal;
 
 const FORMAT: &str = "1";
@@ -111,9 +112,7 @@ fn joint(item: Item, port: &Variable, seat: NodeId) -> Result<Option<Joint>, Mis
         return Ok(None);
     }
     let source = Source::find(&name).ok_or_else(|| {
-        let possible = Source::all().filter(|it| it.objection(port.causality, seat).is_none());
-        let names: Vec<_> = possible.map(Source::name).collect();
-        let hint = did_you_mean(&name, names.iter().map(String::as_str));
+        let hint = Source::hint(&name, port.causality == Causality::Input, seat);
         signal.mistake(format!("there is no signal `{name}`{hint}"))
     })?;
     let plain = Joint::new(port, source, seat).map_err(|cause| signal.mistake(cause))?;

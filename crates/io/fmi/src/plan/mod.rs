@@ -10,12 +10,12 @@ use std::ops::RangeInclusive;
 
 use acnet_can::{Bus, Message};
 use acnet_model::NodeId;
-use acnet_signals::EcuLayout;
+use acnet_model::framing::Source;
 use acnet_text::printable;
 
 use crate::error::listed;
 use crate::{Error, Unfit};
-pub(crate) use joint::{Joint, Quantity, Source};
+pub(crate) use joint::Joint;
 use map::Map;
 pub(crate) use model::{Causality, Kind, MODEL_FILE, Model, Version};
 pub(crate) use terminals::{Confirms, TERMINALS_FILE, Terminal, Timing};
@@ -39,7 +39,6 @@ pub struct Texts<'a> {
 #[derive(Debug)]
 pub struct Plan {
     pub(crate) seat: NodeId,
-    pub(crate) ecu: &'static EcuLayout,
     pub(crate) model: Model,
     pub(crate) step_ns: u64,
     /// FMI's `loggingOn`. Without it, an FMU need not even say why it fails.
@@ -53,7 +52,7 @@ pub struct Plan {
 impl Plan {
     pub fn read(texts: &Texts, seat: NodeId) -> Result<Plan, Error> {
         let unfit = |cause| Error::Unfit { file: texts.file.to_owned(), cause };
-        let ecu = seat.ecu().ok_or(Unfit::NoSeat).map_err(unfit)?;
+        seat.ecu().ok_or(Unfit::NoSeat).map_err(unfit)?;
         let model = Model::parse(texts.model).map_err(unfit)?;
         let terminals = texts.terminals.filter(|_| model.version == Version::Fmi3);
         let terminals = terminals.map(|text| terminals::parse(text, &model)).transpose().map_err(unfit)?;
@@ -66,7 +65,7 @@ impl Plan {
             foreign.iter().map(|it| format!("its terminal `{it}` is not for CAN, and joins nothing"));
         let (inputs, outputs, warnings) = (Vec::new(), Vec::new(), warnings.collect());
         let logs = map.logs.unwrap_or(true);
-        let mut plan = Plan { seat, ecu, model, step_ns, logs, inputs, outputs, terminals, warnings };
+        let mut plan = Plan { seat, model, step_ns, logs, inputs, outputs, terminals, warnings };
         plan.join_terminals(&map, texts.map_file).map_err(unfit)?;
         plan.join_ports(&map, texts.map_file).map_err(unfit)?;
         plan.check_outputs(texts.map_file).map_err(unfit)?;
@@ -153,7 +152,7 @@ impl Plan {
 
     fn check_outputs(&mut self, map_file: &str) -> Result<(), Unfit> {
         let unfed = Source::all().filter(|source| {
-            source.objection(Causality::Output, self.seat).is_none()
+            source.objection(false, self.seat).is_none()
                 && (self.frames(source.message) || !self.has_terminal_on(source.message.bus))
                 && self.outputs.iter().all(|it| it.source != *source)
         });

@@ -70,7 +70,12 @@ impl Journal {
     }
 
     pub(super) fn next_change(&self) -> Millis {
-        self.changes.front().map_or(Millis::NEVER, |(time, _)| *time).min(self.known_until + Millis(1))
+        self.first_change().min(self.known_until + Millis(1))
+    }
+
+    /// Of those that the judge has yet to see.
+    pub(super) fn first_change(&self) -> Millis {
+        self.changes.front().map_or(Millis::NEVER, |(time, _)| *time)
     }
 
     /// Applies the next change, if it has happened by `now`.

@@ -1,5 +1,6 @@
 //! What a running network can be asked to play.
 
+mod follow;
 mod journal;
 mod lag;
 mod session;
@@ -16,6 +17,7 @@ use acnet_vehicle::Vehicle;
 
 use crate::Live;
 use crate::buses::bus_error;
+pub use follow::Follower;
 pub use session::Session;
 use stage::Stage;
 use tap::Tap;

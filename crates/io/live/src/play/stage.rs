@@ -15,7 +15,7 @@ use tonic::Streaming;
 use crate::port::{PATIENCE, Port, names};
 
 /// Room for the longest record that a node keeps.
-const MAX_RECORD_BYTES: usize = 256 << 20;
+pub(super) const MAX_RECORD_BYTES: usize = 256 << 20;
 
 /// No other runner can play on the node while this lasts.
 #[derive(Debug)]
@@ -93,11 +93,19 @@ impl Stage {
     }
 
     pub(super) async fn record(&mut self) -> Result<Record, Error> {
-        let record = self.port.within(PATIENCE, self.records.message()).await?;
-        let record = record.ok_or_else(|| self.port.no_answer())?;
-        let change = |change: internal::Change| {
-            (Millis(change.time_ms), decode_all(change.values, &self.watched).collect())
-        };
+        Record::next(&self.port, &mut self.records, &self.watched).await
+    }
+}
+
+impl Record {
+    pub(super) async fn next(
+        port: &Port,
+        records: &mut Streaming<internal::Record>,
+        watched: &[ValueId],
+    ) -> Result<Record, Error> {
+        let record = port.within(PATIENCE, records.message()).await?.ok_or_else(|| port.no_answer())?;
+        let change =
+            |change: internal::Change| (Millis(change.time_ms), decode_all(change.values, watched).collect());
         Ok(Record {
             time: Millis(record.time_ms),
             changes: record.changes.into_iter().map(change).collect(),

@@ -14,7 +14,7 @@ fn sweep(vary: &[&str]) -> Result<Sweep, Error> {
 }
 
 fn sweep_of(scenario: &Scenario, vary: &[&str], shard: &str) -> Result<Sweep, Error> {
-    let vary: Vec<_> = vary.iter().map(|&it| it.to_owned()).collect();
+    let vary = vary.iter().map(|it| it.parse()).collect::<Result<Vec<_>, _>>()?;
     let fixed = Fixed {
         vehicles: scenario.vehicles(),
         seed: 7,

@@ -1,4 +1,4 @@
-//! The `Stage` service: a node's part in `acnet run --live`, and the fast-forward that gives way to it.
+//! The `Stage` service: a node's part in `acnet run --live`, its followers, and the fast-forward.
 
 use std::mem::take;
 use std::pin::Pin;
@@ -12,7 +12,8 @@ use acnet_proto::internal::{self, Cue, FastForwardRequest, FastForwardResponse, 
 use acnet_proto::values::encode_all;
 use acnet_vehicle::Vehicle;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tokio::time::timeout;
+use tokio::time::{MissedTickBehavior, interval, timeout};
+use tokio_stream::wrappers::IntervalStream;
 use tokio_stream::{Stream, StreamExt};
 use tonic::{Request, Response, Status, Streaming};
 
@@ -29,6 +30,9 @@ const HOLD_LASTS: Duration = Duration::from_millis(550);
 /// For the connection of a runner that has just ended to be seen as closed.
 const HANDOVER: Duration = Duration::from_millis(300);
 const LONGEST_FAST_FORWARD: Millis = Millis(24 * 3_600_000);
+const MOST_FOLLOWERS: usize = 32;
+/// Between two records for a follower.
+const FOLLOWING_GAP: Duration = Duration::from_millis(5);
 
 type Records = Pin<Box<dyn Stream<Item = Result<internal::Record, Status>> + Send>>;
 
@@ -53,6 +57,7 @@ impl StageService {
 #[tonic::async_trait]
 impl Stage for StageService {
     type PlayStream = Records;
+    type FollowStream = Records;
 
     async fn play(&self, request: Request<Streaming<Cue>>) -> Reply<Records> {
         let Ok(Ok(claim)) = timeout(HANDOVER, self.claim.clone().acquire_owned()).await else {
@@ -71,6 +76,23 @@ impl Stage for StageService {
             let runner = runner.clone();
             async move { runner.answer(cue?).await }
         }))))
+    }
+
+    async fn follow(&self, request: Request<internal::Watch>) -> Reply<Records> {
+        let number = self.shared.visit(|host| {
+            if host.followed.len() >= MOST_FOLLOWERS {
+                return Err(Status::resource_exhausted(format!(
+                    "a node has at most {MOST_FOLLOWERS} followers"
+                )));
+            }
+            let number = host.followed.last_key_value().map_or(0, |(last, _)| last + 1);
+            host.followed.insert(number, record_of(host, request.get_ref())?);
+            Ok(number)
+        })?;
+        let follower = Follower { shared: self.shared.clone(), number, _in_use: InUse::by(&request) };
+        let mut looks = interval(FOLLOWING_GAP);
+        looks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        Ok(Response::new(Box::pin(IntervalStream::new(looks).map(move |_| Ok(follower.take_record())))))
     }
 
     async fn fast_forward(&self, request: Request<FastForwardRequest>) -> Reply<FastForwardResponse> {
@@ -139,10 +161,32 @@ impl Drop for Runner {
     }
 }
 
+struct Follower {
+    shared: Shared,
+    number: u64,
+    _in_use: InUse,
+}
+
+impl Follower {
+    fn take_record(&self) -> internal::Record {
+        self.shared.visit(|host| drain(host.network_time(), host.followed.get_mut(&self.number)))
+    }
+}
+
+impl Drop for Follower {
+    fn drop(&mut self) {
+        self.shared.lock().followed.remove(&self.number);
+    }
+}
+
+fn record_of(host: &Host, watch: &internal::Watch) -> Result<Record, Status> {
+    let ids = watch.names.iter().map(|name| encode::find(&*host.node, name));
+    Ok(Record::of(&ids.collect::<Result<Vec<_>, _>>()?, watch.is_tester))
+}
+
 fn take_cue(host: &mut Host, vehicle: &Vehicle, cue: &Cue) -> Result<(), Status> {
     if let Some(watch) = &cue.watch {
-        let ids = watch.names.iter().map(|name| encode::find(&*host.node, name));
-        host.record = Some(Record::of(&ids.collect::<Result<Vec<_>, _>>()?, watch.is_tester));
+        host.record = Some(record_of(host, watch)?);
     }
     if cue.cuts_power {
         // It ends by itself, in case the runner does not live to reset the ECU.
@@ -158,15 +202,21 @@ fn take_cue(host: &mut Host, vehicle: &Vehicle, cue: &Cue) -> Result<(), Status>
     Ok(())
 }
 
-fn take_record(host: &mut Host) -> internal::Record {
-    let mut answer = internal::Record { time_ms: host.network_time().0, ..Default::default() };
-    if let Some(record) = &mut host.record {
+/// Moves its changes into an answer.
+fn drain(now: Millis, record: Option<&mut Record>) -> internal::Record {
+    let mut answer = internal::Record { time_ms: now.0, ..Default::default() };
+    if let Some(record) = record {
         let change =
             |(time, values): (Millis, _)| internal::Change { time_ms: time.0, values: encode_all(values) };
         answer.changes = record.changes.drain(..).map(change).collect();
         answer.heard = record.heard.0;
         answer.flaw = record.flaw.clone().unwrap_or_default();
     }
+    answer
+}
+
+fn take_record(host: &mut Host) -> internal::Record {
+    let mut answer = drain(host.network_time(), host.record.as_mut());
     if let Role::Plant(_, leader) = &mut host.role {
         answer.horizon_ms = leader.horizon.0;
         answer.has_run_free = take(&mut leader.has_run_free);

@@ -5,6 +5,7 @@ mod shared;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use acnet_can::{Bus, Frame};
@@ -40,6 +41,8 @@ pub(crate) struct Host {
     pub(crate) must_drain: bool,
     /// While a scenario is played.
     pub(crate) record: Option<Record>,
+    /// The records of those who only follow some values, each under a number of its own.
+    pub(crate) followed: BTreeMap<u64, Record>,
     /// An ECU that has yet to ask the plant for the codes that it had before.
     pub(crate) awaits_codes: bool,
     fast_forward: Option<FastForward>,
@@ -65,6 +68,7 @@ impl Host {
             outgoing: Vec::new(),
             must_drain: false,
             record: None,
+            followed: BTreeMap::new(),
             fast_forward: None,
             breakdown: None,
             is_connected: false,
@@ -176,7 +180,8 @@ impl Host {
 
     fn pass_time(&mut self, until: Millis) {
         while self.now < until {
-            let counts_time = self.record.as_ref().is_some_and(|record| record.counts_time);
+            let counts_time =
+                self.record.iter().chain(self.followed.values()).any(|record| record.counts_time);
             self.now = if counts_time { self.now + Millis(1) } else { until };
             self.node.show_time(self.now);
             if counts_time {
@@ -211,7 +216,7 @@ impl Host {
     }
 
     pub(crate) fn note_changes(&mut self) {
-        if let Some(record) = &mut self.record {
+        for record in self.record.iter_mut().chain(self.followed.values_mut()) {
             record.note(self.role.pace().network_time(self.now), &*self.node);
         }
     }

@@ -14,6 +14,7 @@ use super::{Outcome, Results, Standing};
 use crate::lineup::mode;
 use crate::{Grade, Verdict};
 pub(super) use plots::Plots;
+pub use plots::{HEADLINES, plot_points};
 use timeline::Timeline;
 
 /// Text that stays text, in an element or in a quoted attribute.

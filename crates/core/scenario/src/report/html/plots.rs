@@ -11,8 +11,8 @@ use crate::play::{Recorder, Sight};
 use crate::scenario::Action;
 use crate::{Error, Scenario};
 
-/// Drawn for every run, with whatever its steps write or expect.
-const ALWAYS: [&str; 17] = [
+/// What tells most of a car's state. They are drawn for every run, with whatever its steps write or expect.
+pub const HEADLINES: [&str; 17] = [
     "driver.ignition",
     "acamp.ac_on",
     "ecm.cut_reason",
@@ -31,6 +31,11 @@ const ALWAYS: [&str; 17] = [
     "acamp.ecv_duty_pct",
     "acamp.air_mix_pct",
 ];
+
+/// How many points across the plots of a page keep. That of a whole folder must stay small enough to open.
+pub fn plot_points(runs: usize) -> u64 {
+    if runs <= 50 { 600 } else { 100 }
+}
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Plots {
@@ -61,7 +66,7 @@ pub(super) struct Lane {
     only_if_set: bool,
 }
 
-/// In a check, those take the place of [`ALWAYS`]: the key, and what the seat is told on the vehicle bus.
+/// In a check, those take the place of [`HEADLINES`]: the key, and what the seat is told on the vehicle bus.
 fn inputs_of(seat: NodeId) -> Vec<ValueId> {
     let signals = MESSAGES.iter().filter(|it| it.bus == Bus::Vehicle).flat_map(Message::content);
     let heard = signals.filter(|signal| signal.receivers.contains(&seat.name())).map(signal_value);
@@ -93,7 +98,7 @@ impl Plots {
         });
         let always = match scenario.judged {
             Some(seat) => inputs_of(seat),
-            None => ALWAYS.map(|name| acnet_catalog::named(name).expect(name)).into(),
+            None => HEADLINES.map(|name| acnet_catalog::named(name).expect(name)).into(),
         };
         // Drawn only if a code is set.
         let codes = NodeId::ECUS.into_iter().filter(|_| scenario.judged.is_none());

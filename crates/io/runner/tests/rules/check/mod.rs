@@ -12,7 +12,6 @@ use std::collections::BTreeSet;
 use std::convert::Infallible;
 use std::io::Sink;
 
-use acnet_control::Millis;
 use acnet_model::NodeId;
 use acnet_runner::in_parallel;
 use acnet_scenario::{Check, Run, Seating, Sinks, Verdict};
@@ -99,14 +98,7 @@ fn our_own_ecus_pass_as_guests_with_no_warning() {
         runs.dedup_by(|a, b| a.scenario().source() == b.scenario().source());
     }
     assert_no_complaint(&runs.concat(), |run| {
-        let no_files = Sinks::<Sink> {
-            csv: None,
-            sample: Millis(100),
-            candump: None,
-            labels: None,
-            plot_points: None,
-            keeps_extremes: false,
-        };
+        let no_files = Sinks::<Sink>::default();
         let outcome =
             run.play(&mut run.sim_with(|seat| own().seated(seat, run.vehicle())), no_files).unwrap();
         let mut remarks = outcome.causes().into_iter().chain(outcome.warnings().map(Verdict::to_string));

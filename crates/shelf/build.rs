@@ -1,4 +1,4 @@
-//! Builds `scenarios/` into the command. It is done here, so that a changed scenario rebuilds no library.
+//! Builds `scenarios/` in. It is a crate of its own, so that a changed scenario rebuilds no other library.
 
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};

@@ -1,24 +1,21 @@
 //! `acnet check`
 
-mod text;
-
 use std::path::PathBuf;
 use std::time::Instant;
 
-use acnet_model::{NodeId, NodeSet};
+use acnet_model::NodeId;
 use acnet_runner::{Recording, check_outputs, is_stdout};
-use acnet_scenario::{Case, CaseResult, Check, Grade, Outcome, Scenario, Seating};
+use acnet_scenario::{Case, CaseResult, Check, Grade, Outcome, Scenario, Seating, require_a_run, totals};
 use acnet_settings::Settings;
+use acnet_shelf::BUILT_IN;
+use acnet_text::counted;
 use anyhow::{Result, ensure};
 use tracing::warn;
 
 use crate::exit::Failed;
-use crate::progress::counted;
 use crate::reports::{ReportArgs, Reports};
-use crate::scenarios::{BUILT_IN, find};
 use crate::venue::{Venue, VirtualTime};
 use crate::{interrupt, output};
-use text::{lines_of, totals};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -68,8 +65,7 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
 }
 
 fn plan(args: &Args, settings: &Settings, reports: &mut Reports) -> Result<(Venue, Vec<Case>)> {
-    ensure!(args.seat != Some(NodeId::Plant), "only an ECU's seat can be checked, not the plant's");
-    let (scenarios, mut vehicle) = (find(&args.scenarios)?, settings.chosen_vehicle()?);
+    let (scenarios, mut vehicle) = (BUILT_IN.find_each(&args.scenarios)?, settings.chosen_vehicle()?);
     let skip: Vec<_> =
         args.skip.iter().map(|rule| rule.trim().to_owned()).filter(|it| !it.is_empty()).collect();
     let others = if args.scenarios.is_empty() { Vec::new() } else { BUILT_IN.all()? };
@@ -87,29 +83,12 @@ fn plan(args: &Args, settings: &Settings, reports: &mut Reports) -> Result<(Venu
         vehicle = Some(running);
     }
 
-    let (check, mut cases) =
-        (Check { vehicle: vehicle.as_ref(), skip: &skip, seating: venue.seating() }, Vec::new());
-    for seat in seats(args.seat, check.seating).iter() {
-        let of_seat = check.cases(seat, &scenarios)?;
-        let (title, place) = (seat.title(), vehicle.as_ref().map(|it| format!(" on {}", it.source())));
-        ensure!(
-            !of_seat.is_empty(),
-            "no case judges the {title}{}; a case lists the seat under `seats`, and the built-in ones hold for the \
-             built-in vehicles' figures",
-            place.unwrap_or_default()
-        );
-        ensure!(
-            args.list || of_seat.iter().any(|it| it.skipped.is_none()),
-            "every case of the {title} is skipped"
-        );
-        cases.extend(of_seat);
+    let check = Check { vehicle: vehicle.as_ref(), skip: &skip, seating: venue.seating() };
+    let cases = check.plan(args.seat, &scenarios)?;
+    if !args.list {
+        require_a_run(&cases)?;
     }
     Ok((venue, cases))
-}
-
-fn seats(named: Option<NodeId>, seating: Seating) -> NodeSet {
-    let choices = [named.into_iter().collect(), seating.guests, seating.empty | seating.open];
-    choices.into_iter().find(|seats: &NodeSet| !seats.is_empty()).unwrap_or(NodeSet::from_iter(NodeId::ECUS))
 }
 
 fn list(cases: &[Case]) -> Result<()> {
@@ -153,7 +132,7 @@ fn play(
                     format!("{}{whose} {}", if told == 0 { "" } else { "\n" }, seat.title()),
                 )?;
             }
-            output::result(is_on_stderr, lines_of(&result))?;
+            output::result(is_on_stderr, result.lines())?;
             told += 1;
         }
         Ok(())

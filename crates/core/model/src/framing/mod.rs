@@ -1,58 +1,69 @@
-//! What acnet does round an FMU's plain ports, as round its own ECUs' logic: checking frames, timeouts, sending, sleep.
+//! What acnet does round the plain ports of the user's ECU, as round its own ECUs' logic: checking frames, timeouts,
+//! sending and sleep.
+
+mod source;
 
 use acnet_can::{Bus, Message};
 use acnet_control::Millis;
-use acnet_model::{Inbox, NodeId, Outbox, PIN_TIMEOUT, PinSchedule, SeatSpec, Wakefulness};
 use acnet_signals::{EcuLayout, Ignition, MessageSet};
 use acnet_vehicle::Vehicle;
 
-use crate::plan::{Plan, Quantity, Source};
+use crate::{Inbox, NodeId, Outbox, PIN_TIMEOUT, PinSchedule, SeatSpec, Wakefulness};
+pub use source::{Quantity, Source};
 
-pub(super) struct Framing {
-    pub(super) inbox: Inbox,
-    pub(super) outbox: Outbox,
-    pub(super) pins: PinSchedule,
+#[derive(Clone)]
+pub struct Framing {
+    pub inbox: Inbox,
+    pub outbox: Outbox,
+    pub pins: PinSchedule,
     /// The messages that the inbox keeps.
-    pub(super) reads: MessageSet,
+    pub reads: MessageSet,
     /// Those that this vehicle has. No other counts as lost.
     fitted: MessageSet,
     /// Until then no input changes. A frame with news brings it forward.
-    pub(super) inputs_hold_until: Millis,
+    pub inputs_hold_until: Millis,
     ecu: &'static EcuLayout,
     wakefulness: Wakefulness,
     powered_at: Millis,
     has_mailboxes: bool,
-    pub(super) is_awake: bool,
+    pub is_awake: bool,
 }
 
 impl Framing {
-    pub(super) fn new(plan: &Plan, vehicle: &Vehicle, now: Millis) -> Framing {
-        let (mut seat, mut outbox) = (SeatSpec::of(plan.seat, vehicle), Outbox::default());
-        seat.sends.iter().for_each(|message| outbox.silence(message, !plan.frames(message)));
-        seat.sends.retain(|message| plan.frames(message));
-        let ignition = (!seat.sends.is_empty() || !plan.inputs.is_empty()).then_some(plan.ecu.ignition.0);
-        let reads: MessageSet = plan.inputs.iter().map(|it| it.source.message).chain(ignition).collect();
+    /// For an ECU's seat. It keeps the messages of `reads`, and sends those of `sends` that the seat has.
+    pub fn new(
+        seat: NodeId,
+        vehicle: &Vehicle,
+        mut reads: MessageSet,
+        sends: MessageSet,
+        now: Millis,
+    ) -> Framing {
+        let ecu = seat.ecu().expect("the plant has no seat");
+        let (mut spec, mut outbox) = (SeatSpec::of(seat, vehicle), Outbox::default());
+        spec.sends.iter().for_each(|message| outbox.silence(message, !sends.contains(message)));
+        spec.sends.retain(|message| sends.contains(message));
+        reads.put(ecu.ignition.0, !spec.sends.is_empty() || !reads.is_empty());
         Framing {
             inbox: Inbox::new(&Vec::from_iter(reads.iter()), Millis::from_seconds(vehicle.network.timeout_s)),
             outbox,
-            pins: PinSchedule::new(&seat, now),
+            pins: PinSchedule::new(&spec, now),
             reads,
             fitted: NodeId::ALL.into_iter().flat_map(|node| SeatSpec::of(node, vehicle).sends).collect(),
             inputs_hold_until: now,
-            ecu: plan.ecu,
+            ecu,
             wakefulness: Wakefulness::asleep(vehicle),
             powered_at: now,
-            has_mailboxes: seat.sends_on(Bus::Vehicle).next().is_some(),
+            has_mailboxes: spec.sends_on(Bus::Vehicle).next().is_some(),
             is_awake: false,
         }
     }
 
-    pub(super) fn carries_ignition(&self, message: &Message) -> bool {
+    pub fn carries_ignition(&self, message: &Message) -> bool {
         message == self.ecu.ignition.0
     }
 
     #[inline]
-    pub(super) fn follow_ignition(&mut self, now: Millis) {
+    pub fn follow_ignition(&mut self, now: Millis) {
         let (message, signal) = self.ecu.ignition;
         let ignition = Ignition::from_raw(signal.raw(self.inbox.payload(now, message).unwrap_or_default()));
         if self.wakefulness.follow(now, ignition) {
@@ -63,7 +74,7 @@ impl Framing {
 
     /// A source's value, and the time until which only a frame with news can change it.
     #[inline]
-    pub(super) fn read(&self, now: Millis, Source { message, quantity }: Source) -> (f64, Millis) {
+    pub fn read(&self, now: Millis, Source { message, quantity }: Source) -> (f64, Millis) {
         let until = |moment| if now < moment { moment } else { Millis::NEVER };
         let expires = self.inbox.expires(message);
         match quantity {

@@ -1,0 +1,11 @@
+//! Small pieces of a result's text.
+
+/// Lines that go under a result's, each after a line break.
+pub fn below(text: &str) -> String {
+    text.lines().map(|line| format!("\n      {line}")).collect()
+}
+
+/// Such as "1 run" and "2 runs".
+pub fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

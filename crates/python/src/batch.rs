@@ -1,0 +1,215 @@
+//! The runs of some scenarios, or of a check. The package plays each, on threads of its own.
+
+use std::io;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use acnet_model::ValueId;
+use acnet_runner::{Format, check_outputs, write_html, write_junit};
+use acnet_scenario::{
+    Case, CaseResult, Check, Error, Outcome, Pulse, Results, Run, Scenario, Sinks, by_rule, require_a_run,
+    totals,
+};
+use acnet_shelf::BUILT_IN;
+use parking_lot::Mutex;
+use pyo3::prelude::*;
+
+use crate::car::SLICE;
+use crate::convert;
+use crate::ecu::Clock;
+use crate::failure::{Result, bad_input, without_gil};
+use crate::seats::{Given, Seats};
+use crate::trace::Trace;
+
+/// Plays a run to its end, unless Ctrl-C comes, or `check_in` raises. That is called after each [`SLICE`].
+pub(crate) fn play(
+    run: &Run,
+    seats: &Seats,
+    shown: &[ValueId],
+    sinks: Sinks<io::Sink>,
+    check_in: &Py<PyAny>,
+) -> Result<Outcome> {
+    let (started, mut slice_ends, mut interruption) = (Instant::now(), Instant::now() + SLICE, None);
+    let mut pulse = || {
+        if Instant::now() > slice_ends {
+            interruption = Python::attach(|py| py.check_signals().and_then(|()| check_in.call0(py))).err();
+            slice_ends = Instant::now() + SLICE;
+        }
+        interruption.as_ref().map_or(Ok(()), |_| Err(Error::Target("it was interrupted".to_owned())))
+    };
+    let mut sim = run.sim_showing(shown, |seat| seats.guest(seat, run.vehicle(), &Clock::default()));
+    let played = seats.attend(|| run.play(&mut sim, Sinks { pulse: Some(Pulse(&mut pulse)), ..sinks }));
+    interruption.map_or(Ok(()), Err)?;
+    let mut outcome = played?;
+    outcome.took = started.elapsed();
+    Ok(outcome)
+}
+
+#[pyclass(frozen, module = "acnet._native")]
+pub(crate) struct Batch {
+    /// Of a check.
+    cases: Vec<Case>,
+    runs: Vec<Run>,
+    outcomes: Mutex<Vec<Option<Outcome>>>,
+    reports: Vec<(PathBuf, Format)>,
+}
+
+/// Its verdict, its title, its remarks, the lines that the command prints, and when each expectation was missed.
+type PlainResult = (String, String, Vec<String>, String, Vec<f64>);
+
+fn missed_at_s(outcomes: &[Outcome]) -> Vec<f64> {
+    outcomes.iter().flat_map(Outcome::failures).map(|verdict| verdict.decided().seconds()).collect()
+}
+
+impl Batch {
+    /// No older report outlasts this.
+    fn new(
+        cases: Vec<Case>,
+        runs: Vec<Run>,
+        seats: &Seats,
+        [junit, html]: [Option<PathBuf>; 2],
+    ) -> Result<Batch> {
+        let named = [(junit, Format::Junit), (html, Format::Html)];
+        let reports: Vec<_> = named.into_iter().filter_map(|(path, format)| Some((path?, format))).collect();
+        let scenarios = runs.iter().flat_map(|run| run.scenario().inputs()).cloned();
+        let inputs: Vec<_> = scenarios.chain(seats.inputs()).collect();
+        check_outputs(reports.iter().map(|(path, format)| (&**path, *format)), &inputs)?;
+        let batch = Batch { cases, outcomes: Mutex::new(runs.iter().map(|_| None).collect()), runs, reports };
+        batch.write_reports(
+            &[],
+            Some("it is still running, or was stopped before it could write its report"),
+        )?;
+        Ok(batch)
+    }
+
+    fn write_reports(&self, outcomes: &[Outcome], unfinished: Option<&str>) -> Result<()> {
+        let results = Results { outcomes, cases: &self.cases, is_live: false, unfinished };
+        Ok(self.reports.iter().try_for_each(|(path, format)| match format {
+            Format::Junit => write_junit(path, results),
+            _ => write_html(path, results),
+        })?)
+    }
+}
+
+#[pymethods]
+impl Batch {
+    #[staticmethod]
+    fn of_scenarios(
+        py: Python,
+        names: Vec<PathBuf>,
+        vehicle: Option<&str>,
+        seed: u64,
+        seats: Given,
+        reports: [Option<PathBuf>; 2],
+    ) -> PyResult<Batch> {
+        without_gil(py, || {
+            let (seats, vehicle) = (Seats::of(seats)?, vehicle.map(convert::vehicle).transpose()?);
+            let runs = |scenario: &Scenario| scenario.runs(vehicle.as_ref(), seed, seats.seating);
+            let runs = Error::gather(BUILT_IN.find_each(&names)?.iter().map(runs))?.concat();
+            Batch::new(Vec::new(), runs, &seats, reports)
+        })
+    }
+
+    #[staticmethod]
+    fn of_check(
+        py: Python,
+        seat: Option<&str>,
+        names: Vec<PathBuf>,
+        vehicle: Option<&str>,
+        skip: Vec<String>,
+        seats: Given,
+        reports: [Option<PathBuf>; 2],
+    ) -> PyResult<Batch> {
+        without_gil(py, || {
+            let (seats, vehicle) = (Seats::of(seats)?, vehicle.map(convert::vehicle).transpose()?);
+            let (scenarios, check) = (
+                BUILT_IN.find_each(&names)?,
+                Check { vehicle: vehicle.as_ref(), skip: &skip, seating: seats.seating },
+            );
+            let others = if names.is_empty() || skip.is_empty() { Vec::new() } else { BUILT_IN.all()? };
+            check.check_skips(&[&scenarios[..], &others].concat())?;
+            let cases = check.plan(seat.map(str::parse).transpose()?, &scenarios)?;
+            require_a_run(&cases)?;
+            let runs = cases.iter().flat_map(|case| case.runs.clone()).collect();
+            Batch::new(cases, runs, &seats, reports)
+        })
+    }
+
+    /// Just the run at that place, with no report.
+    fn only(&self, place: usize) -> Result<Batch> {
+        let run = self
+            .runs
+            .get(place)
+            .ok_or_else(|| bad_input("the scenario has changed since it was collected"))?;
+        Batch::new(Vec::new(), vec![run.clone()], &Seats::default(), [None, None])
+    }
+
+    /// Each run's vehicle, its duration in milliseconds, and the values that it judges.
+    #[getter]
+    fn runs(&self) -> Vec<(&str, u64, Vec<&'static str>)> {
+        let judged = |run: &Run| run.scenario().reads().map(|(_, id)| id.name).collect();
+        self.runs
+            .iter()
+            .map(|run| (run.vehicle().source(), run.scenario().duration().0, judged(run)))
+            .collect()
+    }
+
+    fn play(
+        &self,
+        py: Python,
+        place: usize,
+        seats: Given,
+        trace: Option<&Trace>,
+        check_in: Py<PyAny>,
+    ) -> PyResult<()> {
+        without_gil(py, || {
+            let (run, mut samples) = (&self.runs[place], trace.map(|trace| trace.samples.lock()));
+            samples.iter().try_for_each(|samples| samples.check_room(run.scenario().duration()))?;
+            let has_html = self.reports.iter().any(|(_, format)| *format == Format::Html);
+            let plot_points = has_html.then(|| acnet_scenario::plot_points(self.runs.len()));
+            let sinks = Sinks { plot_points, trace: samples.as_deref_mut(), ..Sinks::default() };
+            let outcome = play(run, &Seats::of(seats)?, trace.map_or(&[], |it| &it.ids), sinks, &check_in)?;
+            self.outcomes.lock()[place] = Some(outcome);
+            Ok(())
+        })
+    }
+
+    /// Once all are played: writes the reports. Returns each case or run, each rule's verdict, and the totals.
+    #[allow(clippy::type_complexity, reason = "it is a tuple in Python")]
+    fn finish(&self, py: Python) -> PyResult<(Vec<PlainResult>, Vec<(String, String)>, String)> {
+        without_gil(py, || {
+            let outcomes: Vec<_> = self.outcomes.lock().iter_mut().map_while(Option::take).collect();
+            self.write_reports(&outcomes, None)?;
+            let of_run = |it: &Outcome| {
+                let lines = it.lines(&it.title());
+                (
+                    it.grade().word().to_lowercase(),
+                    it.title(),
+                    it.causes(),
+                    lines,
+                    missed_at_s(std::slice::from_ref(it)),
+                )
+            };
+            let of_case = |it: &CaseResult| {
+                (
+                    it.grade().word().to_lowercase(),
+                    it.title(),
+                    it.remarks(),
+                    it.lines(),
+                    missed_at_s(it.outcomes),
+                )
+            };
+            let cases: Vec<_> = CaseResult::all(&self.cases, &outcomes).collect();
+            let rules = by_rule(&cases)
+                .iter()
+                .map(|rule| (rule.name.to_owned(), rule.grade().word().to_lowercase()))
+                .collect();
+            let results = if cases.is_empty() {
+                outcomes.iter().map(of_run).collect()
+            } else {
+                cases.iter().map(of_case).collect()
+            };
+            Ok((results, rules, totals(&cases)))
+        })
+    }
+}

@@ -1,0 +1,123 @@
+//! The frames of one bus, kept for one of the user's tools.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::time::Duration;
+
+use acnet_can::{Bus, Frame};
+use acnet_model::Sent;
+use parking_lot::{Condvar, Mutex};
+use pyo3::prelude::*;
+
+use crate::convert::{PlainFrame, plain_frame};
+
+/// About an hour of the vehicle bus. Past it, the oldest are lost.
+const MOST_UNREAD: usize = 1_000_000;
+
+/// An ID, its mask, and whether it must be extended, as python-can has them.
+type Filter = (u32, u32, Option<bool>);
+
+#[pyclass(frozen, module = "acnet._native")]
+pub(crate) struct Listener(pub(crate) Arc<Inbox>);
+
+pub(crate) struct Inbox {
+    pub(crate) bus: Bus,
+    queue: Mutex<Queue>,
+    arrived: Condvar,
+}
+
+#[derive(Default)]
+struct Queue {
+    /// Each with whether the tool sent it itself.
+    unread: VecDeque<(Sent, bool)>,
+    /// The tool's own, until the bus shows them.
+    on_their_way: VecDeque<Frame>,
+    hears_itself: bool,
+    /// With none, it takes every frame.
+    filters: Vec<Filter>,
+    lost: u64,
+    is_closed: bool,
+}
+
+impl Inbox {
+    pub(crate) fn new(bus: Bus, hears_itself: bool) -> Arc<Inbox> {
+        let queue = Queue { hears_itself, ..Queue::default() }.into();
+        Arc::new(Inbox { bus, queue, arrived: Condvar::new() })
+    }
+
+    pub(crate) fn note_own(&self, frame: Frame) {
+        self.queue.lock().on_their_way.push_back(frame);
+    }
+
+    pub(crate) fn offer(&self, sent: &Sent) {
+        if sent.bus != self.bus {
+            return;
+        }
+        let (mut queue, id) = (self.queue.lock(), sent.frame.id());
+        let own_place = queue.on_their_way.iter().position(|own| sent.sender.is_none() && *own == sent.frame);
+        let is_own = own_place.and_then(|place| queue.on_their_way.remove(place)).is_some();
+        let passes = |&(wanted, mask, is_extended): &Filter| {
+            (wanted ^ id.raw()) & mask == 0 && is_extended.is_none_or(|it| it == id.is_extended())
+        };
+        if (is_own && !queue.hears_itself) || !(queue.filters.is_empty() || queue.filters.iter().any(passes))
+        {
+            return;
+        }
+        if queue.unread.len() == MOST_UNREAD {
+            queue.unread.pop_front();
+            queue.lost += 1;
+        }
+        queue.unread.push_back((*sent, is_own));
+        self.arrived.notify_all();
+    }
+
+    pub(crate) fn has_frames(&self) -> bool {
+        !self.queue.lock().unread.is_empty()
+    }
+
+    /// For frames that another thread brings.
+    pub(crate) fn wait(&self, longest: Duration) {
+        self.arrived.wait_while_for(&mut self.queue.lock(), |queue| queue.unread.is_empty(), longest);
+    }
+
+    pub(crate) fn is_closed(&self) -> bool {
+        self.queue.lock().is_closed
+    }
+
+    pub(crate) fn close(&self) {
+        *self.queue.lock() = Queue { is_closed: true, ..Queue::default() };
+    }
+}
+
+#[pymethods]
+impl Listener {
+    /// The oldest frame, and whether the tool sent it itself.
+    fn take(&self) -> Option<(PlainFrame, bool)> {
+        let (sent, is_own) = self.0.queue.lock().unread.pop_front()?;
+        Some((plain_frame(sent.at, sent.bus, &sent.frame), is_own))
+    }
+
+    #[getter]
+    fn has_frames(&self) -> bool {
+        self.0.has_frames()
+    }
+
+    /// How many frames found no room since the last call.
+    fn take_lost(&self) -> u64 {
+        std::mem::take(&mut self.0.queue.lock().lost)
+    }
+
+    fn set_filters(&self, filters: Vec<Filter>) {
+        self.0.queue.lock().filters = filters;
+    }
+
+    fn close(&self) {
+        self.0.close();
+    }
+}
+
+impl Drop for Listener {
+    fn drop(&mut self) {
+        self.0.close();
+    }
+}

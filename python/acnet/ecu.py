@@ -1,0 +1,211 @@
+"""Your own ECU in a seat: a Python class, a program or an FMU."""
+
+import bdb
+import copy
+import os
+import shlex
+import traceback
+import warnings
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+
+from . import _native, _programs
+from ._convert import Path, Time, Value, milliseconds, several
+from .errors import BadInput, Unsupported
+
+if TYPE_CHECKING:
+    import can
+
+
+class Inputs(Protocol):
+    def __getitem__(self, name: str, /) -> Value: ...
+
+
+class Outputs(Inputs, Protocol):
+    def __setitem__(self, name: str, value: float | str, /) -> None: ...
+
+
+class Ecu(ABC):
+    """Subclass it, and write `step`. It runs in the car's own thread, so the car's clock waits for it."""
+
+    period: Time = "10ms"
+    """The time between two steps."""
+
+    hears_all: bool = False
+    """Whether `on_message` gets every frame of both buses, or only those that are meant for the seat."""
+
+    # acnet sets these before `start`.
+    seat: str
+    vehicle: str
+    inputs: Inputs
+    """Any other node's signal, as last heard; `lost.MESSAGE`; and `age.MESSAGE` in seconds."""
+    outputs: Outputs
+    """The seat's signals. acnet sends each message that has been written, with its counter and CRC."""
+    _ports: _native.Ports
+
+    def start(self) -> None:  # noqa: B027
+        """At power-on, before the first step."""
+
+    @abstractmethod
+    def step(self) -> None:
+        """Once in each period, the first at power-on."""
+
+    def on_message(self, message: "can.Message") -> None:  # noqa: B027
+        """Before a step, for each frame that has come since the last. Its `channel` is the bus."""
+
+    def send(self, message: "can.Message") -> None:
+        """Sends a frame of your own making, now. Its `channel` is the bus, by default vcan0."""
+        from .can_bus import frame_of
+
+        self._ports.send(str(message.channel or "vcan0"), *frame_of(message))
+
+    @property
+    def time_s(self) -> float:
+        """The car's time at this step."""
+        return self._ports.time_ms / 1000
+
+
+@dataclass(frozen=True)
+class Program:
+    """A command or an FMU, as for `--ecu`, and the real time that a turn may take: None for a debugger."""
+
+    command: Path | Sequence[Path]
+    turn_limit: Time | None = "5s"
+
+    def line(self) -> str:
+        if isinstance(self.command, os.PathLike):
+            return shlex.quote(os.path.abspath(self.command))
+        return self.command if isinstance(self.command, str) else shlex.join(several(self.command))
+
+
+Occupant: TypeAlias = Callable[[], Ecu] | Ecu | Program | Path | Sequence[Path] | None
+"""A class or an instance of `Ecu`; a command or an FMU's path; or None for an empty seat."""
+
+Ecus: TypeAlias = Mapping[str, Occupant]
+
+
+def as_program(seat: str, occupant: object) -> Program:
+    if isinstance(occupant, Program):
+        return occupant
+    if isinstance(occupant, str | os.PathLike | list | tuple):
+        return Program(occupant)
+    raise TypeError(f"the seat {seat} takes an acnet.Ecu, a command, an FMU or None, not {occupant!r}")
+
+
+def is_python(occupant: object) -> bool:
+    return isinstance(occupant, Ecu) or callable(occupant)
+
+
+def copied(ecu: Ecu, memo: dict[int, Any] | None = None) -> Ecu:
+    try:
+        return copy.deepcopy(ecu, memo)
+    except (TypeError, copy.Error) as cause:
+        raise Unsupported(f"the ECU {type(ecu).__name__} cannot be copied: {cause}") from cause
+
+
+class Seat:
+    """One car's Python ECU. The native module calls `power_on`, `take_turn` and `fail`."""
+
+    ecu: Ecu
+
+    def __init__(self, ports: _native.Ports, make: Callable[[], Ecu], first: Ecu | None = None) -> None:
+        self.ports, self._make, self._first = ports, make, first
+        self.error: BaseException | None = None
+
+    def power_on(self, vehicle: str) -> tuple[int, bool, bool]:
+        """Returns the period in milliseconds, whether the ECU takes frames, and whether all of them."""
+        ecu, self._first = self._make() if self._first is None else self._first, None
+        if not isinstance(ecu, Ecu):
+            raise TypeError(f"the seat {self.ports.seat} takes an acnet.Ecu, not {ecu!r}")
+        if getattr(ecu, "_ports", self.ports) is not self.ports:
+            raise BadInput(f"this {type(ecu).__name__} has a seat already; pass its class, or a new one")
+        self.ecu = ecu
+        ecu.seat, ecu.vehicle = self.ports.seat, vehicle
+        ecu._ports = ecu.inputs = ecu.outputs = self.ports
+        ecu.start()
+        if not (period_ms := milliseconds(ecu.period)):
+            raise BadInput("an ECU's period must be 1ms or more")
+        return period_ms, type(ecu).on_message is not Ecu.on_message, bool(ecu.hears_all)
+
+    def take_turn(self, frames: "list[_native._Frame]") -> None:
+        if frames:
+            from .can_bus import message_of
+
+            for frame in frames:
+                self.ecu.on_message(message_of(frame))
+        self.ecu.step()
+
+    def fail(self, error: BaseException) -> str:
+        """Keeps the exception, and tells it for a report."""
+        self.error = error
+        below_acnet = error.__traceback__ and error.__traceback__.tb_next
+        lines = traceback.format_exception(type(error), error, below_acnet)
+        return f"it raised {type(error).__name__}: {error}\n{''.join(lines) if below_acnet else ''}"
+
+    def wants_to_stop(self) -> bool:
+        """Ctrl-C and a debugger's `quit` are the user's wish, and no fault of the ECU's."""
+        return isinstance(self.error, KeyboardInterrupt | bdb.BdbQuit)
+
+    def copy(self) -> "Seat":
+        twin = Seat(self.ports.copy(), self._make)
+        twin.ecu = copied(self.ecu, {id(self.ports): twin.ports})
+        return twin
+
+
+def copier(ecu: Ecu) -> Callable[[], Ecu]:
+    """Makes copies of an instance as it is now. That it cannot be copied matters only once one is needed."""
+    try:
+        pristine = copied(ecu)
+    except Unsupported as error:
+        cause = f"{error}; pass its class, so that it can start anew"
+
+        def refuse() -> Ecu:
+            raise Unsupported(cause)
+
+        return refuse
+    return lambda: copied(pristine)
+
+
+class Seating:
+    """What a user has named for the seats, checked once. Each car or run takes its own `Seat`s from it."""
+
+    def __init__(self, ecus: Ecus | None) -> None:
+        self._makers: dict[str, Callable[[], Ecu]] = {}
+        self._instances: dict[str, Ecu] = {}
+        self._others: list[tuple[str, _native.Program | None]] = []
+        for seat, occupant in dict(ecus or {}).items():
+            if isinstance(occupant, Ecu):
+                self._instances[seat], self._makers[seat] = occupant, copier(occupant)
+            elif callable(occupant):
+                self._makers[seat] = occupant
+            else:
+                self._others.append(
+                    (seat, None if occupant is None else find(seat, as_program(seat, occupant)))
+                )
+        self.has_python = bool(self._makers)
+
+    def new_seats(self, *, uses_instances: bool = False) -> list[Seat]:
+        firsts = self._instances if uses_instances else {}
+        return [Seat(_native.Ports(seat), make, firsts.get(seat)) for seat, make in self._makers.items()]
+
+    def given(self, seats: list[Seat]) -> "_native._Seats":
+        return [*self._others, *((seat.ports.seat, (seat.ports, seat)) for seat in seats)]
+
+    def play(self, play: "Callable[[_native._Seats], Any]") -> Any:
+        """Does one run of a scenario, in which an ECU's exception only fails that run."""
+        seats = self.new_seats()
+        played = play(self.given(seats))
+        for seat in seats:
+            if seat.error is not None and seat.wants_to_stop():
+                raise seat.error
+        return played
+
+
+def find(seat: str, program: Program) -> _native.Program:
+    limit_ms = None if program.turn_limit is None else milliseconds(program.turn_limit)
+    found = _native.Program(seat, program.line(), limit_ms, _programs.folder())
+    for warning in found.warnings:
+        warnings.warn(warning, stacklevel=4)
+    return found
