@@ -76,25 +76,26 @@ class Trace:
         """Draws those values, or all, with a panel for each unit, flag or name. It needs matplotlib."""
         from matplotlib import pyplot
 
-        panels: dict[tuple[bool, str], list[str]] = {}
+        panels: dict[tuple[str, str], list[str]] = {}
         for name in Trace(names, 1).names if names else self.names:
-            is_number = self._native.column(name)[0] == "number"
-            panels.setdefault((is_number, is_number and self.units[name] or name), []).append(name)
-        heights = [2.2 if is_number else 0.9 for is_number, _ in panels]
+            kind: str = self._native.column(name)[0]
+            panels.setdefault((kind, self.units[name] or name), []).append(name)
+        inches = [2.2 if kind == "number" else 0.9 for kind, _ in panels]
         size: dict[str, Any] = {
-            "figsize": (9, 0.5 + sum(heights)),
-            "height_ratios": heights,
+            "figsize": (9, 0.5 + sum(inches)),
+            "height_ratios": inches,
             "layout": "constrained",
         }
         axes = list(pyplot.subplots(len(panels), sharex=True, squeeze=False, **size)[1][:, 0])
-        for panel, ((is_number, _), members) in zip(axes, panels.items(), strict=True):
+        for panel, ((kind, _), members) in zip(axes, panels.items(), strict=True):
             for name in members:
-                if is_number:
-                    panel.plot(self.time_s, self[name], label=name)
-                else:
-                    panel.step(self.time_s, [cell(it) for it in self._values(name)], where="post", label=name)
+                heights = [cell(it) for it in self._values(name)] if kind == "text" else self[name]
+                style = "default" if kind == "number" else "steps-post"
+                panel.plot(self.time_s, heights, drawstyle=style, label=name)
+            if kind == "flag":
+                panel.set_yticks([0, 1], ["false", "true"])
             panel.set_ylabel(self.units[members[0]])
-            panel.margins(y=0.05 if is_number else 0.2)
+            panel.margins(y=0.05 if kind == "number" else 0.2)
             panel.grid(alpha=0.3)
             panel.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
         axes[-1].set_xlabel("time (s)")

@@ -11,7 +11,7 @@ use pyo3::prelude::*;
 
 use crate::convert::{PlainFrame, plain_frame};
 
-/// About an hour of the vehicle bus. Past it, the oldest are lost.
+/// Nearly an hour of the vehicle bus. Past it, the oldest are lost.
 const MOST_UNREAD: usize = 1_000_000;
 
 /// An ID, its mask, and whether it must be extended, as python-can has them.

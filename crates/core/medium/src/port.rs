@@ -4,6 +4,7 @@ use acnet_can::{Bus, Message};
 use acnet_control::Millis;
 use acnet_model::fault::{Effect, NetworkEffect};
 use acnet_model::{Outbox, Outgoing};
+use acnet_signals::MessageSet;
 
 use crate::line::Line;
 
@@ -13,6 +14,8 @@ pub(crate) struct Port {
     is_bus_off: bool,
     /// The revision of the mailboxes that the node gave at the last poll, if it gave them.
     revision: Option<u64>,
+    /// The messages that those left out.
+    silenced: MessageSet,
     pub(crate) may_rest: bool,
     deadline: Millis,
 }
@@ -20,7 +23,14 @@ pub(crate) struct Port {
 impl Port {
     pub(crate) fn new(messages: impl Iterator<Item = &'static Message>, now: Millis) -> Port {
         let lines = messages.map(|message| Line::new(message, now)).collect();
-        Port { lines, is_bus_off: false, revision: None, may_rest: false, deadline: Millis::NEVER }
+        Port {
+            lines,
+            is_bus_off: false,
+            revision: None,
+            silenced: MessageSet::default(),
+            may_rest: false,
+            deadline: Millis::NEVER,
+        }
     }
 
     pub(crate) fn reset(&mut self, now: Millis) {
@@ -78,9 +88,20 @@ impl Port {
         }
     }
 
+    /// A message that is no longer left out starts now.
+    #[cold]
+    fn follow_silence(&mut self, now: Millis, silenced: MessageSet) {
+        let begun = std::mem::replace(&mut self.silenced, silenced) - silenced;
+        self.lines.iter_mut().filter(|line| begun.contains(line.message)).for_each(|line| line.wake(now));
+        self.deadline = now;
+    }
+
     /// Sends what is due: from the mailboxes, and what the faults add or have held back.
     #[inline]
     pub(crate) fn poll(&mut self, now: Millis, mailboxes: Option<&Outbox>, out: &mut Vec<Outgoing>) {
+        if let Some(silenced) = mailboxes.map(Outbox::silenced).filter(|&it| it != self.silenced) {
+            self.follow_silence(now, silenced);
+        }
         let revision = mailboxes.map(Outbox::revision);
         let before = std::mem::replace(&mut self.revision, revision);
         match (before, revision) {
@@ -91,7 +112,7 @@ impl Port {
         }
         let mut deadline = Millis::NEVER;
         for line in &mut self.lines {
-            deadline = deadline.min(match mailboxes.filter(|it| !it.is_silenced(line.message)) {
+            deadline = deadline.min(match mailboxes.filter(|it| !it.silenced().contains(line.message)) {
                 Some(mailboxes) => line.poll_mailbox(now, mailboxes, self.may_rest, out),
                 None => line.poll_passed(now, out),
             });

@@ -61,13 +61,12 @@ impl Outbox {
 
     /// Stops or resumes a message, as a broken link would. The node may still send such a frame itself.
     pub fn silence(&mut self, message: &'static Message, is_silent: bool) {
-        self.revision += u64::from(message.bus == Bus::Vehicle && is_silent != self.is_silenced(message));
         self.silenced.put(message, is_silent);
     }
 
     #[inline]
-    pub fn is_silenced(&self, message: &'static Message) -> bool {
-        self.silenced.contains(message)
+    pub fn silenced(&self) -> MessageSet {
+        self.silenced
     }
 
     /// It changes when a message of the vehicle bus does.
