@@ -2,29 +2,26 @@
 
 Writes docs/plant-chart.svg and the table of bands in docs/plant.md. With --check it writes
 nothing, and fails if either is stale. It fails too if the model misses a band that it should meet.
-It runs the release build, or the one in ACNET_BIN_DIR.
+It needs the Python package, which scripts/develop installs.
 """
 
 import argparse
-import csv
 import json
-import os
 import re
-import subprocess
 import sys
-import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import acnet
+
 ROOT = Path(__file__).resolve().parent.parent
-ACNET = Path(os.environ.get("ACNET_BIN_DIR", ROOT / "target/release")) / "acnet"
 AMBIENTS_C = [20 + 2.5 * step for step in range(9)]
 PANEL_WIDTH, PANEL_HEIGHT, LEFT, TOP, GAP = 200, 200, 48, 62, 52
 ROW_HEIGHT = TOP + PANEL_HEIGHT + 48
 INK, GRID, BAND, MODEL = "#24292f", "#d8dee4", "#f0b35b", "#0b5cad"
 
-Readings = dict[tuple[float, float], dict[str, str]]
+Readings = dict[tuple[float, float], dict[str, acnet.Value]]
 Bands = dict[int, tuple[float, float]]
 
 
@@ -86,15 +83,11 @@ CHARTS = list(read_charts())
 
 
 def measure(vehicle: str) -> Readings:
-    with tempfile.TemporaryDirectory() as folder:
-        table = Path(folder) / "sweep.csv"
-        ambients = ",".join(map(str, AMBIENTS_C))
-        axes = [f"vehicle={vehicle}", f"env.ambient_c={ambients}", "env.humidity_pct=55,60,65"]
-        scenario = ROOT / "scenarios/plant/performance-test.toml"
-        command = [str(ACNET), "sweep", str(scenario), f"--csv={table}", *(f"--vary={axis}" for axis in axes)]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-        rows = csv.DictReader(table.read_text(encoding="utf-8").splitlines())
-        return {(float(row["env.ambient_c"]), float(row["env.humidity_pct"])): row for row in rows}
+    grid = {"env.ambient_c": AMBIENTS_C, "env.humidity_pct": [55.0, 60, 65]}
+    rows = acnet.sweep(ROOT / "scenarios/plant/performance-test.toml", grid, vehicle=vehicle)
+    if failures := [row["failure"] for row in rows if row["verdict"] == "fail"]:
+        sys.exit("\n".join(failures))
+    return {(row["env.ambient_c"], row["env.humidity_pct"]): row for row in rows}
 
 
 def text(x: float, y: float, words: object, anchor: str = "middle") -> str:

@@ -4,11 +4,11 @@ import json
 import sys
 import tomllib
 
-from rig import BIN_DIR, ROOT
+from rig import ROOT
 
 
 def test_the_bands_are_met_and_the_docs_show_it(rig):
-    rig.run("env", f"ACNET_BIN_DIR={BIN_DIR}", sys.executable, ROOT / "scripts/plot-chart.py", "--check")
+    rig.run(sys.executable, ROOT / "scripts/plot-chart.py", "--check")
 
 
 def test_the_scenarios_expect_the_bands_that_the_dashboard_draws():
