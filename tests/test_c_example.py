@@ -4,6 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
+import acnet
 import pytest
 from c_programs import IPDM_SOURCE, make_ipdm
 from junitparser import JUnitXml
@@ -43,19 +44,12 @@ BUGS = {
 }
 
 
-def check(rig, ecu, *options, status=0):
-    """What `acnet check ipdm` says, and the rules of the cases that fail."""
+def assert_passes_with_no_warning(rig, ecu, *options):
     junit = rig.folder / "check.xml"
-    done = rig.acnet("check", "ipdm", "--ecu", f"ipdm={ecu}", "--junit", junit, *options, status=status)
+    said = rig.acnet("check", "ipdm", "--ecu", f"ipdm={ecu}", "--junit", junit, *options).stdout
     cases = [case for suite in JUnitXml.fromfile(junit) for case in suite]
     assert any(case.is_passed for case in cases)
-    failed = [case for case in cases if not case.is_passed and not case.is_skipped]
-    return done.stdout, {rule.strip(",") for case in failed for rule in case.name.split(":")[0].split()}
-
-
-def assert_passes_with_no_warning(rig, ecu, *options):
-    said, failed = check(rig, ecu, *options)
-    assert failed == set()
+    assert [case.name for case in cases if not case.is_passed and not case.is_skipped] == []
     assert "warn" not in said.lower()
 
 
@@ -103,11 +97,12 @@ def test_the_docs_lead_from_a_red_check_to_a_green_one_and_through_gdb_word_for_
 
 
 @pytest.mark.parametrize(("rule", "file", "old", "new"), BUGS.values(), ids=BUGS)
-def test_a_bug_fails_under_its_rule(rig, rule, file, old, new):
-    source = shutil.copytree(IPDM_SOURCE, rig.folder / "source", ignore=shutil.ignore_patterns("build"))
+def test_a_bug_fails_under_its_rule(tmp_path, rule, file, old, new):
+    source = shutil.copytree(IPDM_SOURCE, tmp_path / "source", ignore=shutil.ignore_patterns("build"))
     edit(source / file, old, new)
-    program = rig.folder / "ipdm"
+    program = tmp_path / "ipdm"
     # Without -Werror, since an edit may leave something unused.
-    make_ipdm(rig.folder, "CFLAGS=-std=c11", str(program), source=source)
-    _, failed = check(rig, program, "--vehicle", "reference", status=1)
-    assert rule in failed
+    make_ipdm(tmp_path, "CFLAGS=-std=c11", str(program), source=source)
+    report = acnet.check("ipdm", program, vehicle="reference")
+    assert any(result.verdict == "pass" for result in report)
+    assert report.rules[rule] == "fail"
