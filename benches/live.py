@@ -1,6 +1,6 @@
 """The network as real processes: timing, latency, CPU, memory and start-up, each beside its target.
 
-It runs the programs in ACNET_BIN_DIR on the hub, for about two minutes. Use a release build and an idle
+It runs the installed package's programs on the hub, for about two minutes. Use a release build and an idle
 machine. The exit status is 1 if a target is missed.
 """
 
@@ -17,10 +17,11 @@ from pathlib import Path
 import can
 import cantools
 import psutil
+from acnet import ECUS, Network
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 from bench_table import Row, report  # noqa: E402
-from rig import ECUS, PATIENCE_S, ROOT, Rig, wait_for  # noqa: E402
+from rig import PATIENCE_S, ROOT, SOON, Rig, codes, wait_for  # noqa: E402
 
 PERIOD_S = 0.01
 ENGINE_DATA_ID = 0x180
@@ -35,9 +36,10 @@ def p99(samples: list[float]) -> float:
     return statistics.quantiles(samples, n=100, method="inclusive")[98]
 
 
-def cooling(rig: Rig, *args: str) -> psutil.Process:
-    up = rig.up(*args)
-    rig.expect("plant.clutch", True)
+def cooling(rig: Rig) -> psutil.Process:
+    up = rig.up()
+    with rig.connect() as network:
+        network.expect("plant.clutch == true", within=SOON)
     return psutil.Process(up.pid)
 
 
@@ -167,14 +169,14 @@ def under_exec() -> Iterator[Row]:
 
 
 def ten_times() -> Iterator[Row]:
-    with Rig() as rig:
-        cooling(rig, "--speed", "10")
-        before_s, started_at = rig.time_s(), time.monotonic()
+    with Network(speed=10) as network:
+        network.expect("plant.clutch == true", within=SOON)
+        before_s, started_at = network.time_s, time.monotonic()
         time.sleep(SPAN_S)
-        speed = (rig.time_s() - before_s) / (time.monotonic() - started_at)
-        codes = rig.codes()
-    measured = f"{speed:.2f}, {codes or 'no codes'}"
-    yield Row("speed reached with --speed 10", measured, "9.9, no codes", speed >= 9.9 and not codes)
+        speed = (network.time_s - before_s) / (time.monotonic() - started_at)
+        stored = codes(network)
+    measured = f"{speed:.2f}, {stored or 'no codes'}"
+    yield Row("speed reached with --speed 10", measured, "9.9, no codes", speed >= 9.9 and not stored)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """The user's ECU in virtual time: the C example as a program and as FMUs, each beside its target.
 
-It runs the `acnet` in ACNET_BIN_DIR, for about two minutes. Use a release build and an idle Linux machine
+It runs the installed package's `acnet`, for about two minutes. Use a release build and an idle Linux machine
 with two cores or more. Figures are medians, and include the start of the processes. The exit status is 1 if
 a target is missed.
 """

@@ -1,6 +1,6 @@
 """Whether live verdicts and codes can be trusted on a loaded machine: six busy loops run beside the network.
 
-It runs the programs in ACNET_BIN_DIR on the hub, for about twenty minutes. The exit status is 1 if a
+It runs the installed package's programs on the hub, for about twenty minutes. The exit status is 1 if a
 target is missed.
 """
 
@@ -14,7 +14,7 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tests"))
 from bench_table import Row, report  # noqa: E402
-from rig import ROOT, Rig  # noqa: E402
+from rig import ROOT, Rig, codes  # noqa: E402
 
 BUSY_LOOPS = 6
 COOL = '{ at = "0s", set = { env.ambient_c = 35, driver.ignition = "run", panel.fan = 7, panel.ac = true } }'
@@ -106,10 +106,11 @@ def good_stand_in() -> Iterator[Row]:
 
 def full_speed() -> Iterator[Row]:
     with loaded(100) as rig:
-        before_s, started_at = rig.time_s(), time.monotonic()
+        network = rig.connect()
+        before_s, started_at = network.time_s, time.monotonic()
         time.sleep(40)
-        speed, codes = (rig.time_s() - before_s) / (time.monotonic() - started_at), rig.codes()
-    yield Row("--speed 100 for 40 s", f"{codes or 'no codes'}, at {speed:.0f}", "no codes", not codes)
+        speed, stored = (network.time_s - before_s) / (time.monotonic() - started_at), codes(network)
+    yield Row("--speed 100 for 40 s", f"{stored or 'no codes'}, at {speed:.0f}", "no codes", not stored)
 
 
 if __name__ == "__main__":

@@ -1,8 +1,8 @@
 """Virtual time: speed, use of a second core, and growth with simulated time, each beside its target.
 
-It runs the `acnet` in ACNET_BIN_DIR, for about three minutes, and the first time it builds the last release.
-Use a release build and an idle Linux machine with two cores or more. Figures are medians, and include the
-start of the process. The exit status is 1 if a target is missed.
+It runs the installed package's `acnet`, for about three minutes, and the first time it builds the last
+release. Use a release build and an idle Linux machine with two cores or more. Figures are medians, and
+include the start of the process. The exit status is 1 if a target is missed.
 """
 
 import os

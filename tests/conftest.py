@@ -1,16 +1,17 @@
-"""Fixtures for the tests that run real processes. Their methods are in rig.py."""
+"""Fixtures beside the package's own `car` and `network`. Their methods are in rig.py."""
 
 import shutil
 import signal
 
 import pytest
+from acnet.pytest_plugin import options_for
 from selenium import webdriver
 
 pytest.register_assert_rewrite("rig")
 
 from c_programs import make_ipdm  # noqa: E402
 from page import Page  # noqa: E402
-from rig import BRISK, Rig  # noqa: E402
+from rig import BRISK, ON_KERNEL, SOON, Rig, delete_links  # noqa: E402
 
 # Under `nohup` or `&` these start out ignored. A child inherits that, but not a handler.
 for stop in (signal.SIGHUP, signal.SIGINT):
@@ -19,24 +20,32 @@ for stop in (signal.SIGHUP, signal.SIGINT):
 
 
 @pytest.fixture
-def rig():
-    """Ports of its own, with nothing running yet. A test that fails shows what every process said."""
-    with Rig() as rig:
+def acnet_options():
+    return {"speed": float(BRISK), "bus": "socketcan" if ON_KERNEL else None}
+
+
+@pytest.fixture
+def network(network, acnet_options, request):
+    """The package's, with the compressor running unless the test has changed who sits where."""
+    request.addfinalizer(lambda: delete_links(network.port_offset))
+    request.addfinalizer(network.close)
+    if not options_for(request, acnet_options, {"ecus"}):
+        network.expect("plant.clutch == true", within=SOON)
+    return network
+
+
+@pytest.fixture
+def rig(request):
+    """It aims at the test's `network`, if there is one. A test that fails shows what every process said."""
+    offset = request.getfixturevalue("network").port_offset if "network" in request.fixturenames else None
+    with Rig(offset) as rig:
         yield rig
         rig.print_outputs()
 
 
 @pytest.fixture
-def network(rig):
-    """`acnet up`, faster than real time, with the compressor running."""
-    rig.up("--speed", BRISK)
-    rig.expect("plant.clutch", True)
-    return rig
-
-
-@pytest.fixture
-def acnet(rig, tmp_path, monkeypatch):
-    """Runs in an empty folder, far from the checkout."""
+def command(rig, tmp_path, monkeypatch):
+    """Runs `acnet` in an empty folder, far from the checkout."""
     monkeypatch.chdir(tmp_path)
     return lambda line, status=0: rig.acnet(*line.split(), status=status)
 

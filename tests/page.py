@@ -12,8 +12,9 @@ class Page:
     def __init__(self, browser):
         self.browser = browser
 
-    def open(self, rig):
-        self.browser.get(f"http://localhost:{rig.port('dashboard')}/")
+    def open(self, network):
+        """It takes a rig as well."""
+        self.browser.get(f"http://localhost:{network.port('dashboard')}/")
         # The first state fills the cards, and moves them under a pointer that has just been aimed.
         self.expect("#connection", "Live|No car")
 

@@ -1,13 +1,9 @@
-"""A network of real processes on ports of its own, with the outside clients that tests and benchmarks use."""
+"""What the package does not give tests and benchmarks: single processes, and outside clients."""
 
-import fcntl
 import json
 import os
-import random
-import re
 import shutil
 import signal
-import socket
 import subprocess
 import tempfile
 import time
@@ -19,7 +15,8 @@ from typing import Any, Self, TypeVar
 import can
 import grpc
 import psutil
-from acnet import _programs
+from acnet import ECUS, BaseCar, LiveCar, _programs, connect
+from acnet.live import NODES, PORTS, FreePorts, is_free
 from google.protobuf import json_format, message_factory
 from google.protobuf.descriptor_pool import DescriptorPool
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
@@ -33,10 +30,8 @@ ON_KERNEL = os.environ.get("ACNET_TEST_BUS") == "socketcan"
 PATIENCE_S = 180 if ON_KERNEL else 30
 # Stories that span many simulated seconds run this fast. At 4, a node may be held up for half a second.
 BRISK = "1" if ON_KERNEL else "4"
-
-ECUS = tuple(re.findall(r"^BU_: (.*) tester$", (ROOT / "dbc" / "vcan0.dbc").read_text(), re.M)[0].split())
-NODES = ("plant", *ECUS)
-PORTS = {"dashboard": 8080, "bus": 29536} | {node: 17050 + place for place, node in enumerate(NODES)}
+# Simulated seconds, for an expectation that sets no bound of its own.
+SOON = PATIENCE_S * int(BRISK)
 
 T = TypeVar("T")
 
@@ -50,14 +45,15 @@ def wait_for(condition: Callable[[], T], what: str | Callable[[], str], timeout_
     return result
 
 
-def is_free(port: int) -> bool:
-    with socket.socket() as probe:
-        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        try:
-            probe.bind(("127.0.0.1", port))
-        except OSError:
-            return False
-    return True
+def codes(car: BaseCar, ecus: Iterable[str] = ECUS) -> dict[str, list[str]]:
+    """The stored codes of those ECUs that have any."""
+    return {ecu: stored for ecu in ecus if (stored := car[f"{ecu}.dtcs"])}
+
+
+def delete_links(offset: int) -> None:
+    """The kernel's links outlast the network that made them."""
+    for number in (offset, offset + 1) if ON_KERNEL else ():
+        subprocess.run(["ip", "link", "delete", f"vcan{number}"], capture_output=True)
 
 
 def is_gone(process: psutil.Process) -> bool:
@@ -84,14 +80,14 @@ class Process(subprocess.Popen[bytes]):
 
 
 class Rig:
-    """Nothing runs at first. Leaving it ends whatever was started."""
+    """It aims at the network of that port offset, or else at free ports. Leaving it ends what it started."""
 
-    def __init__(self) -> None:
+    def __init__(self, offset: int | None = None) -> None:
         self._cleanup = ExitStack()
         # These are closed first: python-can spins once its server has gone.
         self._clients = ExitStack()
         self.folder = Path(self._cleanup.enter_context(tempfile.TemporaryDirectory(prefix="acnet-")))
-        self.offset = self._claim_offset()
+        self.offset = self._claim_offset() if offset is None else offset
         self.processes: list[Process] = []
         self._channels: dict[str, grpc.Channel] = {}
         self._pool: DescriptorPool | None = None
@@ -102,17 +98,10 @@ class Rig:
         }
 
     def _claim_offset(self) -> int:
-        """Ports below the ephemeral range. The lock keeps them while their processes are down."""
-        for offset in random.sample(range(1000, 3230, 10), 100):
-            lock = os.open(Path(tempfile.gettempdir()) / f"acnet-ports-{offset}", os.O_CREAT | os.O_RDONLY)
-            self._cleanup.callback(os.close, lock)
-            try:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            except BlockingIOError:
-                continue
-            if all(is_free(port + offset) for port in PORTS.values()):
-                return offset
-        raise RuntimeError("there are no free ports")
+        ports = FreePorts()
+        self._cleanup.callback(ports.close)
+        self._cleanup.callback(delete_links, ports.offset)
+        return ports.offset
 
     def __enter__(self) -> Self:
         return self
@@ -124,8 +113,6 @@ class Rig:
             process.send_signal(signal.SIGCONT)
         for process in self.processes:
             process.wait(PATIENCE_S)
-        for bus in ("vcan0", "vcan1") if ON_KERNEL else ():
-            subprocess.run(["ip", "link", "delete", self.link(bus)], capture_output=True)
         self._cleanup.close()
 
     def port(self, name: str) -> int:
@@ -169,6 +156,10 @@ class Rig:
 
     def wait_until_ready(self) -> None:
         self.acnet("wait", "--timeout", f"{PATIENCE_S}s")
+
+    def connect(self) -> LiveCar:
+        """The package's view of a network that was started by other means than `acnet.Network`."""
+        return self._clients.enter_context(connect(port_offset=self.offset, bus=self.env.get("ACNET_BUS")))
 
     def run(self, *command: str | Path, status: int | None = 0) -> subprocess.CompletedProcess[str]:
         """Runs any program to its end, and checks its exit status unless that is None."""
@@ -222,30 +213,6 @@ class Rig:
             answer, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
         )
 
-    def get(self, name: str) -> Any:
-        group = name.split(".")[0]
-        owner = group if group in ECUS else "plant"
-        return self.call(owner, "Control/GetState", names=[name], values_only=True)["values"][name]
-
-    def expect(self, name: str, wanted: object, timeout_s: float = PATIENCE_S) -> None:
-        """Waits until a value equals `wanted`, or until that function of it is true."""
-        holds: Callable[[Any], object] = wanted if callable(wanted) else lambda value: value == wanted
-        wait_for(lambda: holds(self.get(name)), lambda: f"{name}, which is {self.get(name)}", timeout_s)
-
-    def time_s(self, node: str = "plant") -> float:
-        return float(self.rpc(node, "Control/GetState")(values_only=True).time_s)
-
-    def let_pass(self, simulated_s: float, node: str = "plant") -> None:
-        """For showing that something does not happen."""
-        end = self.time_s(node) + simulated_s
-        wait_for(
-            lambda: self.time_s(node) >= end, f"{simulated_s} simulated seconds", PATIENCE_S + simulated_s
-        )
-
-    def codes(self, ecus: Iterable[str] = ECUS) -> dict[str, list[str]]:
-        """The stored codes of those ECUs that have any."""
-        return {ecu: codes for ecu in ecus if (codes := self.get(f"{ecu}.dtcs"))}
-
     def pid(self, node: str) -> int:
         return int(self.call(node, "Control/GetState", values_only=True)["pid"])
 
@@ -255,7 +222,7 @@ class Rig:
         wait_for(lambda: is_free(self.port(node)), f"{node} to die")
 
     def can_bus(self, bus: str = "vcan0") -> can.BusABC:
-        """python-can, on the kernel's link or through the hub."""
+        """python-can's own interface to the kernel's link or to the hub, which owes nothing to acnet."""
         if ON_KERNEL:
             return self._clients.enter_context(can.Bus(interface="socketcan", channel=self.link(bus)))
         opened = can.Bus(interface="socketcand", channel=bus, host="127.0.0.1", port=self.port("bus"))

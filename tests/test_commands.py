@@ -5,7 +5,8 @@ import re
 import subprocess
 
 import pytest
-from rig import BIN_DIR, BRISK, ECUS, PATIENCE_S, wait_for
+from acnet import ECUS
+from rig import BIN_DIR, BRISK, PATIENCE_S, SOON, wait_for
 
 
 @pytest.mark.parametrize(
@@ -47,36 +48,36 @@ def test_bad_input_is_status_2_with_or_without_a_network(rig, command, message):
     assert message in rig.acnet(*command.split(), status=2).stderr
 
 
-def test_values_are_set_forced_released_and_watched(network):
-    watch = network.start("get", "--watch", "--json", "driver.ignition", "plant.engine_rpm")
+def test_values_are_set_forced_released_and_watched(network, rig):
+    watch = rig.start("get", "--watch", "--json", "driver.ignition", "plant.engine_rpm")
     watch.wait_for_output("run")
-    network.acnet("force", "plant.engine_rpm=1600")
+    rig.acnet("force", "plant.engine_rpm=1600")
     watch.wait_for_output('"plant.engine_rpm":1600')
     assert re.fullmatch(
-        r"plant.engine_rpm  1600(\.0)? rpm \(forced\)\n", network.acnet("get", "plant.engine_rpm").stdout
+        r"plant.engine_rpm  1600(\.0)? rpm \(forced\)\n", rig.acnet("get", "plant.engine_rpm").stdout
     )
-    network.acnet("release", "plant.engine_rpm")
-    network.acnet("set", "Driver.Ignition=OFF", "env.ambient_c=-5")
+    rig.acnet("release", "plant.engine_rpm")
+    rig.acnet("set", "Driver.Ignition=OFF", "env.ambient_c=-5")
     watch.wait_for_output('"driver.ignition":"off","plant.engine_rpm":0')
-    assert json.loads(network.acnet("get", "env", "--json").stdout)["env.ambient_c"] == -5
+    assert json.loads(rig.acnet("get", "env", "--json").stdout)["env.ambient_c"] == -5
 
     command = [BIN_DIR / "acnet", "get", "--watch"]
-    with subprocess.Popen(command, env=network.env, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as piped:
+    with subprocess.Popen(command, env=rig.env, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as piped:
         piped.stdout.readline()
         piped.stdout.close()
         assert (piped.wait(PATIENCE_S), piped.stderr.read()) == (0, b"")
 
 
-def test_a_code_is_current_then_history_then_cleared(network):
+def test_a_code_is_current_then_history_then_cleared(network, rig):
     def codes():
-        return " ".join(network.acnet("dtc", "acamp").stdout.split()[:3])
+        return " ".join(rig.acnet("dtc", "acamp").stdout.split()[:3])
 
-    network.acnet("fault", "inject", "acamp", "ambient-sensor-short", "--for", "1h")
-    assert "ambient-sensor-short ACTIVE" in " ".join(network.acnet("fault", "list", "acamp").stdout.split())
+    rig.acnet("fault", "inject", "acamp", "ambient-sensor-short", "--for", "1h")
+    assert "ambient-sensor-short ACTIVE" in " ".join(rig.acnet("fault", "list", "acamp").stdout.split())
     wait_for(lambda: codes() == "acamp B257B current", "the code")
-    assert network.acnet("fault", "clear").stdout == "cleared acamp ambient-sensor-short duration=1h\n"
+    assert rig.acnet("fault", "clear").stdout == "cleared acamp ambient-sensor-short duration=1h\n"
     wait_for(lambda: codes() == "acamp B257B history", "the fault to heal")
-    network.acnet("dtc", "--clear")
+    rig.acnet("dtc", "--clear")
     assert codes() == "acamp no codes"
 
 
@@ -89,7 +90,7 @@ def expect_break(rig, label, words):
     wait_for(is_there, lambda: f"a break at {label}, not {rig.status()['compressor']}")
 
 
-def test_status_names_the_link_that_each_fault_breaks(network):
+def test_status_names_the_link_that_each_fault_breaks(network, rig):
     for fault, label, words in [
         ("acamp intake-sensor-open", "A/C ON", "intake sensor"),
         ("bcm blower-wire-open", "Request wires", "blower ON wire"),
@@ -99,13 +100,13 @@ def test_status_names_the_link_that_each_fault_breaks(network):
         ("ipdm ac-fuse-blown", "Contacts and fuse", "fuse"),
         ("ipdm clutch-wire-open", "Clutch", "its wire"),
     ]:
-        network.acnet("fault", "inject", *fault.split())
-        expect_break(network, label, words)
-        network.acnet("fault", "clear")
-    network.acnet("set", "panel.fan=0")
-    expect_break(network, "Blower ON", "fan is switched off")
-    network.acnet("fault", "inject", "ipdm", "ac-relay-welded")
-    wait_for(lambda: "not by the usual path" in network.status()["compressor"]["why"], "the welded relay")
+        network.inject(*fault.split())
+        expect_break(rig, label, words)
+        network.clear()
+    network["panel.fan"] = 0
+    expect_break(rig, "Blower ON", "fan is switched off")
+    network.inject("ipdm", "ac-relay-welded")
+    wait_for(lambda: "not by the usual path" in rig.status()["compressor"]["why"], "the welded relay")
 
 
 @pytest.mark.parametrize(
@@ -128,22 +129,23 @@ def test_status_follows_the_vehicles_own_path(rig, vehicle, nodes):
 @pytest.mark.parametrize("ecu", ECUS)
 def test_an_empty_seat_is_no_failure_and_its_wires_can_still_break(rig, ecu):
     fault, pin, broken = {
-        "acamp": ("ambient-sensor-open", "pin.AmbientSensor", lambda volts: volts > 4.9),
-        "ecm": ("high-pressure", "pin.PressureSensor", pytest.approx(3.9)),
-        "bcm": ("ac-wire-open", "pin.BcmAcWire", lambda volts: volts > 4.5),
-        "ipdm": ("ac-relay-welded", "plant.clutch", True),
-        "meter": ("speed-input-lost", "pin.SpeedSensorBias", lambda volts: volts > 4.9),
+        "acamp": ("ambient-sensor-open", "pin.AmbientSensor", "> 4.9"),
+        "ecm": ("high-pressure", "pin.PressureSensor", "== 3.9"),
+        "bcm": ("ac-wire-open", "pin.BcmAcWire", "> 4.5"),
+        "ipdm": ("ac-relay-welded", "plant.clutch", "== true"),
+        "meter": ("speed-input-lost", "pin.SpeedSensorBias", "> 4.9"),
     }[ecu]
     rig.up("--without", ecu, "--speed", BRISK)
     for command in ("wait", "dtc", "get", "status"):
         rig.acnet(command)
     assert rig.status()["nodes"][ecu]["state"] == "empty seat"
-    rig.expect("plant.engine_rpm", lambda rpm: rpm > 500)
-    sound = rig.get(pin)
+    network = rig.connect()
+    network.expect("plant.engine_rpm > 500", within=SOON)
+    sound = network[pin]
 
     rig.acnet("fault", "inject", ecu, fault)
-    rig.expect(pin, broken)
-    assert rig.get(pin) != sound
+    network.expect(f"{pin} {broken}", within=SOON)
+    assert network[pin] != sound
     assert [it["name"] for it in rig.status()["nodes"][ecu]["faults"]] == [fault]
     assert rig.acnet("fault", "clear", ecu).stdout == f"cleared {ecu} {fault}\n"
     assert rig.grpcurl("plant", "Control/InjectFault", {"name": fault})["fault"]["node"] == ecu
@@ -169,8 +171,7 @@ def test_a_seat_lists_the_frames_and_pins_of_that_vehicle(rig):
     assert "EcmAcWire" in seat("xtrail-2003")[1]
 
 
-def test_status_waits_for_a_change_to_reach_the_clutch(rig):
-    rig.up()
-    rig.expect("plant.clutch", True)
-    rig.call("ecm", "Control/InjectFault", name="high-pressure")
+@pytest.mark.acnet(speed=1)
+def test_status_waits_for_a_change_to_reach_the_clutch(network, rig):
+    network.inject("ecm", "high-pressure")
     assert rig.status()["compressor"]["why"].startswith("The compressor is off. The ECM cuts it")

@@ -10,8 +10,9 @@ from contextlib import contextmanager
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
+from acnet.live import NODES, PORTS, is_free
 from checkout import snapshot
-from rig import NODES, PORTS, ROOT, Rig, is_free, wait_for
+from rig import ROOT, SOON, Rig, codes, wait_for
 from terminal import Terminal
 from traffic import heard
 
@@ -23,13 +24,10 @@ class Containers(Rig):
     """A rig on the standard ports, where `acnet bus` picks the transport."""
 
     def __init__(self, checkout=ROOT):
-        super().__init__()
+        super().__init__(offset=0)
         self.checkout = checkout
         del self.env["ACNET_BUS"]
         self.env |= {"COMPOSE_PROJECT_NAME": "acnet-test", "BUILDKIT_PROGRESS": "plain"}
-
-    def _claim_offset(self):
-        return 0
 
     def compose(self, *args):
         """It has no time limit, since it may compile."""
@@ -93,7 +91,7 @@ def test_the_first_screen_of_the_readme_word_for_word(image):
             first.type(up)
             first.wait_for(r"dashboard-1 .*http://", timeout_s=600)
             car.wait_until_ready()
-            car.expect("plant.clutch", True)
+            car.connect().expect("plant.clutch == true", within=SOON)
             for line, (beginning, pattern) in zip(lines, shown.items(), strict=True):
                 assert line.startswith(beginning)
                 second.type(line)
@@ -153,7 +151,7 @@ def test_a_clone_with_autocrlf_and_umask_077_runs_its_own_files(clone):
     with composed(clone, ACNET_VEHICLE="vehicles/altima-2014.toml") as car:
         assert car.report("Health") == dict.fromkeys(SERVICES, "healthy")
         assert "vehicles/altima-2014.toml" in car.compose("logs", "ecm")
-        car.expect("plant.clutch", True)
+        car.connect().expect("plant.clutch == true", within=SOON)
         assert " 35D " in car.compose("exec", "bus", "candump", "-n", "1", "vcan0,35D:7FF")
         car.compose("exec", "bus", "acnet", "run", "scenarios/high-pressure.toml")
 
@@ -173,17 +171,18 @@ def test_an_edited_doc_compiles_nothing_and_a_scenario_only_the_command(clone):
 def test_it_becomes_healthy_takes_faults_and_stops_cleanly(image):
     with composed() as car:
         assert car.report("Health") == dict.fromkeys(SERVICES, "healthy")
-        car.expect("plant.clutch", True)
-        assert car.codes() == {}
+        network = car.connect()
+        network.expect("plant.clutch == true", within=SOON)
+        assert codes(network) == {}
 
         car.grpcurl("ecm", "Control/InjectFault", {"name": "high-pressure"})
-        car.expect("can.CompressorRequest", False)
-        car.expect("can.AcRelay", False)
+        network.expect("can.CompressorRequest == false", within=SOON)
+        network.expect("can.AcRelay == false", within=SOON)
         car.grpcurl("ecm", "Control/ClearFaults")
-        car.expect("plant.clutch", True)
+        network.expect("plant.clutch == true", within=SOON)
         car.grpcurl("acamp", "Control/InjectFault", {"name": "ambient-sensor-open"})
         dtcs = wait_for(lambda: car.grpcurl("acamp", "Control/ReadDtcs").get("dtcs"), "a code")
-        assert [dtc["code"] for dtc in dtcs] == ["B257C"] and car.get("plant.clutch")
+        assert [dtc["code"] for dtc in dtcs] == ["B257C"] and network["plant.clutch"]
 
         assert "AcRelay=1" in car.acnet("dump", "vcan0,625:7FF", "--decode", "-n", "1").stdout
         assert " 35D " in car.compose("exec", "bus", "acnet", "dump", "vcan0,35D:7FF", "-n", "1")
@@ -193,16 +192,16 @@ def test_it_becomes_healthy_takes_faults_and_stops_cleanly(image):
             assert "text/html" in page.headers["Content-Type"]
 
         car.grpcurl("acamp", "Control/ClearFaults")
-        car.expect("acamp.current_dtcs", [])
+        network.expect("acamp.current_dtcs == none", within=SOON)
         before = car.grpcurl("acamp", "Control/ReadDtcs")["dtcs"]
         car.compose("restart", "acamp")
         car.wait_until_ready()
         assert car.grpcurl("acamp", "Control/ReadDtcs")["dtcs"] == before
 
         car.compose("kill", "ecm")
-        car.expect("ipdm.ac_relay", False)
+        network.expect("ipdm.ac_relay == false", within=SOON)
         car.compose("start", "ecm")
-        car.expect("ipdm.ac_relay", True)
+        network.expect("ipdm.ac_relay == true", within=SOON)
 
         car.compose("stop")
         assert car.report("ExitCode") == dict.fromkeys(SERVICES, 0)
@@ -212,6 +211,7 @@ def test_a_program_on_the_host_takes_an_empty_seat(image):
     with composed(ACNET_WITHOUT="ecm") as car:
         assert "The seat of ecm is empty" in car.compose("logs", "ecm")
         car.compose("exec", "bus", "acnet", "status")
-        assert not car.get("plant.clutch")
+        network = car.connect()
+        assert not network["plant.clutch"]
         car.spawn(sys.executable, ROOT / "examples" / "ecm.py", "--dbc", ROOT / "dbc")
-        car.expect("plant.clutch", True)
+        network.expect("plant.clutch == true", within=SOON)

@@ -3,16 +3,17 @@
 import re
 
 import pytest
-from rig import NODES
+from acnet.live import NODES
+from rig import SOON
 
+pytestmark = pytest.mark.acnet(speed=1)
 ECM_LINK = '.link[data-label="Compressor request"]'
 
 
-def test_high_pressure_breaks_the_chain_and_a_killed_ecu_turns_dead(rig, page):
-    rig.up()
-    rig.expect("acamp.ac_on", True)
-    rig.acnet("set", "panel.ac=false")
-    page.open(rig)
+def test_high_pressure_breaks_the_chain_and_a_killed_ecu_turns_dead(network, rig, page):
+    network.expect("acamp.ac_on == true", within=SOON)
+    network["panel.ac"] = False
+    page.open(network)
     page.expect("#verdict", r"compressor is off\..*switched off")
 
     page.click('[name="panel.ac"][aria-pressed="false"]')
@@ -25,7 +26,7 @@ def test_high_pressure_breaks_the_chain_and_a_killed_ecu_turns_dead(rig, page):
     page.expect("#verdict", r"compressor is off\..*high.pressure")
     page.expect(".lane.faults", "ECM: Pressure sensor reads high")
     page.expect('tr[data-id="1F9"]', "CompressorRequest 0")
-    assert rig.get("ipdm.ac_relay") is False
+    assert network["ipdm.ac_relay"] is False
 
     page.click("#clear-all")
     page.expect_no('.link:not([data-state="ok"])')
@@ -69,7 +70,8 @@ def test_the_page_outlives_its_server_and_its_car(rig, page):
 def test_a_student_follows_the_symptoms_by_keyboard(rig, page):
     rig.env["ACNET_STUDENT"] = "true"
     rig.up("--vehicle", "qx56-2010")
-    rig.acnet("fault", "inject", "acamp", "ambient-sensor-open")
+    network = rig.connect()
+    network.inject("acamp", "ambient-sensor-open")
     page.open(rig)
     press = page.press
 
@@ -94,9 +96,9 @@ def test_a_student_follows_the_symptoms_by_keyboard(rig, page):
     press('#scan [value="tests"]')
     page.type('.job[data-name="ipdm.cooling_fan_pct"] input', "13")
     page.expect("#scan .job", "Cooling fan duty.*Held at 13.0 %")
-    rig.expect("pin.FanDrive", 13)
+    network.expect("pin.FanDrive == 13", within=SOON)
     press("#scan .job small button")
-    rig.expect("pin.FanDrive", lambda duty: duty != 13)
+    network.expect("pin.FanDrive != 13", within=SOON)
 
     press('#driving [value="off"]')
     page.expect('.display[data-lit="false"]')
@@ -126,12 +128,11 @@ def test_text_from_a_file_and_from_a_field_stays_text(rig, page):
     page.expect_no("#refusal")
 
 
-def test_chosen_units_are_remembered_and_apply_to_what_is_read_and_typed(rig, page):
-    rig.up()
-    rig.acnet("force", "plant.high_side_mpa=1.5", "plant.low_side_mpa=-0.05")
-    page.open(rig)
+def test_chosen_units_are_remembered_and_apply_to_what_is_read_and_typed(network, page):
+    network.force({"plant.high_side_mpa": 1.5, "plant.low_side_mpa": -0.05})
+    page.open(network)
     page.choose_units("psi", "°F", "mph", "oz")
-    page.open(rig)
+    page.open(network)
     # 1 MPa is 145.04 psi or 295.3 inHg; by CoolProp, R-134a boils at 57.9 °C under 1.5 MPa, gauge.
     page.expect(".gauge.high", "218psi.*boils at 136 °F")
     page.expect(".gauge.low", r"14\.8inHg vacuum")
@@ -141,14 +142,14 @@ def test_chosen_units_are_remembered_and_apply_to_what_is_read_and_typed(rig, pa
     page.expect(".charge-label", r"\d\.\d oz")
 
     page.type('[name="env.ambient_c"]', "104")
-    rig.expect("env.ambient_c", 40)
+    network.expect("env.ambient_c == 40", within=SOON)
     page.type('[name="driver.speed_kph"]', "50")
-    rig.expect("driver.speed_kph", pytest.approx(80.47, abs=0.05))
+    network.expect("driver.speed_kph >= 80.42 and driver.speed_kph <= 80.52", within=SOON)
     page.click('[name="panel.temp_c"][value="down"]')
     page.expect('[data-pin="pin.ShowTemp"]', "^76$")
 
-    rig.acnet("release")
-    rig.acnet("force", "plant.high_side_mpa=1.5", "plant.evaporator_c=15")
+    network.release()
+    network.force({"plant.high_side_mpa": 1.5, "plant.evaporator_c": 15})
     page.click('[data-fault="high-pressure"] .unfold')
     page.type('[data-fault="high-pressure"] [name="mpa"]', "500")
     page.expect("#verdict", "reads 500 psi")
@@ -166,9 +167,9 @@ def test_chosen_units_are_remembered_and_apply_to_what_is_read_and_typed(rig, pa
     page.expect("#scan .readings", r"34\.\d+ bar")
 
 
-def test_the_xtrails_self_diagnosis_takes_each_press_as_one_step(rig, page):
-    rig.up("--vehicle", "xtrail-2003")
-    page.open(rig)
+@pytest.mark.acnet(vehicle="xtrail-2003")
+def test_the_xtrails_self_diagnosis_takes_each_press_as_one_step(network, page):
+    page.open(network)
     page.click('#driving [value="off"]')
     page.expect('.display[data-lit="false"]')
     page.click('[name="panel.held"]')
@@ -178,7 +179,7 @@ def test_the_xtrails_self_diagnosis_takes_each_press_as_one_step(rig, page):
     for _ in range(2):
         page.click('[name="panel.temp_c"][value="up"]')
     page.expect(".display .test", "Step 3")
-    rig.let_pass(1.5)
+    network.run(1.5)
     page.click('[name="panel.temp_c"][value="up"]')
     page.expect(".display .test", "Step 4")
     page.click('[name="panel.temp_c"][value="down"]')

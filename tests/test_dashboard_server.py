@@ -6,7 +6,8 @@ from contextlib import ExitStack, closing, contextmanager
 from http.client import HTTPConnection
 
 import pytest
-from rig import ECUS, PATIENCE_S, ROOT, Rig, wait_for
+from acnet import ECUS
+from rig import PATIENCE_S, ROOT, SOON, Rig, codes, wait_for
 
 PAGE = ROOT / "crates" / "io" / "dashboard" / "page"
 JSON = {"Content-Type": "application/json"}
@@ -53,28 +54,33 @@ class Dashboard:
 
 
 @pytest.fixture(scope="module")
-def car():
+def shared():
     with Rig() as rig:
         rig.up()
         yield rig
 
 
 @pytest.fixture(scope="module")
-def instructor(car):
-    return Dashboard(car, "--allow-host", "Rig.example.org")
+def live(shared):
+    return shared.connect()
 
 
 @pytest.fixture(scope="module")
-def student(car):
-    return Dashboard(car, "--student")
+def instructor(shared):
+    return Dashboard(shared, "--allow-host", "Rig.example.org")
+
+
+@pytest.fixture(scope="module")
+def student(shared):
+    return Dashboard(shared, "--student")
 
 
 @pytest.fixture
-def hidden_faults(car):
+def hidden_faults(live):
     for fault in HIDDEN_FAULTS:
-        car.acnet("fault", "inject", *fault)
+        live.inject(*fault)
     yield
-    car.acnet("fault", "clear")
+    live.clear()
 
 
 def test_every_file_of_the_page_is_served_under_a_strict_policy(instructor):
@@ -111,15 +117,15 @@ def test_every_file_of_the_page_is_served_under_a_strict_policy(instructor):
     ],
     ids=lambda part: str(part)[:60],
 )
-def test_a_refused_change_changes_nothing(car, instructor, method, body, headers, status):
+def test_a_refused_change_changes_nothing(live, instructor, method, body, headers, status):
     assert instructor.ask(method, "/api/set", body, headers)[0] == status
-    assert car.get("driver.speed_kph") == 0
+    assert live["driver.speed_kph"] == 0
 
 
-def test_an_allowed_name_can_drive_it_and_another_is_told_the_cure(car, instructor, student):
+def test_an_allowed_name_can_drive_it_and_another_is_told_the_cure(live, instructor, student):
     own = JSON | {"Host": "rig.example.org:8080", "Origin": "http://rig.example.org:8080"}
     assert instructor.ask("POST", "/api/set", {"name": "env.sun_wm2", "value": "120"}, own)[0] == 200
-    assert car.get("env.sun_wm2") == 120
+    assert live["env.sun_wm2"] == 120
     status, text = student.ask("GET", "/api/stream", None, own)
     assert status == 403 and "--allow-host rig.example.org" in text
 
@@ -163,54 +169,55 @@ def test_a_student_is_sent_the_symptoms_and_nothing_of_their_cause(instructor, s
         ("GET", "/instructor/faults.js", None, 404),
     ],
 )
-def test_a_student_cannot_touch_the_faults(car, student, hidden_faults, method, path, body, status):
+def test_a_student_cannot_touch_the_faults(live, student, hidden_faults, method, path, body, status):
     assert student.ask(method, path, body)[0] == status
-    kept = car.call("plant", "Control/GetState")["faults"]
-    assert sorted((fault["node"], fault["name"]) for fault in kept) == sorted(HIDDEN_FAULTS)
-    assert car.get("bcm.powered")
+    assert sorted((fault.node, fault.name) for fault in live.faults()) == sorted(HIDDEN_FAULTS)
+    assert live["bcm.powered"]
 
 
-def test_the_scan_tool_reads_and_erases_a_code_by_uds(car, student):
-    car.acnet("fault", "inject", "acamp", "ambient-sensor-open")
-    car.expect("acamp.dtcs", lambda codes: "B257C" in codes)
-    car.acnet("fault", "clear")
-    car.expect("acamp.current_dtcs", [])
-    bus = car.can_bus()
-    bus.set_filters([{"can_id": 0x744, "can_mask": 0x7FF}])
-    wait_for(lambda: student.scan("acamp", "read", screen="data") and bus.recv(0.2), "a request on the bus")
+def test_the_scan_tool_reads_and_erases_a_code_by_uds(live, student):
+    live.inject("acamp", "ambient-sensor-open")
+    live.expect("acamp.dtcs has B257C", within=SOON)
+    live.clear()
+    live.expect("acamp.current_dtcs == none", within=SOON)
+    with live.can_bus(can_filters=[{"can_id": 0x744, "can_mask": 0x7FF}]) as bus:
+        wait_for(
+            lambda: student.scan("acamp", "read", screen="data") and bus.recv(0.2), "a request on the bus"
+        )
 
-    codes = {code["code"]: code for code in student.scan("acamp", "read", screen="codes")["codes"]}
-    assert not codes["B257C"]["failing"] and codes["B257C"]["snapshot"]
+    stored = {code["code"]: code for code in student.scan("acamp", "read", screen="codes")["codes"]}
+    assert not stored["B257C"]["failing"] and stored["B257C"]["snapshot"]
     student.scan("acamp", "erase")
-    assert "B257C" not in car.get("acamp.dtcs")
+    assert "B257C" not in live["acamp.dtcs"]
 
 
-def test_an_active_test_lapses_once_no_page_reads(car, student):
+def test_an_active_test_lapses_once_no_page_reads(live, student):
     student.scan("ipdm", "hold", name="ipdm.cooling_fan_pct", value="13")
-    car.expect("pin.FanDrive", 13)
-    car.expect("pin.FanDrive", lambda duty: duty != 13)
+    live.expect("pin.FanDrive == 13", within=SOON)
+    live.expect("pin.FanDrive != 13", within=SOON)
     tests = student.scan("ipdm", "read", screen="tests")["tests"]
     assert {test["held"] for test in tests} == {None}
 
 
 def test_a_fast_forward_ends_by_itself_or_when_stopped_and_a_stand_in_keeps_up(rig, c_ipdm):
     rig.up("--ecu", f"ipdm={c_ipdm / 'ipdm'}")
-    dashboard, started_s = Dashboard(rig, "--student"), rig.time_s()
+    network = rig.connect()
+    dashboard, started_s = Dashboard(rig, "--student"), network.time_s
     assert dashboard.fast_forward(40)[0] == 200
     dashboard.stream_until(lambda state: state["timeS"] >= started_s + 40)
-    rig.expect("pin.SimSpeed", 1)
+    network.expect("pin.SimSpeed == 1", within=SOON)
 
     assert dashboard.fast_forward(7200)[0] == 200
-    rig.expect("pin.SimSpeed", 100)
+    network.expect("pin.SimSpeed == 100", within=SOON)
     state = dashboard.stream_until(lambda state: state["fastForwardS"] > 0)[-1]["state"]
     assert state["speed"] == 1
     assert dashboard.fast_forward(0)[0] == 200
-    rig.expect("pin.SimSpeed", 1)
-    assert rig.get("plant.clutch") and rig.codes(set(ECUS) - {"ipdm"}) == {}
+    network.expect("pin.SimSpeed == 1", within=SOON)
+    assert network["plant.clutch"] and codes(network, set(ECUS) - {"ipdm"}) == {}
 
 
-def test_a_live_run_ends_a_fast_forward_and_is_not_disturbed_by_another(rig):
-    rig.up()
+@pytest.mark.acnet(speed=1)
+def test_a_live_run_ends_a_fast_forward_and_is_not_disturbed_by_another(network, rig):
     dashboard, scenario = Dashboard(rig), rig.folder / "waits.toml"
     scenario.write_text(
         'name = "Waits"\nduration = "4s"\nstep = [\n{ at = "0s", set = { env.ambient_c = 7 } },\n'
@@ -218,25 +225,26 @@ def test_a_live_run_ends_a_fast_forward_and_is_not_disturbed_by_another(rig):
     )
     assert dashboard.fast_forward(7200)[0] == 200
     run = rig.start("run", "--live", scenario)
-    rig.expect("env.ambient_c", 7)
-    assert rig.get("pin.SimSpeed") == 1
+    # The runner starts in real time, while simulated time races.
+    wait_for(lambda: network["env.ambient_c"] == 7, "the run's first step")
+    assert network["pin.SimSpeed"] == 1
     for request in ({"do": "fast-forward", "seconds": 60}, {"do": "new-car"}):
         status, text = dashboard.ask("POST", "/api/bay", request)
         assert status == 400 and "run --live" in text
     assert run.wait(PATIENCE_S) == 0, run.output()
 
 
-def test_a_seat_that_keeps_its_own_time_allows_a_new_car_but_no_fast_forward(rig):
-    rig.up("--without", "meter")
+@pytest.mark.acnet(speed=1, ecus={"meter": None})
+def test_a_seat_that_keeps_its_own_time_allows_a_new_car_but_no_fast_forward(network, rig):
     dashboard = Dashboard(rig)
     status, text = dashboard.fast_forward(60)
     assert status == 400 and "--ecu" in text
-    rig.acnet("fault", "inject", "plant", "low-charge")
+    network.inject("plant", "low-charge")
     assert dashboard.ask("POST", "/api/bay", {"do": "new-car"})[0] == 200
-    assert rig.call("plant", "Control/GetState")["faults"] == []
+    assert network.faults() == []
 
 
-def test_a_bad_host_name_and_a_taken_port_are_named(car):
-    assert "no scheme, port" in car.acnet("dashboard", "--allow-host", "http://rig:8080", status=2).stderr
-    refusal = car.acnet("dashboard", "--student", status=1).stderr
-    assert str(car.port("dashboard")) in refusal and "--port" in refusal
+def test_a_bad_host_name_and_a_taken_port_are_named(shared):
+    assert "no scheme, port" in shared.acnet("dashboard", "--allow-host", "http://rig:8080", status=2).stderr
+    refusal = shared.acnet("dashboard", "--student", status=1).stderr
+    assert str(shared.port("dashboard")) in refusal and "--port" in refusal

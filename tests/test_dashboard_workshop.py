@@ -1,7 +1,9 @@
 """Whole jobs in real Chromium: a diagnosis and its repair, the cart, and the performance test."""
 
-from rig import PATIENCE_S
+import pytest
+from rig import PATIENCE_S, SOON, codes
 
+pytestmark = pytest.mark.acnet(speed=1)
 # A busy machine fast-forwards at a few times real time.
 SKIPPING_S = 10 * PATIENCE_S
 BATTERY_V = r"^1[2-4]\.\d+V"
@@ -23,8 +25,9 @@ def probe(page, point, reading):
 def test_a_student_traces_a_short_and_a_new_fuse_only_lasts_once_it_is_mended(rig, page):
     rig.env["ACNET_STUDENT"] = "true"
     rig.up("--vehicle", "qx56-2010")
-    rig.expect("plant.clutch", True)
-    rig.acnet("fault", "inject", "ipdm", "clutch-wire-shorted")
+    network = rig.connect()
+    network.expect("plant.clutch == true", within=SOON)
+    network.inject("ipdm", "clutch-wire-shorted")
     page.open(rig)
     page.expect("#senses", "plate stands still")
     page.expect_no('[name="new-car"]')
@@ -53,14 +56,13 @@ def test_a_student_traces_a_short_and_a_new_fuse_only_lasts_once_it_is_mended(ri
     page.expect("#senses", "plate turns with the pulley")
     page.click('#wiring [value="amps"]')
     probe(page, "compressor-1", r"^3\.\d+A")
-    assert rig.call("plant", "Control/GetState")["faults"] == []
+    assert network.faults() == []
 
 
-def test_the_cart_warns_before_a_charged_circuit_is_opened_and_a_new_car_is_sound(rig, page):
-    rig.up()
-    rig.acnet("fault", "inject", "plant", "refrigerant-leak", "place=condenser", "severity=0.1")
-    rig.acnet("fault", "inject", "ecm", "bus-off")
-    page.open(rig)
+def test_the_cart_warns_before_a_charged_circuit_is_opened_and_a_new_car_is_sound(network, page):
+    network.inject("plant", "refrigerant-leak", place="condenser", severity=0.1)
+    network.inject("ecm", "bus-off")
+    page.open(network)
     page.click('#leaks [value="evaporator"]')
     page.expect("#leaks .status", "Quiet")
     page.click('#leaks [value="condenser"]')
@@ -69,7 +71,7 @@ def test_the_cart_warns_before_a_charged_circuit_is_opened_and_a_new_car_is_soun
     page.click('.counter [value="Refrigerant circuit"]')
     page.click('.parts [value="condenser"]')
     page.expect("dialog", "lets its refrigerant out")
-    assert rig.get("workshop.job") == "none"
+    assert network["workshop.job"] == "none"
     page.click('[name="recover-first"]')
     page.expect(".job-line", "Recovering.*then 1 more")
     page.expect(".recovered", r"[1-9]\d* g")
@@ -81,18 +83,17 @@ def test_the_cart_warns_before_a_charged_circuit_is_opened_and_a_new_car_is_soun
     page.expect(".job-line", "No job in hand")
     page.expect("#verdict", r"compressor is on\.")
     page.expect_no("#faults .active li, .ecu .chip")
-    rig.let_pass(3)
-    assert rig.codes() == {}
+    network.run(3)
+    assert codes(network) == {}
 
     page.click('[name="heat-soak"]')
     page.expect('#driving [value="off"][aria-pressed="true"]')
     page.expect('[data-value="plant.cabin_c"]', r"5\d\.\d°C")
 
 
-def test_the_performance_test_passes_a_sound_car_and_fails_a_worn_compressor(rig, page):
-    rig.up()
-    rig.acnet("set", "env.ambient_c=30", "env.humidity_pct=20")
-    page.open(rig)
+def test_the_performance_test_passes_a_sound_car_and_fails_a_worn_compressor(network, page):
+    network.set({"env.ambient_c": 30, "env.humidity_pct": 20})
+    page.open(network)
     page.expect("#test-state", "not met:.*shade.*humidity")
     page.expect("#performance .whose", "GT-R")
     page.click('[name="performance-test"]')
@@ -104,5 +105,5 @@ def test_the_performance_test_passes_a_sound_car_and_fails_a_worn_compressor(rig
     page.expect("#test-state", "Ready", SKIPPING_S)
     page.expect("#clock", "at ×1")
     assert page.texts(".band-plot .status") == ["in band"] * 3
-    rig.acnet("fault", "inject", "plant", "compressor-worn")
+    network.inject("plant", "compressor-worn")
     page.expect('.band-plot[data-value="plant.low_side_mpa"] .status', "high")

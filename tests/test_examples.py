@@ -4,7 +4,7 @@ import shlex
 import sys
 
 import pytest
-from rig import PATIENCE_S, ROOT
+from rig import PATIENCE_S, ROOT, SOON, codes
 
 EXAMPLES = ROOT / "examples"
 JUDGE = ("run", "--live", EXAMPLES / "own-ecm.toml")
@@ -13,7 +13,7 @@ JUDGE = ("run", "--live", EXAMPLES / "own-ecm.toml")
 def seat_ecm(rig, program):
     up = rig.up("--without", "ecm")
     ecm = rig.spawn(sys.executable, program, "--port", rig.port("bus"), "--dbc", ROOT / "dbc")
-    rig.expect("plant.clutch", True)
+    rig.connect().expect("plant.clutch == true", within=SOON)
     return up, ecm
 
 
@@ -38,7 +38,7 @@ def test_the_python_ecm_passes_its_scenario_and_ends_when_the_network_does(rig):
     up, ecm = seat_ecm(rig, EXAMPLES / "ecm.py")
     rig.acnet(*JUDGE)
     # The others have taken its counters and checksums.
-    assert rig.codes(["acamp", "bcm", "ipdm", "meter"]) == {}
+    assert codes(rig.connect(), ["acamp", "bcm", "ipdm", "meter"]) == {}
     up.terminate()
     assert (ecm.wait(PATIENCE_S), ecm.output()) == (1, "the buses are silent\n")
 
@@ -64,33 +64,31 @@ def test_an_ecm_that_cuts_a_little_late_fails_in_virtual_time_too(rig):
     assert "pin.AcRelayCoil == false" in done.stdout + done.stderr
 
 
-def test_the_grpc_client_trips_the_pressure_cut_and_leaves_no_fault(network):
-    said = network.run(
-        sys.executable, EXAMPLES / "grpc_client.py", "--port-offset", str(network.offset)
-    ).stdout
+def test_the_grpc_client_trips_the_pressure_cut_and_leaves_no_fault(network, rig):
+    said = rig.run(sys.executable, EXAMPLES / "grpc_client.py", "--port-offset", str(rig.offset)).stdout
     assert said.splitlines()[1:] == [
         "ipdm.ac_relay is False",
         "the ECM reads 3.5 MPa and cuts for high-pressure",
         "ipdm.ac_relay is True",
     ]
-    assert network.call("ecm", "Control/GetState")["faults"] == []
+    assert network.faults() == []
 
 
-def test_the_uds_tester_does_a_workshops_jobs(rig):
+@pytest.mark.acnet(vehicle="xtrail-t32", speed=4)
+def test_the_uds_tester_does_a_workshops_jobs(network, rig):
     def tester(command, status=0):
         program = [sys.executable, EXAMPLES / "uds_tester.py", "--port", str(rig.port("bus"))]
         return rig.run(*program, *command.split(), status=status)
 
-    rig.up("--vehicle", "xtrail-t32", "--speed", "4")
-    rig.acnet("fault", "inject", "acamp", "ambient-sensor-open", "--for", "3s")
-    rig.expect("acamp.dtcs", ["B257C"])
-    rig.expect("acamp.current_dtcs", [])
+    network.inject("acamp", "ambient-sensor-open", duration="3s")
+    network.expect("acamp.dtcs == B257C", within=SOON)
+    network.expect("acamp.current_dtcs == none", within=SOON)
     assert tester("acamp codes").stdout == "B257C history\n"
     tester("acamp clear")
-    assert rig.get("acamp.dtcs") == []
+    assert network["acamp.dtcs"] == []
 
     tester("acamp write 2101 09")
-    assert rig.get("acamp.evaporator_target_c") == 9
+    assert network["acamp.evaporator_target_c"] == 9
     assert tester("acamp read 2101").stdout == "09\n"
     assert "RequestOutOfRange" in tester("acamp write 2101 20", status=1).stderr
     assert tester("acamp routine 3101").stdout == "done\n"

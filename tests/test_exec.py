@@ -12,7 +12,7 @@ import sys
 import psutil
 import pytest
 from c_programs import compile_sockets
-from rig import BIN_DIR, EXEC, PATIENCE_S, is_gone, wait_for
+from rig import BIN_DIR, EXEC, PATIENCE_S, SOON, is_gone, wait_for
 from terminal import Terminal
 from traffic import heard, message, send_until, start_bus
 
@@ -25,13 +25,13 @@ def bus(rig):
     return rig
 
 
-def test_stock_tools_see_and_steer_the_car(network):
-    dump = network.run(*EXEC, "candump", "-L", "-n", "1", "vcan0,625:7FF").stdout
+def test_stock_tools_see_and_steer_the_car(network, rig):
+    dump = rig.run(*EXEC, "candump", "-L", "-n", "1", "vcan0,625:7FF").stdout
     assert dump.endswith(" vcan0 625#008000000000\n")
-    network.kill("ecm")
-    network.expect("plant.clutch", False)
-    network.spawn(*EXEC, "cangen", "vcan0", "-I", "1F9", "-L", "8", "-D", "0800000000000000", "-g", "10")
-    network.expect("plant.clutch", True)
+    rig.kill("ecm")
+    network.expect("plant.clutch == false", within=SOON)
+    rig.spawn(*EXEC, "cangen", "vcan0", "-I", "1F9", "-L", "8", "-D", "0800000000000000", "-g", "10")
+    network.expect("plant.clutch == true", within=SOON)
 
 
 @pytest.mark.parametrize(

@@ -67,23 +67,23 @@ def export(more=""):
     write("relay.toml", SCENARIO)
 
 
-def test_it_cools_the_car_and_survives_losses_of_power(acnet):
+def test_it_cools_the_car_and_survives_losses_of_power(command):
     export()
-    done = acnet(RUN)
+    done = command(RUN)
     assert "no port feeds these signals: AcRelay, EcvDrive" in done.stderr
 
 
-def test_an_exception_fails_the_run_and_shows_what_the_model_printed(acnet):
+def test_an_exception_fails_the_run_and_shows_what_the_model_printed(command):
     export("if time_s >= 2: print('on', self.vehicle); raise ValueError('100%s too hot')")
-    done = acnet(RUN, status=1)
+    done = command(RUN, status=1)
     for expected in ("fmi2DoStep returned", "100%s too hot", "on reference"):
         assert expected in done.stdout + done.stderr
 
 
-def test_without_pythons_library_it_says_how_to_get_it(acnet, rig, tmp_path):
+def test_without_pythons_library_it_says_how_to_get_it(command, rig, tmp_path):
     export()
     write("bin/python3", "#!/bin/sh\necho /opt/static/python3\n")
     os.chmod("bin/python3", 0o755)
     put_first_on_path(rig, tmp_path / "bin")
-    refusal = acnet(RUN, status=2).stderr
+    refusal = command(RUN, status=2).stderr
     assert "/opt/static/python3 has none" in refusal and "apt install python3 libpython3-dev" in refusal

@@ -5,9 +5,10 @@ from contextlib import ExitStack
 
 import grpc
 import pytest
+from acnet.live import NODES
 from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_health.v1.health_pb2_grpc import HealthStub
-from rig import BRISK, GRPCURL, NODES, PATIENCE_S, Rig, wait_for
+from rig import BRISK, GRPCURL, PATIENCE_S, SOON, Rig, codes, wait_for
 
 # With an empty SETTINGS frame.
 HTTP2_PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + bytes([0, 0, 0, 4, 0, 0, 0, 0, 0])
@@ -20,11 +21,16 @@ def shared():
         yield rig
 
 
+@pytest.fixture(scope="module")
+def live(shared):
+    return shared.connect()
+
+
 @pytest.fixture
-def net(shared):
+def net(shared, live):
     """One network for the whole file, with no faults left over."""
     yield shared
-    shared.acnet("fault", "clear")
+    live.clear()
 
 
 def faults(rig, node):
@@ -71,7 +77,7 @@ def test_every_listed_fault_works_bare_and_every_other_is_refused_with_its_reaso
 
 
 @pytest.mark.both_buses
-def test_refusals_have_their_codes_and_change_nothing(net):
+def test_refusals_have_their_codes_and_change_nothing(net, live):
     message = net.grpcurl("ecm", "Control/InjectFault", {"name": "high-presure"}, "NotFound")
     assert all(fault["name"] in message for fault in net.call("ecm", "Control/ListFaults")["faults"])
     for bad in ({"params": {"mpa": 99}}, {"params": {"mp": 3}}, {"duration": "soon"}, {"node": "bcm"}):
@@ -92,7 +98,7 @@ def test_refusals_have_their_codes_and_change_nothing(net):
         ("Force", {"plant.engine_rpm": 900}, "InvalidArgument"),
     ]:
         net.grpcurl("plant", f"Vehicle/{method}", {"values": {"env.sun_wm2": 123, **bad}}, code)
-    assert net.get("env.sun_wm2") != 123
+    assert live["env.sun_wm2"] != 123
     assert net.call("plant", "Control/GetState")["forced"] == []
 
 
@@ -102,42 +108,43 @@ def test_an_oversized_request_is_refused(net):
     assert refusal.value.code() == grpc.StatusCode.OUT_OF_RANGE
 
 
-def test_a_fault_with_a_duration_ends_by_itself(net):
+def test_a_fault_with_a_duration_ends_by_itself(net, live):
     net.grpcurl(
         "ecm", "Control/InjectFault", {"name": "high-pressure", "duration": "3s", "params": {"mpa": 4}}
     )
-    net.expect("ecm.pressure_mpa", 4)
+    live.expect("ecm.pressure_mpa == 4", within=SOON)
     wait_for(lambda: not faults(net, "ecm"), "the fault to end")
-    net.expect("ecm.pressure_mpa", lambda mpa: mpa < 3)
+    live.expect("ecm.pressure_mpa < 3", within=SOON)
 
 
-def test_a_broken_wire_is_the_ecus_own_outlasts_its_process_and_ends_with_its_reset(network):
-    network.call("acamp", "Control/InjectFault", name="ambient-sensor-open")
-    network.call("plant", "Control/InjectFault", name="low-charge", params={"severity": 0.1})
-    network.kill("acamp")
-    network.start("acamp")
-    network.expect("acamp.dtcs", ["B257C"])
-    assert faults(network, "acamp") == ["ambient-sensor-open"]
-    network.call("acamp", "Control/Reset")
-    assert (faults(network, "acamp"), faults(network, "plant"), network.codes(["acamp"])) == (
+def test_a_broken_wire_is_the_ecus_own_outlasts_its_process_and_ends_with_its_reset(network, rig):
+    rig.call("acamp", "Control/InjectFault", name="ambient-sensor-open")
+    rig.call("plant", "Control/InjectFault", name="low-charge", params={"severity": 0.1})
+    rig.kill("acamp")
+    rig.start("acamp")
+    rig.wait_until_ready()
+    network.expect("acamp.dtcs == B257C", within=SOON)
+    assert faults(rig, "acamp") == ["ambient-sensor-open"]
+    rig.call("acamp", "Control/Reset")
+    assert (faults(rig, "acamp"), faults(rig, "plant"), codes(network, ["acamp"])) == (
         [],
         ["low-charge"],
         {},
     )
 
-    network.call("plant", "Vehicle/Force", values={"plant.engine_rpm": 1600})
-    network.grpcurl("plant", "Control/Reset", {"parked": {"ambient_c": -5}})
-    state = network.call("plant", "Control/GetState")
+    rig.call("plant", "Vehicle/Force", values={"plant.engine_rpm": 1600})
+    rig.grpcurl("plant", "Control/Reset", {"parked": {"ambient_c": -5}})
+    state = rig.call("plant", "Control/GetState")
     assert (state["faults"], state["forced"], state["values"]["driver.ignition"]) == ([], [], "off")
     assert (state["values"]["plant.cabin_c"], state["values"]["env.humidity_pct"]) == (-5, 50)
 
 
-def test_panel_actions_in_order_count_as_written(net):
+def test_panel_actions_in_order_count_as_written(net, live):
     auto, fan = ({"name": "panel.auto", "value": True}, {"name": "panel.fan", "value": 2})
     net.grpcurl("plant", "Vehicle/Set", {"in_order": [auto, fan]})
-    net.expect("panel.auto", False)
+    live.expect("panel.auto == false", within=SOON)
     net.grpcurl("plant", "Vehicle/Set", {"in_order": [fan, auto]})
-    net.expect("panel.auto", True)
+    live.expect("panel.auto == true", within=SOON)
 
 
 def test_streams_are_limited_and_one_that_is_not_read_holds_nothing_up(rig):
@@ -161,14 +168,14 @@ def test_streams_are_limited_and_one_that_is_not_read_holds_nothing_up(rig):
 
 
 @pytest.mark.parametrize("greeting", [b"", HTTP2_PREFACE], ids=["silent", "after-a-handshake"])
-def test_idle_connections_lock_no_client_out_and_end_no_stream(network, greeting):
-    stream = network.rpc("ecm", "Control/WatchState")(interval="2s", values_only=True)
+def test_idle_connections_lock_no_client_out_and_end_no_stream(network, rig, greeting):
+    stream = rig.rpc("ecm", "Control/WatchState")(interval="2s", values_only=True)
     next(stream)
     with ExitStack() as held:
         for _ in range(300):
             address = ("127.0.0.1", network.port("ecm"))
             held.enter_context(socket.create_connection(address, PATIENCE_S)).sendall(greeting)
-        assert network.status()["healthy"]
+        assert rig.status()["healthy"]
         assert next(stream).node == next(stream).node == "ecm"
 
 

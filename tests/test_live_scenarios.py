@@ -7,7 +7,8 @@ import sys
 import can
 import junitparser
 import pytest
-from rig import BIN_DIR, BRISK, ECUS, PATIENCE_S, ROOT
+from acnet import ECUS
+from rig import BIN_DIR, BRISK, PATIENCE_S, ROOT, SOON
 
 COOL = '{ at = "0s", set = { env.ambient_c = 31, driver.ignition = "run", panel.fan = 7, panel.ac = true } }'
 
@@ -35,10 +36,10 @@ def scenario(rig, duration, steps, head=""):
     return path
 
 
-def test_a_file_plays_live_as_it_does_in_virtual_time(rig):
-    rig.up()
-    rig.acnet("fault", "inject", "acamp", "ambient-sensor-open")
-    rig.expect("acamp.dtcs", ["B257C"])
+@pytest.mark.acnet(speed=1)
+def test_a_file_plays_live_as_it_does_in_virtual_time(network, rig):
+    network.inject("acamp", "ambient-sensor-open")
+    network.expect("acamp.dtcs == B257C", within=SOON)
     (rig.folder / "cycle.csv").write_text("time_s,driver.speed_kph\n0,0\n2,40\n")
     path = scenario(rig, "10s", EVERY_KIND_OF_STEP, 'vehicles = ["altima-2014", "reference"]')
     rig.acnet("run", path)
@@ -56,21 +57,22 @@ def test_a_file_plays_live_as_it_does_in_virtual_time(rig):
     assert sent_s == pytest.approx([7 + tenth / 10 for tenth in range(10)], abs=0.05)
 
 
-def test_a_failure_is_status_1_and_so_is_a_node_that_dies(network):
-    path = scenario(network, "1s", ['{ at = "0s", expect = "ipdm.ac_relay == true", within = "1s" }'])
-    assert "live.toml:4: expected" in network.acnet("run", path, "--live", status=1).stdout
-    path = scenario(network, "1h", [COOL, '{ at = "0s", expect = "ecm.powered == true", hold = "1h" }'])
-    run = network.spawn(BIN_DIR / "acnet", "run", path, "--live")
-    network.expect("env.ambient_c", 31)
-    network.kill("ecm")
+def test_a_failure_is_status_1_and_so_is_a_node_that_dies(network, rig):
+    path = scenario(rig, "1s", ['{ at = "0s", expect = "ipdm.ac_relay == true", within = "1s" }'])
+    assert "live.toml:4: expected" in rig.acnet("run", path, "--live", status=1).stdout
+    path = scenario(rig, "1h", [COOL, '{ at = "0s", expect = "ecm.powered == true", hold = "1h" }'])
+    run = rig.spawn(BIN_DIR / "acnet", "run", path, "--live")
+    network.expect("env.ambient_c == 31", within=SOON)
+    rig.kill("ecm")
     assert run.wait(PATIENCE_S) == 1 and "the ECM" in run.output() and "pass" not in run.output()
-    assert "ECM is not running" in network.acnet("run", path, "--live", status=1).stderr
+    assert "ECM is not running" in rig.acnet("run", path, "--live", status=1).stderr
 
 
 def test_what_the_network_cannot_play_is_refused_before_it_is_reset(rig):
     assert "plant is not running" in rig.acnet("run", "high-pressure", "--live", status=1).stderr
     rig.up("--without", "meter", "--speed", BRISK)
-    rig.expect("driver.ignition", "run")
+    network = rig.connect()
+    network.expect("driver.ignition == run", within=SOON)
     for step, options, cause in [
         (COOL, ["--vehicle", "qx56-2010"], "qx56-2010, but the network runs reference"),
         (COOL, ["--speed", "7"], "--speed 7 cannot change the running network"),
@@ -80,7 +82,7 @@ def test_what_the_network_cannot_play_is_refused_before_it_is_reset(rig):
         ('{ at = "0s", inject = { node = "meter", fault = "bus-off" } }', [], "whose seat is empty"),
     ]:
         assert cause in rig.acnet("run", scenario(rig, "1s", [step]), "--live", *options, status=2).stderr
-    assert rig.get("env.ambient_c") == 35
+    assert network["env.ambient_c"] == 35
 
     through_the_plant = '{ at = "0s", inject = { node = "meter", fault = "speed-offset", kph = 30 } }'
     seen_on_a_pin = '{ at = "0s", expect = "pin.SpeedPulses > 0", within = "1s" }'
@@ -103,13 +105,13 @@ def test_what_the_network_cannot_play_is_refused_before_it_is_reset(rig):
     ]
 
 
-def test_wait_and_the_reports_know_a_stand_in_from_an_empty_seat(rig):
-    rig.up("--without", "ecm")
+@pytest.mark.acnet(speed=1, ecus={"ecm": None})
+def test_wait_and_the_reports_know_a_stand_in_from_an_empty_seat(network, rig):
     rig.acnet("wait")
     assert "no stand-in sends" in rig.acnet("wait", "ecm", "--timeout", "300ms", status=1).stderr
     own_frame = scenario(rig, "1s", ['{ at = "0s", send = { frame = "1F9#0800000000000000" } }'])
     assert "ecm=empty" in rig.acnet("run", own_frame, "--live").stdout
-    rig.expect("can.CompressorRequest", None)
+    network.expect("can.CompressorRequest == unknown", within=SOON)
 
     waiting = rig.start("wait", "ecm", "--timeout", f"{PATIENCE_S}s")
     rig.spawn(
@@ -146,14 +148,14 @@ def test_a_scenarios_own_diagnostic_session_lapses_as_it_does_in_virtual_time(ri
         rig.acnet("run", scenario(rig, "8s", steps), *mode)
 
 
-def playing(rig, step, *options):
+def playing(network, rig, step, *options):
     """A runner that has made its first step, and writes a JUnit report."""
-    rig.acnet("set", "env.ambient_c=20")
+    network["env.ambient_c"] = 20
     run = rig.start(
         "run", scenario(rig, "1h", [COOL, step]), "--live", "--junit", rig.folder / "r.xml", *options
     )
-    rig.expect("env.ambient_c", 31)
-    rig.expect("plant.clutch", True)
+    network.expect("env.ambient_c == 31", within=SOON)
+    network.expect("plant.clutch == true", within=SOON)
     return run
 
 
@@ -171,31 +173,31 @@ HOLDS = '{ at = "0s", expect = "ecm.powered == true", hold = "1h" }'
     ("step", "cause"),
     [(HOLDS, "did not observe"), ('{ at = "15s", expect = "ecm.powered == true" }', "ran past a step")],
 )
-def test_a_runner_that_stood_still_passes_nothing_and_holds_nothing_up(network, step, cause):
-    run = playing(network, step)
+def test_a_runner_that_stood_still_passes_nothing_and_holds_nothing_up(network, rig, step, cause):
+    run = playing(network, rig, step)
     run.send_signal(signal.SIGSTOP)
-    network.let_pass(16)
+    network.run(16)
     run.send_signal(signal.SIGCONT)
-    assert_is_an_error(network, run, cause)
+    assert_is_an_error(rig, run, cause)
 
 
 @pytest.mark.parametrize("node", ["plant", "meter"])
-def test_a_second_runner_is_refused_and_a_reset_from_outside_is_an_error(network, node):
-    run = playing(network, HOLDS, "--html", network.folder / "r.html")
-    assert "another `acnet run --live`" in network.acnet("run", "high-pressure", "--live", status=2).stderr
-    assert network.get("env.ambient_c") == 31 and run.poll() is None
-    network.call(node, "Control/Reset")
-    assert_is_an_error(network, run, f"the {node} was reset from outside")
-    page = (network.folder / "r.html").read_text()
+def test_a_second_runner_is_refused_and_a_reset_from_outside_is_an_error(network, rig, node):
+    run = playing(network, rig, HOLDS, "--html", rig.folder / "r.html")
+    assert "another `acnet run --live`" in rig.acnet("run", "high-pressure", "--live", status=2).stderr
+    assert network["env.ambient_c"] == 31 and run.poll() is None
+    rig.call(node, "Control/Reset")
+    assert_is_an_error(rig, run, f"the {node} was reset from outside")
+    page = (rig.folder / "r.html").read_text()
     assert "The run ended in an error" in page and "live; acamp=acnet" in page
 
-    killed = playing(network, HOLDS)
+    killed = playing(network, rig, HOLDS)
     killed.kill()
     killed.wait()
-    network.acnet("run", scenario(network, "1s", [COOL]), "--live")
+    rig.acnet("run", scenario(rig, "1s", [COOL]), "--live")
 
 
-def test_any_change_from_outside_is_an_error(network):
+def test_any_change_from_outside_is_an_error(network, rig):
     for line, cause in [
         ("set panel.fan=3", "the plant had a value set"),
         ("force plant.battery_v=13", "the plant had a value forced"),
@@ -204,9 +206,9 @@ def test_any_change_from_outside_is_an_error(network):
         ("fault clear bcm", "the BCM had its faults cleared"),
         ("dtc --clear acamp", "had its codes cleared"),
     ]:
-        run = playing(network, HOLDS)
-        network.acnet(*line.split())
-        assert_is_an_error(network, run, f"{cause} from outside")
+        run = playing(network, rig, HOLDS)
+        rig.acnet(*line.split())
+        assert_is_an_error(rig, run, f"{cause} from outside")
 
 
 @pytest.mark.parametrize("window", ['at = "300ms"', 'at = "100ms", within = "200ms"'])

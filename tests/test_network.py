@@ -3,7 +3,9 @@
 import can
 import cantools
 import pytest
-from rig import BRISK, ECUS, NODES, ON_KERNEL, PATIENCE_S, wait_for
+from acnet import ECUS
+from acnet.live import NODES
+from rig import BRISK, ON_KERNEL, PATIENCE_S, SOON, codes, wait_for
 
 pytestmark = pytest.mark.both_buses
 
@@ -28,18 +30,18 @@ def decode(rig, bus, count):
     return seen
 
 
-def test_the_relay_closes_the_cabin_cools_and_cantools_reads_the_eight_signals(network):
-    hot_c = network.get("plant.cabin_c")
-    network.expect("plant.cabin_c", lambda cabin_c: cabin_c < hot_c - 0.5)
+def test_the_relay_closes_the_cabin_cools_and_cantools_reads_the_eight_signals(network, rig):
+    hot_c = network["plant.cabin_c"]
+    network.expect(f"plant.cabin_c < {hot_c - 0.5}", within=SOON)
 
-    network.acnet("set", "driver.speed_kph=50", "panel.temp_c=18")
-    network.acnet("force", "plant.high_side_mpa=1.7")
-    network.expect("can.VehicleSpeed", 50)
-    network.expect("can.CoolingFanStrength", 100)
-    network.expect("can.EcvDuty", 100)
-    seen = decode(network, "vcan0", 300)
+    network.set({"driver.speed_kph": 50, "panel.temp_c": 18})
+    network.force({"plant.high_side_mpa": 1.7})
+    network.expect("can.VehicleSpeed == 50", within=SOON)
+    network.expect("can.CoolingFanStrength == 100", within=SOON)
+    network.expect("can.EcvDuty == 100", within=SOON)
+    seen = decode(rig, "vcan0", 300)
     assert {name: seen[name] for name in HEADLINES} == HEADLINES
-    pins = decode(network, "vcan1", 150)
+    pins = decode(rig, "vcan1", 150)
     assert pins["AcRelayCoil"] == (1, "ipdm")
     assert pins["PressureSensor"] == (pytest.approx(2.3), "plant")
 
@@ -56,66 +58,69 @@ HEADLINES = {
 }
 
 
-def test_faults_by_grpcurl_have_their_effects(network):
-    network.grpcurl("ecm", "Control/InjectFault", {"name": "high-pressure"})
-    network.expect("can.CompressorRequest", False)
-    network.expect("can.AcRelay", False)
-    network.expect("plant.clutch", False)
-    assert "high-pressure" in network.status()["compressor"]["why"]
-    network.grpcurl("ecm", "Control/ClearFaults")
-    network.expect("plant.clutch", True)
+def test_faults_by_grpcurl_have_their_effects(network, rig):
+    rig.grpcurl("ecm", "Control/InjectFault", {"name": "high-pressure"})
+    network.expect("can.CompressorRequest == false", within=SOON)
+    network.expect("can.AcRelay == false", within=SOON)
+    network.expect("plant.clutch == false", within=SOON)
+    assert "high-pressure" in rig.status()["compressor"]["why"]
+    rig.grpcurl("ecm", "Control/ClearFaults")
+    network.expect("plant.clutch == true", within=SOON)
 
-    network.grpcurl("acamp", "Control/InjectFault", {"name": "ambient-sensor-open"})
-    dtcs = wait_for(lambda: network.grpcurl("acamp", "Control/ReadDtcs").get("dtcs"), "a code")
+    rig.grpcurl("acamp", "Control/InjectFault", {"name": "ambient-sensor-open"})
+    dtcs = wait_for(lambda: rig.grpcurl("acamp", "Control/ReadDtcs").get("dtcs"), "a code")
     assert [(dtc["code"], dtc["failing"]) for dtc in dtcs] == [("B257C", True)]
-    assert network.get("plant.clutch")
-    assert network.get("acamp.blower_duty_pct") > 0
+    assert network["plant.clutch"]
+    assert network["acamp.blower_duty_pct"] > 0
 
 
-def test_road_speed_reaches_the_fan_by_the_meters_frame(network):
+def test_road_speed_reaches_the_fan_by_the_meters_frame(network, rig):
     # FAN-2 at pressure stage 1 or 2: 40 % when slow, and none from 80 km/h.
-    network.grpcurl("plant", "Vehicle/Force", {"values": {"plant.high_side_mpa": 1.2}})
-    network.expect("can.CoolingFanStrength", 40)
-    network.grpcurl("plant", "Vehicle/Set", {"values": {"driver.speed_kph": 100}})
-    network.expect("can.CoolingFanStrength", 0)
-    network.acnet("fault", "inject", "meter", "signal-stuck", "signal=VehicleSpeed", "value=0")
-    network.expect("can.CoolingFanStrength", 40)
-    assert network.get("meter.speed_kph") == 100
+    rig.grpcurl("plant", "Vehicle/Force", {"values": {"plant.high_side_mpa": 1.2}})
+    network.expect("can.CoolingFanStrength == 40", within=SOON)
+    rig.grpcurl("plant", "Vehicle/Set", {"values": {"driver.speed_kph": 100}})
+    network.expect("can.CoolingFanStrength == 0", within=SOON)
+    network.inject("meter", "signal-stuck", signal="VehicleSpeed", value=0)
+    network.expect("can.CoolingFanStrength == 40", within=SOON)
+    assert network["meter.speed_kph"] == 100
 
 
-def lose(network, victim, effects):
+def lose(network, rig, victim, effects):
     """Kills an ECU, and returns the simulated seconds until every effect is there."""
     # Supervision starts 3 s after the key is turned.
-    wait_for(lambda: network.time_s() > 3.5, "supervision")
-    network.kill(victim)
-    killed_at_s = network.time_s()
+    wait_for(lambda: network.time_s > 3.5, "supervision")
+    rig.kill(victim)
+    killed_at_s = network.time_s
     for name, value in effects.items():
-        network.expect(name, value)
-    return network.time_s() - killed_at_s
+        network.expect(f"{name} == {value}", within=SOON)
+    return network.time_s - killed_at_s
 
 
-def bring_back(network, victim):
-    network.start(victim)
-    network.wait_until_ready()
-    network.expect("plant.clutch", True)
+def bring_back(network, rig, victim):
+    rig.start(victim)
+    rig.wait_until_ready()
+    network.expect("plant.clutch == true", within=SOON)
     for ecu in ECUS:
-        network.expect(f"{ecu}.current_dtcs", [])
+        network.expect(f"{ecu}.current_dtcs == none", within=SOON)
 
 
 def test_a_killed_ecm_opens_the_relay_and_rejoins_when_restarted(rig):
     up = rig.up()
-    rig.acnet("force", "plant.high_side_mpa=1.2")
-    rig.expect("plant.clutch", True)
-    rig.expect("ipdm.cooling_fan_pct", lambda duty_pct: duty_pct < 100)
-    assert lose(rig, "ecm", {"pin.AcRelayCoil": False, "pin.FanDrive": 100}) == pytest.approx(2, abs=0.7)
+    network = rig.connect()
+    network.force({"plant.high_side_mpa": 1.2})
+    network.expect("plant.clutch == true", within=SOON)
+    network.expect("ipdm.cooling_fan_pct < 100", within=SOON)
+    assert lose(network, rig, "ecm", {"pin.AcRelayCoil": False, "pin.FanDrive": 100}) == pytest.approx(
+        2, abs=0.7
+    )
     others = [ecu for ecu in ECUS if ecu != "ecm"]
-    wait_for(lambda: rig.codes(others) == dict.fromkeys(others, ["U1000"]), "U1000 in the other four")
+    wait_for(lambda: codes(network, others) == dict.fromkeys(others, ["U1000"]), "U1000 in the other four")
     up.wait_for_output("ecu-ecm died")
     assert "The ECM is not running" in rig.acnet("status", status=1).stdout
     assert "only a running ecu-ecm" in rig.acnet("fault", "inject", "ecm", "bus-off", status=1).stderr
 
-    bring_back(rig, "ecm")
-    assert rig.codes() == dict.fromkeys(others, ["U1000"])
+    bring_back(network, rig, "ecm")
+    assert codes(network) == dict.fromkeys(others, ["U1000"])
 
 
 @pytest.mark.parametrize(
@@ -127,14 +132,14 @@ def test_a_killed_ecm_opens_the_relay_and_rejoins_when_restarted(rig):
         ("meter", {"ecm.speed_kph": 0, "acamp.speed_stage": 1, "plant.clutch": True}, ["acamp", "ecm"]),
     ],
 )
-def test_the_loss_of_each_other_ecu(network, victim, effects, missed_by):
-    network.acnet("set", "driver.speed_kph=30")
-    network.expect("acamp.speed_stage", 2)
-    lose(network, victim, effects)
+def test_the_loss_of_each_other_ecu(network, rig, victim, effects, missed_by):
+    network["driver.speed_kph"] = 30
+    network.expect("acamp.speed_stage == 2", within=SOON)
+    lose(network, rig, victim, effects)
     others = [ecu for ecu in ECUS if ecu != victim]
     wanted = dict.fromkeys(missed_by, ["U1000"])
-    wait_for(lambda: network.codes(others) == wanted, lambda: f"{wanted}, not {network.codes(others)}")
-    bring_back(network, victim)
+    wait_for(lambda: codes(network, others) == wanted, lambda: f"{wanted}, not {codes(network, others)}")
+    bring_back(network, rig, victim)
 
 
 @pytest.mark.parametrize(
@@ -145,15 +150,16 @@ def test_no_start_order_and_no_turn_of_the_key_sets_a_code(rig, order):
         process = rig.start(name, "--speed", BRISK)
         process.wait_for_output("ready" if name == "bus" else "running reference")
     rig.wait_until_ready()
-    rig.expect("plant.clutch", True)
-    rig.let_pass(3.5)
+    network = rig.connect()
+    network.expect("plant.clutch == true", within=SOON)
+    network.run(3.5)
     if order[0] == "bus":
-        rig.acnet("set", "driver.ignition=off")
-        rig.expect("plant.clutch", False)
+        network["driver.ignition"] = "off"
+        network.expect("plant.clutch == false", within=SOON)
         # REQ-6: the bus sleeps 3 s later, and a lost message would show 2 s after that.
-        rig.let_pass(5.5)
+        network.run(5.5)
         assert rig.can_bus().recv(0.3) is None
-        rig.acnet("set", "driver.ignition=run")
-        rig.expect("plant.clutch", True)
-        rig.let_pass(3.5)
-    assert rig.codes() == {}
+        network["driver.ignition"] = "run"
+        network.expect("plant.clutch == true", within=SOON)
+        network.run(3.5)
+    assert codes(network) == {}

@@ -45,9 +45,9 @@ def closed_pipe():
     os.close(writer)
 
 
-def test_a_closed_pipe_changes_no_verdict_and_stops_no_report(acnet, rig, closed_pipe):
+def test_a_closed_pipe_changes_no_verdict_and_stops_no_report(command, rig, closed_pipe):
     write("suite/a.toml", ONE_VEHICLE)
-    acnet("run suite --junit r.xml --html r.html")
+    command("run suite --junit r.xml --html r.html")
     write("suite/b.toml", FAILING)
     for stderr in (subprocess.PIPE, closed_pipe):
         assert (
@@ -66,7 +66,7 @@ def test_a_closed_pipe_does_not_make_a_dead_network_healthy(rig, closed_pipe):
     assert run(rig, "status --json", stdout=closed_pipe).returncode == 1
 
 
-def test_a_full_standard_output_is_an_error_after_the_reports_are_written(acnet, rig):
+def test_a_full_standard_output_is_an_error_after_the_reports_are_written(command, rig):
     write("a.toml", FAILING)
     with open("/dev/full", "w") as full:
         done = run(rig, "run a.toml --junit r.xml", stdout=full)
@@ -74,10 +74,10 @@ def test_a_full_standard_output_is_an_error_after_the_reports_are_written(acnet,
 
 
 @pytest.mark.parametrize("stop", [signal.SIGHUP, signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
-def test_a_stopped_run_keeps_the_good_data_and_leaves_no_green_report(acnet, rig, stop):
+def test_a_stopped_run_keeps_the_good_data_and_leaves_no_green_report(command, rig, stop):
     line = "run a.toml --csv a.csv --candump a.log --labels l.csv --junit r.xml --html r.html"
     write("a.toml", ONE_VEHICLE)
-    acnet(line)
+    command(line)
     write("a.toml", ENDLESS)
     before = files()
     running = rig.start(*line.split())
@@ -95,7 +95,7 @@ def test_a_stopped_run_keeps_the_good_data_and_leaves_no_green_report(acnet, rig
     )
 
 
-def test_a_run_under_nohup_outlasts_a_hangup(rig, acnet):
+def test_a_run_under_nohup_outlasts_a_hangup(rig, command):
     write("a.toml", ENDLESS)
     running = rig.spawn("nohup", BIN_DIR / "acnet", "run", "a.toml", "--csv", "a.csv")
 
@@ -118,11 +118,11 @@ def test_a_run_under_nohup_outlasts_a_hangup(rig, acnet):
         "run --no-such-flag a.toml",
     ],
 )
-def test_a_run_that_cannot_start_leaves_no_green_report(acnet, line):
+def test_a_run_that_cannot_start_leaves_no_green_report(command, line):
     write("a.toml", ONE_VEHICLE)
     write("typo.toml", "duration = ")
-    acnet("run a.toml --junit r.xml --html r.html")
-    cause = acnet(f"{line} --junit r.xml --html=r.html", status=None).stderr.removeprefix("error: ")[:20]
+    command("run a.toml --junit r.xml --html r.html")
+    cause = command(f"{line} --junit r.xml --html=r.html", status=None).stderr.removeprefix("error: ")[:20]
     [[case]] = junitparser.JUnitXml.fromfile("r.xml")
     assert isinstance(case.result[0], junitparser.Error) and cause in case.result[0].message
     assert "did not finish" in read("r.html")
@@ -132,21 +132,21 @@ def limit_files(size):
     return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
-def test_a_full_disk_cuts_no_file(acnet, rig):
+def test_a_full_disk_cuts_no_file(command, rig):
     write("a.toml", ONE_VEHICLE)
     line = "run a.toml --csv a.csv --sample 10s --candump a.log"
-    acnet(f"{line} --seed 1")
+    command(f"{line} --seed 1")
     write("a.toml", ONE_VEHICLE.replace("35", "30"))
     before = files()
     done = run(rig, line, preexec_fn=limit_files(100_000))
     assert (done.returncode, files()) == (2, before) and "cannot write a.log" in done.stderr
 
-    acnet("run a.toml --junit r.xml")
+    command("run a.toml --junit r.xml")
     assert run(rig, "run a.toml --junit r.xml", preexec_fn=limit_files(10)).returncode == 2
     assert files() == before
 
     sweep = "sweep a.toml --vary seed=1,2,3,4,5,6 --csv s.csv"
-    acnet(sweep)
+    command(sweep)
     whole = read("s.csv").splitlines(keepends=True)
     assert run(rig, sweep, preexec_fn=limit_files(100)).returncode == 2
     assert read("s.csv") == "".join(whole)
@@ -154,7 +154,7 @@ def test_a_full_disk_cuts_no_file(acnet, rig):
     assert read("s.csv") == "".join(whole[:4])
 
 
-def test_an_interrupted_sweep_keeps_its_finished_rows(acnet, rig):
+def test_an_interrupted_sweep_keeps_its_finished_rows(command, rig):
     write("a.toml", ONE_VEHICLE.replace('"40s"', '"10m"'))
     sweep = rig.start(
         "sweep", "a.toml", "--vary", "seed=" + ",".join(map(str, range(5000))), "--csv", "s.csv"
@@ -169,12 +169,12 @@ def test_an_interrupted_sweep_keeps_its_finished_rows(acnet, rig):
     assert set(files()) == {"a.toml", "s.csv"}
 
 
-def test_a_file_keeps_its_link_and_its_permissions(acnet):
+def test_a_file_keeps_its_link_and_its_permissions(command):
     write("a.toml", ONE_VEHICLE)
     write("far/a.csv", "old")
     os.chmod("far/a.csv", 0o640)
     os.symlink("far/a.csv", "link.csv")
-    acnet("run a.toml --csv link.csv --junit new.xml")
+    command("run a.toml --csv link.csv --junit new.xml")
     assert os.path.islink("link.csv") and len(rows("far/a.csv")) == 401
     assert [os.stat(name).st_mode for name in ("far/a.csv", "new.xml")] == [
         0o100640,
@@ -182,9 +182,9 @@ def test_a_file_keeps_its_link_and_its_permissions(acnet):
     ]
 
 
-def test_a_smaller_sweep_removes_the_larger_ones_points_and_nothing_else(acnet):
+def test_a_smaller_sweep_removes_the_larger_ones_points_and_nothing_else(command):
     write("a.toml", ONE_VEHICLE.replace('"40s"', '"26s"'))
-    acnet("sweep a.toml --vary seed=1,2,3,4 --csv s.csv --out kept --sample 10s")
+    command("sweep a.toml --vary seed=1,2,3,4 --csv s.csv --out kept --sample 10s")
     mine = {
         "kept/point-000004.csv": "my,own\n",
         "kept/point-000009.log": "(1700000000.000000) vcan0 123#00\n",
@@ -194,7 +194,7 @@ def test_a_smaller_sweep_removes_the_larger_ones_points_and_nothing_else(acnet):
     }
     for name, text in mine.items():
         write(name, text)
-    acnet("sweep a.toml --vary seed=1,2 --shard 1/2 --csv s.csv --out kept --sample 10s")
+    command("sweep a.toml --vary seed=1,2 --shard 1/2 --csv s.csv --out kept --sample 10s")
     points = {f"kept/point-00000{n}.{kind}" for n in (1, 2) for kind in ("csv", "log", "labels.csv")}
     assert set(files()) == {"a.toml", "s.csv", *points, *mine}
 
@@ -216,14 +216,14 @@ def test_a_smaller_sweep_removes_the_larger_ones_points_and_nothing_else(acnet):
         ("run a.toml --csv /dev/stdout --junit /dev/fd/1", "same file as the output"),
     ],
 )
-def test_an_output_may_be_neither_a_source_nor_named_for_another_format(acnet, line, cause):
+def test_an_output_may_be_neither_a_source_nor_named_for_another_format(command, line, cause):
     for name in ("a.toml", "b.toml", "scenario"):
         write(name, ONE_VEHICLE)
     write("car.toml", (ROOT / "vehicles" / "reference.toml").read_text())
     write("cycle.csv", "\ufeff" + CYCLE)
     write("flawed.csv", "My cycle\nTime_s;driver.sped_kph\n0;0\n")
     before = files()
-    assert cause in acnet(line, status=2).stderr
+    assert cause in command(line, status=2).stderr
     assert files() == before
 
 
@@ -232,10 +232,10 @@ def test_an_output_may_be_neither_a_source_nor_named_for_another_format(acnet, l
     [f"run a.toml --sample 10s --csv a.csv --{kind}" for kind in ("candump", "labels", "html")]
     + ["run a.toml --csv", "sweep a.toml --vary seed=1,2 --csv"],
 )
-def test_an_output_has_standard_output_to_itself_and_appends(acnet, rig, line):
+def test_an_output_has_standard_output_to_itself_and_appends(command, rig, line):
     write("a.toml", ONE_VEHICLE)
-    acnet(f"{line} plain")
-    piped = acnet(f"{line} /dev/stdout")
+    command(f"{line} plain")
+    piped = command(f"{line} /dev/stdout")
     assert piped.stdout == read("plain") and "0 failed" in piped.stderr
     write("appended", "before\n")
     with open("appended", "a") as appended:
@@ -243,6 +243,6 @@ def test_an_output_has_standard_output_to_itself_and_appends(acnet, rig, line):
     assert read("appended") == "before\n" + read("plain")
 
 
-def test_junit_on_standard_output_is_one_document(acnet):
-    report = junitparser.JUnitXml.fromstring(acnet("run high-pressure --junit /dev/stdout").stdout.encode())
+def test_junit_on_standard_output_is_one_document(command):
+    report = junitparser.JUnitXml.fromstring(command("run high-pressure --junit /dev/stdout").stdout.encode())
     assert (report.tests, report.errors) == (2, 0)

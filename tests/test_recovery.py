@@ -7,7 +7,9 @@ import time
 
 import psutil
 import pytest
-from rig import BRISK, ECUS, NODES, PATIENCE_S, PORTS, is_free, wait_for
+from acnet import ECUS
+from acnet.live import NODES, PORTS, is_free
+from rig import BRISK, PATIENCE_S, SOON, codes, wait_for
 
 ENGINE_DATA = 0x180  # every 10 ms
 
@@ -28,14 +30,15 @@ def assert_no_burst(stamps):
 
 
 def outage(rig, cut, mend):
-    rig.expect("plant.clutch", True)
+    network = rig.connect()
+    network.expect("plant.clutch == true", within=SOON)
     cut()
-    rig.expect("plant.clutch", False)
+    network.expect("plant.clutch == false", within=SOON)
     assert "it has no bus" in rig.acnet("status", status=1).stderr
     mend()
     assert_no_burst(stamps_s(rig.can_bus(), 60))
     rig.wait_until_ready()
-    rig.expect("plant.clutch", True)
+    network.expect("plant.clutch == true", within=SOON)
 
 
 def test_nodes_come_back_after_the_hub_with_no_stale_frames(rig):
@@ -51,34 +54,39 @@ def test_nodes_come_back_after_vcan0_went_down(rig):
 
 @pytest.mark.both_buses
 def test_a_stopped_node_wakes_with_no_burst_and_no_code_of_its_own(rig):
+    def own_time_s():
+        return rig.call("ecm", "Control/GetState", values_only=True)["time_s"]
+
     up = rig.up()
-    rig.expect("plant.clutch", True)
-    pid, slept_at_s = rig.pid("ecm"), rig.time_s("ecm")
+    network = rig.connect()
+    network.expect("plant.clutch == true", within=SOON)
+    pid, slept_at_s = rig.pid("ecm"), own_time_s()
     os.kill(pid, signal.SIGSTOP)
-    rig.let_pass(10)
-    assert not rig.get("plant.clutch")
+    network.run(10)
+    assert not network["plant.clutch"]
     bus, woken_at = rig.can_bus(), time.monotonic()
     os.kill(pid, signal.SIGCONT)
     assert_no_burst(stamps_s(bus, 60))
-    assert rig.time_s("ecm") - slept_at_s < time.monotonic() - woken_at + 1
-    rig.expect("plant.clutch", True)
-    assert rig.get("ecm.dtcs") == []
+    assert own_time_s() - slept_at_s < time.monotonic() - woken_at + 1
+    network.expect("plant.clutch == true", within=SOON)
+    assert network["ecm.dtcs"] == []
     assert "stood still" in up.output()
 
 
 @pytest.mark.both_buses
-def test_without_the_plant_the_ecus_fail_safe_and_status_says_why(network):
-    network.kill("plant")
+def test_without_the_plant_the_ecus_fail_safe_and_status_says_why(network, rig):
+    rig.kill("plant")
+    # `expect` goes by the plant's clock.
     for name in ("ipdm.ac_relay", "ecm.compressor_request", "acamp.blower_on"):
-        network.expect(name, False)
-    status = network.acnet("status", status=1)
+        wait_for(lambda name=name: network[name] is False, f"{name} to be false")
+    status = rig.acnet("status", status=1)
     assert "The plant does not answer" in status.stdout
     assert "the ECM runs, but it does not hear the plant" in status.stderr
 
-    network.start("plant", "--speed", BRISK)
-    network.wait_until_ready()
-    network.expect("plant.clutch", True)
-    assert network.codes() == {}
+    rig.start("plant", "--speed", BRISK)
+    rig.wait_until_ready()
+    network.expect("plant.clutch == true", within=SOON)
+    assert codes(network) == {}
 
 
 def test_a_node_that_cannot_keep_up_says_so(rig):
@@ -98,13 +106,14 @@ def test_a_node_that_cannot_keep_up_says_so(rig):
 def test_a_starved_network_slows_down_and_sets_no_code(rig):
     running, draw = rig.up("--speed", "100"), random.Random(1)
     family = [it for it in psutil.Process(running.pid).children() if "dashboard" not in it.cmdline()]
-    rig.expect("plant.clutch", True)
+    network = rig.connect()
+    network.expect("plant.clutch == true", within=SOON)
     for process in draw.choices(family, k=40):
         process.suspend()
         time.sleep(0.1)
         process.resume()
-        rig.let_pass(1)
-    assert rig.codes() == {}
+        network.run(1)
+    assert codes(network) == {}
 
 
 def test_codes_and_their_snapshots_outlast_a_kill_but_not_a_clear_or_the_network(rig):
@@ -117,10 +126,11 @@ def test_codes_and_their_snapshots_outlast_a_kill_but_not_a_clear_or_the_network
         rig.wait_until_ready()
 
     def set_a_code():
-        rig.acnet("fault", "inject", "acamp", "ambient-sensor-open")
-        rig.expect("acamp.dtcs", ["B257C"])
-        rig.acnet("fault", "clear")
-        rig.expect("acamp.current_dtcs", [])
+        network = rig.connect()
+        network.inject("acamp", "ambient-sensor-open")
+        network.expect("acamp.dtcs == B257C", within=SOON)
+        network.clear()
+        network.expect("acamp.current_dtcs == none", within=SOON)
 
     up = rig.up("--speed", BRISK)
     set_a_code()
@@ -136,12 +146,13 @@ def test_codes_and_their_snapshots_outlast_a_kill_but_not_a_clear_or_the_network
     rig.kill("acamp")
     wait_for(lambda: all(is_free(rig.port(name)) for name in PORTS), "the network to end")
     rig.up()
-    assert rig.codes() == {}
+    assert codes(rig.connect()) == {}
 
 
 def test_200_kills_restarts_and_injections_leave_a_healthy_network_with_flat_memory(rig):
     draw = random.Random(1)
     running = rig.start_each()
+    network = rig.connect()
     catalogue = [
         (node, it["name"]) for node in NODES for it in rig.call(node, "Control/ListFaults")["faults"]
     ]
@@ -175,8 +186,8 @@ def test_200_kills_restarts_and_injections_leave_a_healthy_network_with_flat_mem
             f"{name} keeps sockets: {before[name]}, {after[name]}"
         )
 
-    rig.acnet("fault", "clear")
-    rig.expect("plant.clutch", True)
+    network.clear()
+    network.expect("plant.clutch == true", within=SOON)
     for ecu in ECUS:
-        rig.expect(f"{ecu}.current_dtcs", [])
+        network.expect(f"{ecu}.current_dtcs == none", within=SOON)
     assert rig.status()["healthy"]

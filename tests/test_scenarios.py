@@ -18,17 +18,17 @@ from scenario_files import EXAMPLE, FAILING, FLICKERING, ONE_VEHICLE, read, rows
 from selenium.webdriver import ActionChains
 
 
-def test_every_shipped_scenario_is_built_in_and_runs_by_name(acnet):
-    listed = [line.split()[0] for line in acnet("run --list").stdout.splitlines()]
+def test_every_shipped_scenario_is_built_in_and_runs_by_name(command):
+    listed = [line.split()[0] for line in command("run --list").stdout.splitlines()]
     shipped = [str(path.relative_to(ROOT / "scenarios")) for path in (ROOT / "scenarios").rglob("*.toml")]
     assert sorted(f"{name}.toml" for name in listed) == sorted(shipped)
-    assert "3 passed, 0 failed" in acnet("run high-pressure city-drive high-pressure").stdout
-    assert "[qx56-2010]\n1 passed" in acnet("run high-pressure --vehicle qx56-2010").stdout
-    assert "did you mean `city-drive`" in acnet("run city-driev", status=2).stderr
+    assert "3 passed, 0 failed" in command("run high-pressure city-drive high-pressure").stdout
+    assert "[qx56-2010]\n1 passed" in command("run high-pressure --vehicle qx56-2010").stdout
+    assert "did you mean `city-drive`" in command("run city-driev", status=2).stderr
 
 
-def test_the_log_is_read_by_python_can_cantools_and_can_utils_and_agrees_with_the_csv(acnet, rig):
-    acnet("run high-pressure --vehicle reference --csv a.csv --sample 1s --candump a.log --labels l.csv")
+def test_the_log_is_read_by_python_can_cantools_and_can_utils_and_agrees_with_the_csv(command, rig):
+    command("run high-pressure --vehicle reference --csv a.csv --sample 1s --candump a.log --labels l.csv")
     frames, labels, values = list(can.CanutilsLogReader("a.log")), rows("l.csv"), rows("a.csv")
     assert [(f"{it.timestamp:.3f}", f"{it.arbitration_id:03X}") for it in frames] == [
         (row["time_s"], row["id"]) for row in labels
@@ -48,18 +48,18 @@ def test_the_log_is_read_by_python_can_cantools_and_can_utils_and_agrees_with_th
     assert converted.count(" Rx ") == len(frames)
 
 
-def test_a_scenario_speaks_uds(acnet):
-    acnet("run scan-tool --candump a.log")
+def test_a_scenario_speaks_uds(command):
+    command("run scan-tool --candump a.log")
     answers = [bytes(it.data) for it in can.CanutilsLogReader("a.log") if it.arbitration_id == 0x764]
     # B257C is A5 7C in the encoding of SAE J2012.
     assert (answers[0][1:3], answers[0][4:6], answers[1][:2]) == (b"\x59\x02", b"\xa5\x7c", b"\x01\x54")
 
 
-def test_the_same_seed_gives_the_same_bytes_and_another_does_not(acnet):
+def test_the_same_seed_gives_the_same_bytes_and_another_does_not(command):
     write("a.toml", FLICKERING)
 
     def outputs(seed):
-        acnet(f"run a.toml --seed {seed} --csv a.csv --candump a.log --labels l.csv --html a.html", None)
+        command(f"run a.toml --seed {seed} --csv a.csv --candump a.log --labels l.csv --html a.html", None)
         return [read(name) for name in ("a.csv", "a.log", "l.csv", "a.html")]
 
     first = outputs(1)
@@ -67,10 +67,10 @@ def test_the_same_seed_gives_the_same_bytes_and_another_does_not(acnet):
     assert [one == other for one, other in zip(first, outputs(2), strict=True)] == [False] * 4
 
 
-def test_a_folder_keeps_every_run_and_reports_its_failures(acnet):
+def test_a_folder_keeps_every_run_and_reports_its_failures(command):
     write("suite/one/a.toml", EXAMPLE)
     write("suite/two/a.toml", FAILING)
-    done = acnet("run suite --out kept --junit r.xml --sample 10s", status=1)
+    done = command("run suite --out kept --junit r.xml --sample 10s", status=1)
     assert "suite/two/a.toml:20: expected pin.AcRelayCoil == true" in done.stdout
     stems = ["a.reference", "a.altima-2014", "a.reference.2"]
     assert set(os.listdir("kept")) == {
@@ -82,38 +82,38 @@ def test_a_folder_keeps_every_run_and_reports_its_failures(acnet):
     assert "ecm.cut_reason = high-pressure" in cases[2].result[0].message
 
 
-def test_linked_folders_run_once_each_and_a_broken_link_is_refused(acnet):
+def test_linked_folders_run_once_each_and_a_broken_link_is_refused(command):
     write("suite/a.toml", ONE_VEHICLE)
     write("elsewhere/b.toml", FAILING)
     os.symlink("../elsewhere", "suite/linked")
     os.symlink("../suite", "elsewhere/back")
-    done = acnet("run suite", status=1)
+    done = command("run suite", status=1)
     assert "suite/linked/b.toml:20" in done.stdout and "1 passed, 1 failed" in done.stdout
     os.rename("elsewhere", "moved")
-    assert "cannot read suite/linked" in acnet("run suite", status=2).stderr
+    assert "cannot read suite/linked" in command("run suite", status=2).stderr
 
 
-def test_a_typed_without_empties_the_seat_and_every_report_says_who_sat_where(acnet, rig):
+def test_a_typed_without_empties_the_seat_and_every_report_says_who_sat_where(command, rig):
     write("v1.2/a.b.toml", ONE_VEHICLE.replace("pin.AcRelayCoil", "can.AcRelay"))
     seats = {"acamp": "acnet", "ecm": "acnet", "bcm": "acnet", "ipdm": "empty", "meter": "acnet"}
     seating = " ".join(f"{seat}={who}" for seat, who in seats.items())
-    done = acnet("run ./v1.2 --without ipdm --junit r.xml --html r.html --labels l.csv", status=1)
+    done = command("run ./v1.2 --without ipdm --junit r.xml --html r.html --labels l.csv", status=1)
     assert done.stdout.endswith(f"(virtual; {seating})\n") and f"virtual; {seating}" in read("r.html")
     assert {row["sender"] for row in rows("l.csv")} == {"acamp", "ecm", "bcm", "meter"}
     [[case]] = junitparser.JUnitXml.fromfile("r.xml")
     properties = {it.name: it.value for it in case.child(junitparser.Properties)}
     assert properties.items() >= ({"mode": "virtual"} | {f"seat.{k}": v for k, v in seats.items()}).items()
     assert case.classname == "v1_2/a_b"
-    acnet("sweep v1.2 --without ipdm --vary seed=1 --csv s.csv", status=1)
+    command("sweep v1.2 --without ipdm --vary seed=1 --csv s.csv", status=1)
     assert [(row["verdict"], row["mode"], row["seats"]) for row in rows("s.csv")] == [
         ("fail", "virtual", seating)
     ]
 
     # These describe the live network, as compose's do.
     write("shared.toml", 'without = ["ecm"]\nspeed = 5')
-    assert "empty" not in acnet("run v1.2 --config shared.toml").stdout
+    assert "empty" not in command("run v1.2 --config shared.toml").stdout
     rig.env |= {"ACNET_WITHOUT": "ipdm", "ACNET_SPEED": "5"}
-    done = acnet("run v1.2")
+    done = command("run v1.2")
     assert "ipdm=acnet" in done.stdout and done.stderr == ""
 
 
@@ -138,8 +138,8 @@ def test_a_typed_without_empties_the_seat_and_every_report_says_who_sat_where(ac
         ("dump --can-interface can0", 1, "--can-interface has no effect with the bus tcp://"),
     ],
 )
-def test_no_typed_flag_is_ignored_in_silence(acnet, line, status, message):
-    assert message in acnet(line, status).stderr
+def test_no_typed_flag_is_ignored_in_silence(command, line, status, message):
+    assert message in command(line, status).stderr
 
 
 @pytest.mark.parametrize("line", ["run deep.toml", "vehicles deep.toml", "run --config deep.toml"])
@@ -152,9 +152,9 @@ def test_no_typed_flag_is_ignored_in_silence(acnet, line, status, message):
     ],
     ids=["keys", "lists", "header"],
 )
-def test_deeply_nested_toml_is_refused(acnet, line, text):
+def test_deeply_nested_toml_is_refused(command, line, text):
     write("deep.toml", f"# {'[{.' * 50}\n{text}")
-    assert "deep.toml:2: tables and lists are nested past the limit of 32" in acnet(line, status=2).stderr
+    assert "deep.toml:2: tables and lists are nested past the limit of 32" in command(line, status=2).stderr
 
 
 class Page(HTMLParser):
@@ -171,21 +171,21 @@ class Page(HTMLParser):
         self.text += text
 
 
-def test_a_users_text_stays_text_and_the_page_needs_nothing_else(acnet, rig):
+def test_a_users_text_stays_text_and_the_page_needs_nothing_else(command, rig):
     nasty = "<img src=x onerror='alert(1)'> \" ]]> & é"
     named = FAILING.replace('"High pressure stops the compressor"', json.dumps(nasty + "\x00"))
     write("'><img>.toml", named.replace('["CMP-1"]', json.dumps([nasty])))
-    acnet("run '><img>.toml high-pressure --html r.html --junit r.xml", status=1)
+    command("run '><img>.toml high-pressure --html r.html --junit r.xml", status=1)
     page = Page(read("r.html"))
     assert nasty in page.text and "img" not in page.tags and "polyline" in page.tags
     assert all(value.startswith("#") for name, value in page.attributes if name in ("src", "href", "onerror"))
     assert nasty in next(iter(next(iter(junitparser.JUnitXml.fromfile("r.xml"))))).name
 
 
-def test_the_page_shows_the_values_under_the_pointer(acnet, browser, tmp_path):
+def test_the_page_shows_the_values_under_the_pointer(command, browser, tmp_path):
     ramp = '{ at = "0s", set = { driver.speed_kph = 100 }, over = "10s" }'
     write("a.toml", f'duration = "10s"\nstep = [{ramp}]')
-    acnet("run a.toml --html r.html")
+    command("run a.toml --html r.html")
     browser.get((tmp_path / "r.html").as_uri())
     speed = browser.find_element("xpath", "//li[span='driver.speed_kph']/output")
     assert speed.text == "100"
@@ -224,7 +224,7 @@ def test_a_terminal_gets_a_progress_bar(rig):
         ("sweep a.toml --vary vehicle=car.toml --csv car.toml", "same file as the input"),
     ],
 )
-def test_bad_input_is_refused_before_anything_runs_or_is_lost(acnet, line, cause):
+def test_bad_input_is_refused_before_anything_runs_or_is_lost(command, line, cause):
     files = {
         "a.toml": ONE_VEHICLE,
         "typo.toml": ONE_VEHICLE.replace("panel.fan", "panel.fann"),
@@ -233,7 +233,7 @@ def test_bad_input_is_refused_before_anything_runs_or_is_lost(acnet, line, cause
     files["car.toml"] = (ROOT / "vehicles" / "reference.toml").read_text()
     for name, text in files.items():
         write(name, text)
-    done = acnet(line, status=2)
+    done = command(line, status=2)
     assert cause in done.stderr and done.stdout == ""
     assert {name: read(name) for name in os.listdir()} == files
 
@@ -246,17 +246,17 @@ def test_bad_input_is_refused_before_anything_runs_or_is_lost(acnet, line, cause
     ]
     + ["sweep high-pressure --vary seed=1 --csv"],
 )
-def test_a_full_disk_is_an_error_that_names_the_file(acnet, line):
+def test_a_full_disk_is_an_error_that_names_the_file(command, line):
     os.symlink("/dev/full", "my-file")
-    assert "cannot write my-file: No space left" in acnet(f"{line} my-file", status=2).stderr
+    assert "cannot write my-file: No space left" in command(f"{line} my-file", status=2).stderr
 
 
-def test_the_shards_rows_together_equal_the_whole(acnet):
+def test_the_shards_rows_together_equal_the_whole(command):
     write("a.toml", ONE_VEHICLE)
     sweep = "sweep a.toml --vary env.ambient_c=25,40 --vary mpa=3.11,3.12 vehicle=reference,altima-2014"
-    acnet(f"{sweep} --csv whole.csv", status=1)
+    command(f"{sweep} --csv whole.csv", status=1)
     for shard in (1, 2, 3):
-        acnet(f"{sweep} --shard {shard}/3 --csv {shard}.csv --out kept", status=None)
+        command(f"{sweep} --shard {shard}/3 --csv {shard}.csv --out kept", status=None)
     whole = rows("whole.csv")
     assert sorted(rows("1.csv") + rows("2.csv") + rows("3.csv"), key=lambda row: int(row["point"])) == whole
     assert [row["verdict"] for row in whole] == ["fail", "fail", "pass", "pass"] * 2
@@ -267,25 +267,25 @@ def test_the_shards_rows_together_equal_the_whole(acnet):
         assert cabin_c[0] == float(row["env.ambient_c"])
 
 
-def test_a_printed_vehicle_can_be_edited_and_run(acnet):
-    listed = [line.split()[0] for line in acnet("vehicles").stdout.split("\n\n")[0].splitlines()[1:]]
+def test_a_printed_vehicle_can_be_edited_and_run(command):
+    listed = [line.split()[0] for line in command("vehicles").stdout.split("\n\n")[0].splitlines()[1:]]
     assert sorted(listed) == sorted(path.stem for path in (ROOT / "vehicles").glob("*.toml"))
-    printed = acnet("vehicles altima-2014").stdout
+    printed = command("vehicles altima-2014").stdout
     write("car.toml", printed)
-    acnet("run high-pressure --vehicle car.toml")
+    command("run high-pressure --vehicle car.toml")
     write("car.toml", printed.replace("value = 3.12", "value = 3.4"))
-    acnet("run high-pressure --vehicle car.toml", status=1)
-    assert "did you mean `altima-2014`" in acnet("vehicles altima", status=2).stderr
+    command("run high-pressure --vehicle car.toml", status=1)
+    assert "did you mean `altima-2014`" in command("vehicles altima", status=2).stderr
 
 
-def validator(acnet, kind):
-    schema = json.loads(acnet(f"schema {kind}").stdout)
+def validator(command, kind):
+    schema = json.loads(command(f"schema {kind}").stdout)
     jsonschema.Draft7Validator.check_schema(schema)
     return jsonschema.Draft7Validator(schema)
 
 
-def test_the_scenario_schema_takes_the_shipped_files_and_not_their_typos(acnet):
-    scenario = validator(acnet, "scenario")
+def test_the_scenario_schema_takes_the_shipped_files_and_not_their_typos(command):
+    scenario = validator(command, "scenario")
     for path in (ROOT / "scenarios").rglob("*.toml"):
         assert [error.message for error in scenario.iter_errors(tomllib.loads(path.read_text()))] == [], path
     for right, wrong in [
@@ -299,10 +299,10 @@ def test_the_scenario_schema_takes_the_shipped_files_and_not_their_typos(acnet):
         assert not scenario.is_valid(tomllib.loads(EXAMPLE.replace(right, wrong))), wrong
 
 
-def test_the_vehicle_schema_takes_the_shipped_files_and_not_their_typos(acnet):
-    vehicle = validator(acnet, "vehicle")
+def test_the_vehicle_schema_takes_the_shipped_files_and_not_their_typos(command):
+    vehicle = validator(command, "vehicle")
     for path in (ROOT / "vehicles").glob("*.toml"):
-        printed = acnet(f"vehicles {path.stem}").stdout
+        printed = command(f"vehicles {path.stem}").stdout
         vehicle.validate(tomllib.loads(path.read_text()))
         vehicle.validate(tomllib.loads(printed))
         assert not vehicle.is_valid(tomllib.loads(printed.replace("zones =", "zonse =")))

@@ -9,8 +9,9 @@ from pathlib import Path
 
 import psutil
 import pytest
+from acnet import ECUS
 from junitparser import Failure, JUnitXml
-from rig import BIN_DIR, ECUS, PATIENCE_S, ROOT, is_gone, wait_for
+from rig import BIN_DIR, PATIENCE_S, ROOT, is_gone, wait_for
 from scenario_files import read, rows, write
 
 COOLING = 'set = { env.ambient_c = 35, driver.ignition = "run", panel.fan = 7, panel.ac = true }'

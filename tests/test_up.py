@@ -7,7 +7,8 @@ import socket
 
 import psutil
 import pytest
-from rig import BIN_DIR, NODES, is_gone, wait_for
+from acnet.live import NODES
+from rig import BIN_DIR, SOON, is_gone, wait_for
 
 
 @pytest.mark.parametrize(
@@ -59,7 +60,7 @@ def test_up_refuses_a_vehicle_that_only_one_process_could_read(rig):
 def test_up_joins_a_hub_that_is_there(rig):
     rig.start("bus").wait_for_output("ready")
     assert f"joined tcp://127.0.0.1:{rig.port('bus')}" in rig.up().output()
-    rig.expect("plant.clutch", True)
+    rig.connect().expect("plant.clutch == true", within=SOON)
 
 
 def test_an_ecu_with_another_vehicle_names_both_sides(rig):
@@ -71,12 +72,12 @@ def test_an_ecu_with_another_vehicle_names_both_sides(rig):
     assert "3.05 here, and 3.12 there" in rig.run(BIN_DIR / "ecu-ecm", "--vehicle", edited, status=2).stderr
 
 
-def test_a_second_plant_is_refused_and_the_first_goes_on(network):
+def test_a_second_plant_is_refused_and_the_first_goes_on(network, rig):
     # Five ports up is the last of this network's range that is free.
-    network.kill("meter")
-    refusal = network.acnet("plant", "--port-offset", str(network.offset + 5), status=2)
+    rig.kill("meter")
+    refusal = rig.acnet("plant", "--port-offset", str(rig.offset + 5), status=2)
     assert "another plant" in refusal.stderr
-    assert network.get("plant.clutch")
+    assert network["plant.clutch"]
 
 
 def test_flags_beat_variables_and_variables_beat_the_file(rig):
