@@ -4,7 +4,6 @@ import shutil
 import signal
 
 import pytest
-from acnet.pytest_plugin import options_for
 from selenium import webdriver
 
 pytest.register_assert_rewrite("rig")
@@ -25,11 +24,11 @@ def acnet_options():
 
 
 @pytest.fixture
-def network(network, acnet_options, request):
-    """The package's, with the compressor running unless the test has changed who sits where."""
+def network(network, request):
+    """The package's, with the compressor running unless the test's marker changes who sits where."""
     request.addfinalizer(lambda: delete_links(network.port_offset))
     request.addfinalizer(network.close)
-    if not options_for(request, acnet_options, {"ecus"}):
+    if not any("ecus" in marker.kwargs for marker in request.node.iter_markers("acnet")):
         network.expect("plant.clutch == true", within=SOON)
     return network
 
