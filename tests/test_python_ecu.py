@@ -1,5 +1,6 @@
 """The user's ECU in a seat of a `Car`: a Python class, a program or an FMU."""
 
+import bdb
 import subprocess
 import sys
 import threading
@@ -95,17 +96,26 @@ def test_an_exception_arrives_as_it_was_raised_and_stops_the_cars_time():
         car.run(1)
 
 
-def test_in_a_check_an_exception_fails_only_its_runs_and_ctrl_c_ends_all():
+def test_in_a_check_an_exception_fails_only_its_runs():
     report = acnet.check("ipdm", Dividing, skip=UNATTEMPTED)
     assert (report.rules["FSF-2"], report.rules["FAN-3"]) == ("fail", "pass")
     assert "self.share = 1 /" in report.failures[0].remarks[0]
 
+
+@pytest.mark.parametrize("wish", [KeyboardInterrupt, SystemExit, bdb.BdbQuit, pytest.fail.Exception])
+def test_a_wish_to_stop_ends_the_whole_check(wish):
     class Interrupted(acnet.Ecu):
         def step(self):
-            raise KeyboardInterrupt
+            raise wish
 
-    with pytest.raises(KeyboardInterrupt):
+    with pytest.raises(wish):
         acnet.check("ipdm", Interrupted)
+
+
+def test_a_check_says_whom_it_judged_and_none_is_an_empty_seat():
+    own, empty = acnet.check("ipdm", vehicle="reference"), acnet.check("ipdm", None, vehicle="reference")
+    assert own and "ipdm=acnet" in str(own)
+    assert len(empty.failures) == len(own.results) and "ipdm=empty" in str(empty)
 
 
 DEBUGGED = """
@@ -185,7 +195,23 @@ def test_a_loss_of_power_makes_it_anew(given):
     car.expect("plant.clutch == true", within="3s")
     assert (first.times_s[-1], car.ecus["ipdm"].times_s[0]) == (5, 6)
     with pytest.raises(acnet.BadInput, match="has a seat already"):
-        acnet.Car(ecus={"ipdm": first})
+        acnet.run("high-pressure", ecus={"ipdm": first})
+
+
+def test_a_copy_follows_a_reference_to_the_car_and_refuses_one_that_it_cannot_follow():
+    class Closing(Ipdm):
+        def start(self):
+            self.request = lambda: self.inputs["CompressorRequest"]
+
+        def step(self):
+            self.outputs["AcRelayCoil"] = self.request()
+
+    car = cooling(ipdm=Closing)
+    car.ecus["ipdm"].car = car
+    twin = car.copy()
+    assert twin.ecus["ipdm"].car is twin
+    with pytest.raises(acnet.BadInput, match="another ECU's inputs"):
+        twin.run(1)
 
 
 def test_acnet_adds_counters_and_crcs_and_sends_only_what_was_written():

@@ -5,6 +5,7 @@ import sys
 import threading
 
 import acnet
+import can
 import psutil
 import pytest
 from acnet.live import is_free
@@ -92,6 +93,25 @@ def test_a_seat_that_is_not_acnets_is_unknown_and_a_dead_node_is_an_error(networ
     with pytest.raises(acnet.NetworkError, match="the BCM"):
         network["bcm.ac_on"]
     network.expect("plant.clutch == false", within=GENEROUS)
+
+
+def test_a_node_that_has_restarted_between_two_calls_answers_the_second(network, rig):
+    for _ in range(3):
+        assert network["meter.powered"] is not None
+        rig.kill("meter")
+        rig.start("meter")
+        rig.wait_until_ready()
+    assert network["meter.powered"] is not None
+
+
+def test_a_bus_that_has_gone_does_not_pass_for_a_quiet_one():
+    network = acnet.Network()
+    with acnet.connect(port_offset=network.port_offset, bus=network.env["ACNET_BUS"]) as live:
+        with network:
+            bus = live.can_bus(can_filters=[{"can_id": 0x123, "can_mask": 0x7FF}])
+            assert bus.recv(0.1) is None
+        with pytest.raises(can.CanOperationError):
+            bus.recv(PATIENCE_S)
 
 
 def test_what_cannot_start_or_is_not_there_says_why(rig):

@@ -85,6 +85,25 @@ def test_ctrl_c_stops_a_long_call(rig, monkeypatch, call):
     assert python.wait(PATIENCE_S) == 0 and "stopped" in python.output()
 
 
+DAEMON = """
+import acnet, threading
+
+class Busy(acnet.Ecu):
+    def step(self):
+        sum(range(1000))
+
+car = acnet.Car(ecus={"ipdm": Busy})
+threading.Thread(target=car.run, args=["1000d"], daemon=True).start()
+while car.time_s < 10:
+    pass
+"""
+
+
+def test_python_can_end_while_a_daemon_thread_runs_an_ecu(rig):
+    for _ in range(5):
+        rig.run(sys.executable, "-c", DAEMON)
+
+
 def test_the_readme_and_the_docs_page_run_as_they_are_written(rig, monkeypatch):
     monkeypatch.chdir(rig.folder)
     pages = (ROOT / "README.md").read_text() + (ROOT / "docs" / "python.md").read_text()

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 from rig import ROOT
@@ -37,7 +38,7 @@ def test_the_fixtures_are_apart_under_xdist(run):
 def test_scenario_files_are_tests_and_other_toml_is_not(run):
     write("pressure.toml", "\ufeff" + EXAMPLE.replace("\n", "\r\n"))
     write("deep/wrong.toml", FAILING)
-    write("settings.toml", "speed = 2\n[[step]]\nrun = 'make'\n")
+    write("settings.toml", "[[step]]\nrun = 'make'\n[schedule]\nat = '03:00'\n")
     shutil.copy(ROOT / "vehicles" / "altima-2014.toml", "my-car.toml")
     said = run(status=1)
     assert "1 failed, 2 passed" in said and "pressure.toml::altima-2014 PASSED" in said
@@ -50,6 +51,17 @@ def test_scenario_files_are_tests_and_other_toml_is_not(run):
 def test_a_mistake_in_a_scenario_is_an_error_with_its_line(run):
     write("typo.toml", EXAMPLE.replace("panel.fan", "panel.fna"))
     assert "typo.toml:8: there is no value `panel.fna`; did you mean `panel.fan`?" in run(status=2)
+
+
+def test_no_scenario_is_passed_over_for_how_it_is_written(run):
+    one_step = 'duration = "1s"\n[[step]]\nat = "1s"\nexpect = "panel.fan == 7"\n'
+    played = [("[[step]]", "[step]"), ("[[step]]", '[["step"]]'), ("at =", '"at"=')]
+    refused = [("[[step]]", "[[Steps]]"), ("at =", "time ="), ("duration", "durtaion")]
+    for place, change in enumerate(played + refused):
+        write(f"{place}.toml", one_step.replace(*change))
+    Path("wide.toml").write_text(one_step, "utf-16")
+    said = run("--continue-on-collection-errors", status=1)
+    assert "3 failed, 4 errors" in said and "save it as UTF-8" in said
 
 
 OPTIONS = """
@@ -73,6 +85,10 @@ def test_marked(car):
 @pytest.mark.acnet(ambient=5)
 def test_mistyped(car):
     pass
+
+@pytest.mark.acnet(ambient_c=5)
+def test_of_no_effect(network):
+    pass
 """
 
 
@@ -81,7 +97,8 @@ def test_options_reach_the_fixtures_and_the_scenarios(run):
     write("test_mine.py", MARKED)
     write("pressure.toml", EXAMPLE)
     said = run(status=1)
-    assert "2 failed, 1 passed, 1 error" in said and "there is no option `ambient`" in said
+    assert "2 failed, 1 passed, 2 errors" in said
+    assert "there is no option `ambient`" in said and "no fixture of this test takes `ambient_c`" in said
 
 
 FAILS = """
@@ -115,7 +132,7 @@ def test_a_failure_shows_the_values_near_it(run):
     for text in (
         "The ECM cuts it",
         "fault: ecm high-pressure",
-        "codes: acamp B257C",
+        "acamp.dtcs: B257C",
         "did at 8.0s: inject ecm",
     ):
         assert text in section

@@ -1,5 +1,7 @@
 """python-can and udsoncan on a car in virtual time, where a timeout of a day passes in a moment."""
 
+import gc
+
 import acnet
 import can
 import cantools
@@ -102,6 +104,25 @@ def test_a_periodic_task_keeps_its_grid_its_duration_and_its_callback(car, bus):
     assert [(it.timestamp, it.data[0]) for it in drain(bus)] == [(0, 1), (0.003, 2), (0.005, 3), (0.008, 4)]
 
 
+def test_a_task_goes_on_though_nobody_holds_its_bus(car, bus):
+    car.can_bus().send_periodic(frame(0x123), 0.1)
+    gc.collect()
+    car.run(1)
+    assert len(drain(bus)) == 11
+
+
+def test_a_notifier_on_a_thread_safe_bus_leaves_the_clock_alone(car):
+    car.set(COOLING)
+    heard = []
+    with (
+        can.ThreadSafeBus(interface="acnet", channel="vcan0", car=car) as bus,
+        can.Notifier(bus, [heard.append]),
+    ):
+        assert (bus.recv(1), car.time_s) == (None, 0)
+        car.run(1)
+    assert car.time_s == 1 and 0.99 < heard[-1].timestamp <= 1
+
+
 def test_frames_that_found_no_room_are_not_lost_in_silence(car, bus):
     car.set(COOLING)
     car.run("2h")
@@ -159,3 +180,18 @@ def test_a_session_lapses_and_a_dead_ecu_times_out_in_simulated_time(car, tester
         tester.tester_present()
     assert car.time_s - before_s == pytest.approx(tester.session_timing.p2_server_max)
     assert tester.conn.wait_frame(DAY_S) is None
+
+
+def test_response_pending_stretches_a_request_only_to_its_timeout():
+    class Slow(acnet.Ecu):
+        period = 1
+
+        def step(self):
+            self.send(frame(0x76D, b"\x02\x7e\x00" if self.time_s == 30 else b"\x03\x7f\x3e\x78"))
+
+    car = acnet.Car(ecus={"ipdm": Slow})
+    with Client(car.uds("ipdm")) as tester, pytest.raises(TimeoutException):
+        tester.tester_present()
+    assert car.time_s == configs.default_client_config["request_timeout"]
+    with Client(car.uds("ipdm", request_timeout=60), request_timeout=60) as tester:
+        assert tester.tester_present().positive and car.time_s == 30

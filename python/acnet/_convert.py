@@ -9,7 +9,7 @@ from typing import Any, SupportsFloat, TypeAlias
 from . import _native
 from .errors import BadInput
 
-Time: TypeAlias = str | float | timedelta
+Time: TypeAlias = str | SupportsFloat | timedelta
 """Text such as "200ms" or "1m 30s", seconds, or a timedelta."""
 
 Value: TypeAlias = Any
@@ -22,13 +22,18 @@ LONGEST_MS = 30 * 365 * 24 * 3_600_000
 NEVER_MS = 2**63
 
 
+def seconds(number: SupportsFloat) -> float:
+    """By way of its digits, so that a 0.1 of 32 bits is 0.1."""
+    return float(str(number) if hasattr(number, "dtype") else number)
+
+
 def milliseconds(time: Time) -> int:
     if isinstance(time, str):
         exact_ms: float = _native.parse_time(time)
     elif isinstance(time, timedelta):
         exact_ms = time / timedelta(milliseconds=1)
     elif isinstance(time, SupportsFloat) and not isinstance(time, bool):
-        exact_ms = float(time * 1000) if abs(time) < LONGEST_MS else math.inf
+        exact_ms = math.inf if isinstance(time, int) and abs(time) > LONGEST_MS else seconds(time) * 1000
     else:
         raise TypeError(f'a time is seconds, a timedelta or text such as "200ms", not {time!r}')
     if not 0 <= exact_ms <= LONGEST_MS:

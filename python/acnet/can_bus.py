@@ -1,7 +1,6 @@
 """python-can's interface `acnet`. On a `Car`, nothing in it reads the wall clock."""
 
 import time
-import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -56,7 +55,7 @@ class Bus(can.BusABC):
         self._listener = car._native.listen(self.channel, bool(receive_own_messages))
         self._tasks: list[CyclicTask] = []
         super().__init__(self.channel, can_filters, **others)
-        car._buses = [*map(weakref.ref, car._open_buses()), weakref.ref(self)]
+        car._buses.append(self)
 
     def send(self, msg: can.Message, timeout: float | None = None) -> None:
         self._require_open()
@@ -70,15 +69,19 @@ class Bus(can.BusABC):
             # A Notifier's thread must not move the clock. `_attend` feeds its listeners instead.
             time.sleep(0.02)
             return None
+        if not self._listener.has_news:
+            try:
+                self._car._await_frame(self._listener, deadline_ms(self._car._native.bus_time_ms(), timeout))
+            except NetworkError as cause:
+                raise can.CanOperationError(str(cause)) from cause
         self._require_open()
-        if not self._listener.has_frames:
-            self._car._await_frame(self._listener, deadline_ms(self._car._native.bus_time_ms(), timeout))
         return self._take()
 
     def shutdown(self) -> None:
         super().shutdown()
         self._tasks.clear()
         self._listener.close()
+        self._car._buses = [bus for bus in self._car._buses if bus is not self]
 
     def _apply_filters(self, filters: CanFilters | None) -> None:
         def plain(given: Any) -> tuple[int, int, bool | None]:
@@ -115,8 +118,10 @@ class Bus(can.BusABC):
                 return message
         return None
 
-    def _notifiers(self) -> tuple[can.Notifier, ...]:
-        return can.Notifier.find_instances(self) if self._is_virtual else ()
+    def _notifiers(self) -> list[can.Notifier]:
+        # `Notifier.find_instances` would miss one that holds this bus inside a `ThreadSafeBus`.
+        pairs = list(can.Notifier._registry.pairs) if self._is_virtual else []
+        return [notifier for bus, notifier in pairs if getattr(bus, "__wrapped__", bus) is self]
 
     def _attend(self) -> int:
         """Does what is due by the car's clock, and returns when it next has something to do."""

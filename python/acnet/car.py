@@ -2,14 +2,13 @@
 
 import os
 import sys
-import weakref
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, SupportsFloat, TypeVar
 
 from . import _native
-from ._convert import NEVER_MS, Path, Time, Value, milliseconds, seed_number, text
+from ._convert import NEVER_MS, Path, Time, Value, milliseconds, seed_number, several, text
 from ._table import table
 from .ecu import Ecus, Seat, Seating
 from .errors import BadInput, BrokeDown, ExpectationFailed
@@ -38,12 +37,16 @@ def faults_of(plain: "list[_native._Fault]") -> list[Fault]:
     return [Fault(node, name, dict(params), remaining_s) for node, name, params, remaining_s in plain]
 
 
+def flat(names: Iterable[str | Iterable[str]]) -> list[str]:
+    return [name for one_or_more in names for name in several(one_or_more)]
+
+
 class BaseCar:
     """All that a `Car` in virtual time and a `LiveCar` can do. Times are simulated."""
 
     def __init__(self, native: _native.Car, seed: int = 0, seats: list[Seat] | None = None) -> None:
         self._native, self._seed, self._seats = native, seed, seats or []
-        self._buses: list[weakref.ref[Bus]] = []
+        self._buses: list[Bus] = []
         # For the report of a test that has failed.
         self._last_commands: deque[tuple[float | None, str]] = deque(maxlen=8)
         self._last_reads: deque[str] = deque(maxlen=8)
@@ -74,9 +77,9 @@ class BaseCar:
     # Python would otherwise try car[0], car[1] and so on.
     __iter__ = None
 
-    def get(self, *names: str) -> dict[str, Value]:
+    def get(self, *names: str | Iterable[str]) -> dict[str, Value]:
         """Those values, or whole groups such as "ecm". With no name, all."""
-        return dict(self._native.values(list(names)))
+        return dict(self._native.values(flat(names)))
 
     def set(self, values: Mapping[str, object]) -> None:
         """Sets controls and weather, or moves `plant.` values once. All are checked, then done in order."""
@@ -93,7 +96,7 @@ class BaseCar:
 
     def inject(self, node: str, fault: str, /, **params: object) -> None:
         """Starts a fault, with parameters such as `severity=0.5` or `duration="30s"`."""
-        if isinstance(duration := params.get("duration"), int | float):
+        if isinstance(duration := params.get("duration"), SupportsFloat):
             params["duration"] = f"{milliseconds(duration)}ms"
         typed = {key: text(value) for key, value in params.items() if value is not None}
         seed = {"seed": str(self._seed)} if self._seed else {}
@@ -169,9 +172,9 @@ class BaseCar:
             raise ExpectationFailed(f"expected {condition} {finding}\n{table(times_s, courses)}")
         return took_ms / 1000
 
-    def record(self, *names: str, every: Time = "100ms") -> Trace:
+    def record(self, *names: str | Iterable[str], every: Time = "100ms") -> Trace:
         """Samples those values or groups from now on, or with no name all."""
-        return self._attach(Trace(names, every))
+        return self._attach(Trace(flat(names), every))
 
     def can_bus(self, channel: str = "vcan0", **options: Any) -> "Bus":
         """The same as `can.Bus(interface="acnet", channel=channel, car=car)`."""
@@ -179,28 +182,33 @@ class BaseCar:
 
         return Bus(channel, car=self, **options)
 
-    def uds(self, ecu: str) -> "Connection":
-        """A connection to that seat, for `udsoncan.client.Client`."""
+    def uds(self, ecu: str, *, request_timeout: float | None = 5) -> "Connection":
+        """A connection to that seat, for `udsoncan.client.Client`.
+
+        That client keeps its `request_timeout` by the wall clock. So on a `Car`, the one given here limits
+        how many simulated seconds "response pending" can stretch a request to.
+        """
         from .uds import Connection
 
-        return Connection(self, ecu)
+        return Connection(self, ecu, request_timeout)
 
-    def copy(self) -> "Car":
-        """A second `Car`, which goes on from the same state. Buses and traces stay with the first."""
-        seats = [seat.copy() for seat in self._seats]
-        twin = Car.__new__(Car)
+    def copy(self: SomeCar) -> SomeCar:
+        """A second car, which goes on from the same state. Buses and traces stay with the first."""
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        seats = [seat.copy({id(self): twin}) for seat in self._seats]
         BaseCar.__init__(twin, self._native.copy(Seating(None).given(seats)), self._seed, seats)
         return twin
 
-    def __copy__(self) -> "Car":
+    def __copy__(self: SomeCar) -> SomeCar:
         return self.copy()
 
-    def __deepcopy__(self, _memo: object) -> "Car":
+    def __deepcopy__(self: SomeCar, _memo: object) -> SomeCar:
         return self.copy()
 
     def close(self) -> None:
         """Shuts its buses down, and ends whatever it has started. So does leaving it as a context manager."""
-        for bus in self._open_buses():
+        for bus in list(self._buses):
             bus.shutdown()
         self._native.close()
 
@@ -226,15 +234,12 @@ class BaseCar:
         trace._detach = self._native.stop_recording
         return trace
 
-    def _open_buses(self) -> "list[Bus]":
-        return [bus for reference in self._buses if (bus := reference()) is not None]
-
     def _await_frame(self, listener: _native.Listener, until_ms: int) -> None:
         """Until the listener has one, or until that time of the buses."""
 
         def wait(limit_ms: int) -> bool:
             is_there = self._native.await_frame(listener, min(until_ms, limit_ms))
-            return listener.has_frames or (is_there and until_ms <= limit_ms)
+            return listener.has_news or (is_there and until_ms <= limit_ms)
 
         self._pass_time(wait)
 
@@ -289,4 +294,4 @@ class Car(BaseCar):
         return f"<acnet.Car {self.vehicle} at {self.time_s}s>"
 
     def _attend_buses(self) -> int:
-        return min((bus._attend() for bus in self._open_buses()), default=NEVER_MS)
+        return min((bus._attend() for bus in list(self._buses)), default=NEVER_MS)

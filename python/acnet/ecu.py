@@ -1,5 +1,6 @@
 """Your own ECU in a seat: a Python class, a program or an FMU."""
 
+import atexit
 import bdb
 import copy
 import os
@@ -9,7 +10,7 @@ import warnings
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, SupportsFloat, TypeAlias
 
 from . import _native, _programs
 from ._convert import Path, Time, Value, milliseconds, several
@@ -19,12 +20,15 @@ if TYPE_CHECKING:
     import can
 
 
+atexit.register(_native.stop_turns)
+
+
 class Inputs(Protocol):
     def __getitem__(self, name: str, /) -> Value: ...
 
 
 class Outputs(Inputs, Protocol):
-    def __setitem__(self, name: str, value: float | str, /) -> None: ...
+    def __setitem__(self, name: str, value: SupportsFloat | str, /) -> None: ...
 
 
 class Ecu(ABC):
@@ -39,10 +43,6 @@ class Ecu(ABC):
     # acnet sets these before `start`.
     seat: str
     vehicle: str
-    inputs: Inputs
-    """Any other node's signal, as last heard; `lost.MESSAGE`; and `age.MESSAGE` in seconds."""
-    outputs: Outputs
-    """The seat's signals. acnet sends each message that has been written, with its counter and CRC."""
     _ports: _native.Ports
 
     def start(self) -> None:  # noqa: B027
@@ -60,6 +60,16 @@ class Ecu(ABC):
         from .can_bus import frame_of
 
         self._ports.send(str(message.channel or "vcan0"), *frame_of(message))
+
+    @property
+    def inputs(self) -> Inputs:
+        """Any other node's signal, as last heard; `lost.MESSAGE`; and `age.MESSAGE` in seconds."""
+        return self._ports
+
+    @property
+    def outputs(self) -> Outputs:
+        """The seat's signals. acnet sends each message that has been written, with its counter and CRC."""
+        return self._ports
 
     @property
     def time_s(self) -> float:
@@ -105,6 +115,11 @@ def copied(ecu: Ecu, memo: dict[int, Any] | None = None) -> Ecu:
         raise Unsupported(f"the ECU {type(ecu).__name__} cannot be copied: {cause}") from cause
 
 
+def require_unseated(ecu: Ecu, but_for: _native.Ports | None = None) -> None:
+    if getattr(ecu, "_ports", but_for) is not but_for:
+        raise BadInput(f"this {type(ecu).__name__} has a seat already; pass its class, or a new one")
+
+
 class Seat:
     """One car's Python ECU. The native module calls `power_on`, `take_turn` and `fail`."""
 
@@ -119,11 +134,10 @@ class Seat:
         ecu, self._first = self._make() if self._first is None else self._first, None
         if not isinstance(ecu, Ecu):
             raise TypeError(f"the seat {self.ports.seat} takes an acnet.Ecu, not {ecu!r}")
-        if getattr(ecu, "_ports", self.ports) is not self.ports:
-            raise BadInput(f"this {type(ecu).__name__} has a seat already; pass its class, or a new one")
+        require_unseated(ecu, self.ports)
         self.ecu = ecu
         ecu.seat, ecu.vehicle = self.ports.seat, vehicle
-        ecu._ports = ecu.inputs = ecu.outputs = self.ports
+        ecu._ports = self.ports
         ecu.start()
         if not (period_ms := milliseconds(ecu.period)):
             raise BadInput("an ECU's period must be 1ms or more")
@@ -145,12 +159,13 @@ class Seat:
         return f"it raised {type(error).__name__}: {error}\n{''.join(lines) if below_acnet else ''}"
 
     def wants_to_stop(self) -> bool:
-        """Ctrl-C and a debugger's `quit` are the user's wish, and no fault of the ECU's."""
-        return isinstance(self.error, KeyboardInterrupt | bdb.BdbQuit)
+        """Ctrl-C, `sys.exit`, a test's timeout and a debugger's `quit` are no fault of the ECU's."""
+        return not isinstance(self.error, Exception) or isinstance(self.error, bdb.BdbQuit)
 
-    def copy(self) -> "Seat":
+    def copy(self, memo: dict[int, Any]) -> "Seat":
+        """`memo` has the copies of what the ECU may refer to, as for `copy.deepcopy`."""
         twin = Seat(self.ports.copy(), self._make)
-        twin.ecu = copied(self.ecu, {id(self.ports): twin.ports})
+        twin.ecu = copied(self.ecu, memo | {id(self.ports): twin.ports})
         return twin
 
 
@@ -177,6 +192,7 @@ class Seating:
         self._others: list[tuple[str, _native.Program | None]] = []
         for seat, occupant in dict(ecus or {}).items():
             if isinstance(occupant, Ecu):
+                require_unseated(occupant)
                 self._instances[seat], self._makers[seat] = occupant, copier(occupant)
             elif callable(occupant):
                 self._makers[seat] = occupant

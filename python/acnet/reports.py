@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from types import EllipsisType
 from typing import Literal
 
 from . import _native
@@ -36,6 +37,8 @@ class Report:
     rules: dict[str, str]
     """In a check, the worst verdict among each rule's cases."""
     totals: str
+    seats: str
+    """Who sat where, such as `acamp=acnet ecm=empty bcm=stand-in …`."""
 
     @property
     def failures(self) -> list[Result]:
@@ -58,7 +61,9 @@ class Report:
         return iter(self.results)
 
     def __str__(self) -> str:
-        return "\n".join([*(result.text for result in self.results), "", self.totals + self._count()])
+        return "\n".join(
+            [*(result.text for result in self.results), "", f"{self.totals}{self._count()} ({self.seats})"]
+        )
 
     def __repr__(self) -> str:
         failed = [rule for rule, verdict in self.rules.items() if verdict == "fail"]
@@ -77,11 +82,12 @@ def play(batch: _native.Batch, seating: Seating, traces: list[Trace] | None = No
         seating.play(lambda seats: batch.play(place, seats, traces[place]._native if traces else None, stop))
 
     do_all_here(play_one, range(len(batch.runs)), runs_python=seating.has_python)
-    results, rules, totals = batch.finish()
+    results, rules, totals, seats = batch.finish()
     return Report(
         [Result(*it, traces[place] if traces else None) for place, it in enumerate(results)],
         dict(rules),
         totals,
+        seats,
     )
 
 
@@ -115,7 +121,7 @@ def run(
 
 def check(
     seat: str | None = None,
-    ecu: Occupant = None,
+    ecu: Occupant | EllipsisType = ...,
     *,
     ecus: Ecus | None = None,
     vehicle: Path | None = None,
@@ -126,9 +132,12 @@ def check(
 ) -> Report:
     """Judges `ecu` in that seat by the rules, as `acnet check` does. An exception fails only its own run.
 
-    `ecus` fills or empties seats, as for a `Car`. `skip` takes rules and families, such as "DIA-5,UDS".
+    With no `ecu`, it judges what `ecus` has there, or else acnet's own.
+    `skip` takes rules and families, such as "DIA-5,UDS".
     """
-    if ecu is not None:
+    if not isinstance(seat, str | None):
+        raise TypeError(f'the seat comes first, as in acnet.check("ipdm", MyIpdm), and not {seat!r}')
+    if not isinstance(ecu, EllipsisType):
         if seat is None or seat in (ecus or {}):
             raise BadInput("`ecu` needs its seat to be named, and that not to be in `ecus` too")
         ecus = {seat: ecu, **(ecus or {})}

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from functools import partial
+from typing import Any
 
 from . import _native
 from ._convert import Path, Time, Value, milliseconds, seed_number, text
@@ -51,7 +52,7 @@ def play_shard(grid: Grid, shard: str, stop: Stop) -> list[list[Value]]:
 
 def sweep(
     scenario: Path,
-    vary: Mapping[str, Iterable[object]],
+    vary: Mapping[str, Any],
     *,
     executor: Executor | None = None,
     vehicle: Path | None = None,

@@ -8,17 +8,21 @@ from udsoncan.exceptions import TimeoutException
 
 from . import _native
 from ._convert import NEVER_MS, deadline_ms
-from .car import BaseCar
+from .car import BaseCar, Car
+
+NEGATIVE, RESPONSE_PENDING = b"\x7f", b"\x78"
 
 
 class Connection(BaseConnection):
     """It comes from `car.uds(ecu)`, and is open at first."""
 
-    def __init__(self, car: BaseCar, ecu: str) -> None:
+    def __init__(self, car: BaseCar, ecu: str, request_timeout: float | None) -> None:
         super().__init__(f"acnet {ecu}")
         self._car, self._ecu = car, ecu
         self._link = _native.IsoTp(ecu)
         self._replies: deque[bytes] = deque()
+        self._request_timeout = request_timeout if isinstance(car, Car) else None
+        self._sent_at_ms, self._give_up_ms = 0, NEVER_MS
         self._is_open = False
         self.open()
 
@@ -50,18 +54,23 @@ class Connection(BaseConnection):
 
     def specific_send(self, payload: bytes, timeout: float | None = None) -> None:
         """A long request is all sent when this returns, since no wait may follow."""
-        self._send(self._link.send(self._car._native.bus_time_ms(), bytes(payload)))
+        self._sent_at_ms, self._give_up_ms = self._car._native.bus_time_ms(), NEVER_MS
+        self._send(self._link.send(self._sent_at_ms, bytes(payload)))
         while self._link.deadline_ms is not None:
             self._go_on(NEVER_MS)
 
     def specific_wait_frame(self, timeout: float | None = None) -> bytes:
         """The timeout is for the reply to begin, as P2 is in ISO 14229."""
-        end_ms = deadline_ms(self._car._native.bus_time_ms(), timeout)
+        end_ms = min(deadline_ms(self._car._native.bus_time_ms(), timeout), self._give_up_ms)
         while not self._replies:
+            self.check_connection_opened()
             now_ms = self._go_on(end_ms)
             if now_ms >= end_ms and not self._replies and self._link.deadline_ms is None:
-                raise TimeoutException(f"the {self._ecu} did not answer within {timeout} s")
-        return self._replies.popleft()
+                raise TimeoutException(f"the {self._ecu} did not answer in time")
+        reply = self._replies.popleft()
+        is_pending = (reply[:1], reply[2:]) == (NEGATIVE, RESPONSE_PENDING)
+        self._give_up_ms = deadline_ms(self._sent_at_ms, self._request_timeout) if is_pending else NEVER_MS
+        return reply
 
     def _go_on(self, end_ms: int) -> int:
         """Waits for a frame, or for the link's next deadline if a message is on its way. Returns the time."""

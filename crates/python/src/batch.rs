@@ -1,14 +1,14 @@
 //! The runs of some scenarios, or of a check. The package plays each, on threads of its own.
 
-use std::io;
 use std::path::PathBuf;
 use std::time::Instant;
+use std::{io, slice};
 
 use acnet_model::ValueId;
 use acnet_runner::{Format, check_outputs, write_html, write_junit};
 use acnet_scenario::{
-    Case, CaseResult, Check, Error, Outcome, Pulse, Results, Run, Scenario, Sinks, by_rule, require_a_run,
-    totals,
+    Case, CaseResult, Check, Error, Grade, Outcome, Pulse, Results, Run, Scenario, Sinks, by_rule,
+    require_a_run, totals,
 };
 use acnet_shelf::BUILT_IN;
 use parking_lot::Mutex;
@@ -56,6 +56,27 @@ pub(crate) struct Batch {
 
 /// Its verdict, its title, its remarks, the lines that the command prints, and when each expectation was missed.
 type PlainResult = (String, String, Vec<String>, String, Vec<f64>);
+
+/// Each case or run, each rule's verdict, the totals, and who sat where.
+type PlainReport = (Vec<PlainResult>, Vec<(String, String)>, String, String);
+
+fn verdict(grade: Grade) -> String {
+    grade.word().to_lowercase()
+}
+
+fn plain_run(run: &Outcome) -> PlainResult {
+    (
+        verdict(run.grade()),
+        run.title(),
+        run.causes(),
+        run.lines(&run.title()),
+        missed_at_s(slice::from_ref(run)),
+    )
+}
+
+fn plain_case(case: &CaseResult) -> PlainResult {
+    (verdict(case.grade()), case.title(), case.remarks(), case.lines(), missed_at_s(case.outcomes))
+}
 
 fn missed_at_s(outcomes: &[Outcome]) -> Vec<f64> {
     outcomes.iter().flat_map(Outcome::failures).map(|verdict| verdict.decided().seconds()).collect()
@@ -174,42 +195,20 @@ impl Batch {
         })
     }
 
-    /// Once all are played: writes the reports. Returns each case or run, each rule's verdict, and the totals.
-    #[allow(clippy::type_complexity, reason = "it is a tuple in Python")]
-    fn finish(&self, py: Python) -> PyResult<(Vec<PlainResult>, Vec<(String, String)>, String)> {
+    /// Once all are played: writes the reports, and tells how it went.
+    fn finish(&self, py: Python) -> PyResult<PlainReport> {
         without_gil(py, || {
             let outcomes: Vec<_> = self.outcomes.lock().iter_mut().map_while(Option::take).collect();
             self.write_reports(&outcomes, None)?;
-            let of_run = |it: &Outcome| {
-                let lines = it.lines(&it.title());
-                (
-                    it.grade().word().to_lowercase(),
-                    it.title(),
-                    it.causes(),
-                    lines,
-                    missed_at_s(std::slice::from_ref(it)),
-                )
-            };
-            let of_case = |it: &CaseResult| {
-                (
-                    it.grade().word().to_lowercase(),
-                    it.title(),
-                    it.remarks(),
-                    it.lines(),
-                    missed_at_s(it.outcomes),
-                )
-            };
             let cases: Vec<_> = CaseResult::all(&self.cases, &outcomes).collect();
-            let rules = by_rule(&cases)
-                .iter()
-                .map(|rule| (rule.name.to_owned(), rule.grade().word().to_lowercase()))
-                .collect();
-            let results = if cases.is_empty() {
-                outcomes.iter().map(of_run).collect()
-            } else {
-                cases.iter().map(of_case).collect()
+            let results = match &cases[..] {
+                [] => outcomes.iter().map(plain_run).collect(),
+                cases => cases.iter().map(plain_case).collect(),
             };
-            Ok((results, rules, totals(&cases)))
+            let rules =
+                by_rule(&cases).iter().map(|rule| (rule.name.to_owned(), verdict(rule.grade()))).collect();
+            let seats = outcomes.first().map(|outcome| outcome.lineup().seating()).unwrap_or_default();
+            Ok((results, rules, totals(&cases), seats))
         })
     }
 }

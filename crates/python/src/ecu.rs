@@ -13,6 +13,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 
 use crate::convert::{PlainFrame, plain_frame};
+use crate::exit::Turn;
 use crate::ports::{Ports, State};
 
 /// A car's time in milliseconds. It can be read while the car is busy, as at a breakpoint.
@@ -143,7 +144,14 @@ impl Node for PythonEcu {
     fn poll(&mut self, now: Millis, out: &mut Vec<Outgoing>) -> Result<(), Breakdown> {
         self.framing.follow_ignition(now);
         if self.started.as_mut().is_none_or(|started| started.steps.fire(now)) {
-            Python::attach(|py| self.step(py, now).map_err(|error| self.break_down(py, error)))?;
+            let seat = self.seat.clone();
+            Python::attach(|py| {
+                let _turn = Turn::begin(py);
+                seat.ports
+                    .get()
+                    .during_turn(|| self.step(py, now))
+                    .map_err(|error| self.break_down(py, error))
+            })?;
             self.take_outputs(out);
         }
         let Framing { pins, outbox, .. } = &mut self.framing;

@@ -7,6 +7,7 @@ mod batch;
 mod car;
 mod convert;
 mod ecu;
+mod exit;
 mod expectation;
 mod failure;
 mod isotp;
@@ -24,8 +25,8 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
-        batch::Batch, car::Car, convert::parse_time, expectation::Expectation, isotp::IsoTp,
-        listener::Listener, ports::Ports, seats::Program, sweep::Sweep, trace::Trace,
+        batch::Batch, car::Car, convert::parse_time, exit::stop_turns, expectation::Expectation,
+        isotp::IsoTp, listener::Listener, ports::Ports, seats::Program, sweep::Sweep, trace::Trace,
     };
 
     #[pymodule_init]

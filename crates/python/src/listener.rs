@@ -71,8 +71,10 @@ impl Inbox {
         self.arrived.notify_all();
     }
 
-    pub(crate) fn has_frames(&self) -> bool {
-        !self.queue.lock().unread.is_empty()
+    /// It has a frame, or has been closed. Either ends a wait.
+    pub(crate) fn has_news(&self) -> bool {
+        let queue = self.queue.lock();
+        queue.is_closed || !queue.unread.is_empty()
     }
 
     /// For frames that another thread brings.
@@ -98,8 +100,8 @@ impl Listener {
     }
 
     #[getter]
-    fn has_frames(&self) -> bool {
-        self.0.has_frames()
+    fn has_news(&self) -> bool {
+        self.0.has_news()
     }
 
     /// How many frames found no room since the last call.

@@ -153,9 +153,14 @@ impl Place for LiveCar {
         thread::Builder::new().spawn(read).map(drop).map_err(|cause| Error::Failed(cause.to_string()).into())
     }
 
-    /// The package waits on the inbox itself, so as not to hold the car meanwhile.
+    /// The package waits on the inbox itself, so as not to hold the car meanwhile. A bus that has gone must not pass
+    /// for a quiet one.
     fn await_frame(&mut self, inbox: &Inbox, until: Millis) -> Result<bool> {
-        Ok(inbox.has_frames() || self.live.now() >= until)
+        let is_over = self.live.now() >= until;
+        if !inbox.has_news() {
+            self.live.reach(inbox.bus)?;
+        }
+        Ok(is_over || inbox.has_news())
     }
 
     fn copy(&self, _: Seats) -> Result<VirtualCar> {

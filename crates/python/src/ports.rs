@@ -1,19 +1,26 @@
 //! What a Python ECU reads and writes: the same names as an FMU's plain ports.
 
+use std::cell::Cell;
+
 use acnet_can::Signal;
 use acnet_control::Millis;
 use acnet_model::framing::{Framing, Quantity, Source};
 use acnet_model::{NodeId, Outgoing, Refusal, Value, ValueSpec};
 use acnet_signals::{MESSAGE_COUNT, MessageSet};
 use acnet_standin::MOST_FRAMES_A_SECOND;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, MutexGuard};
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
 use crate::convert::{self, Plain};
 use crate::failure::{Result, bad_input};
 
-#[pyclass(frozen, module = "acnet._native")]
+thread_local! {
+    /// The address of the ports whose ECU has its turn on this thread, if one has.
+    static IN_TURN: Cell<Option<usize>> = const { Cell::new(None) };
+}
+
+#[pyclass(frozen, mapping, module = "acnet._native")]
 pub(crate) struct Ports {
     seat: NodeId,
     pub(crate) state: Mutex<State>,
@@ -39,6 +46,23 @@ impl Default for State {
 }
 
 impl Ports {
+    pub(crate) fn during_turn<T>(&self, turn: impl FnOnce() -> T) -> T {
+        let outer = IN_TURN.replace(Some(std::ptr::from_ref(self).addr()));
+        let done = turn();
+        IN_TURN.set(outer);
+        done
+    }
+
+    /// A copy of an ECU may have kept the original's ports, and would then act on the wrong car.
+    fn own_state(&self) -> Result<MutexGuard<'_, State>> {
+        if IN_TURN.get().is_some_and(|turn| turn != std::ptr::from_ref(self).addr()) {
+            return Err(bad_input(
+                "these are another ECU's inputs and outputs; `copy()` cannot move what a closure or a global holds",
+            ));
+        }
+        Ok(self.state.lock())
+    }
+
     fn find(&self, name: &str, is_input: bool) -> Result<Source> {
         let unknown = || format!("there is no signal `{name}`{}", Source::hint(name, is_input, self.seat));
         Ok(Source::find(name).ok_or_else(|| Refusal::Unknown(unknown()))?)
@@ -80,12 +104,16 @@ impl Ports {
     }
 
     #[getter]
-    fn time_ms(&self) -> u64 {
-        self.state.lock().now.0
+    fn time_ms(&self) -> Result<u64> {
+        Ok(self.own_state()?.now.0)
+    }
+
+    fn __contains__(&self, name: &str) -> bool {
+        Source::find(name).is_some()
     }
 
     fn __getitem__(&self, name: &str) -> Result<Plain> {
-        let (source, state) = (self.find(name, true)?, self.state.lock());
+        let (source, state) = (self.find(name, true)?, self.own_state()?);
         let is_own = self.seat.sends(source.message);
         let framing = state.framing.as_ref().ok_or_else(|| bad_input("the ECU has not started yet"))?;
         Ok(match source.quantity {
@@ -105,7 +133,7 @@ impl Ports {
         let (Quantity::Signal(signal), None) = (source.quantity, objection) else {
             return Err(bad_input(format!("{name} cannot be written: {}", objection.unwrap_or_default())));
         };
-        let (number, mut state) = (number(signal, value)?, self.state.lock());
+        let (number, mut state) = (number(signal, value)?, self.own_state()?);
         state.written.put(source.message, true);
         let payload = &mut state.payloads[source.message.index];
         *payload = signal.encode(*payload, number);
@@ -113,7 +141,7 @@ impl Ports {
     }
 
     fn send(&self, bus: &str, id: i64, is_extended: bool, data: &[u8]) -> Result<()> {
-        let mut state = self.state.lock();
+        let mut state = self.own_state()?;
         if state.sent.len() == MOST_FRAMES_A_SECOND {
             return Err(bad_input(format!("it floods: over {MOST_FRAMES_A_SECOND} frames in one turn")));
         }

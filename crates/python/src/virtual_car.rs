@@ -12,6 +12,7 @@ use acnet_model::{Command, Refusal, Soak, Value, ValueId};
 use acnet_scenario::Target;
 use acnet_sim::{Seat, Sim};
 use acnet_vehicle::Vehicle;
+use pyo3::Python;
 
 use crate::car::{Action, Place, SLICE};
 use crate::ecu::Clock;
@@ -23,6 +24,8 @@ use crate::trace::{Recorders, Trace};
 
 /// The simulated time between two looks at the real clock.
 const STRIDE: Millis = Millis(1000);
+/// The same between two looks for Ctrl-C, when the past is run again.
+const REPLAY_STRIDE: Millis = Millis(1_800_000);
 /// A longer history would make a copy slow.
 const LONGEST_HISTORY: usize = 2000;
 
@@ -57,6 +60,14 @@ fn parked(vehicle: &Vehicle, soak: Soak, seats: &Seats, clock: &Clock) -> Sim<Gu
     })
 }
 
+fn replay(sim: &mut Sim<Guest>, until: Millis) -> Result<()> {
+    while sim.now() + REPLAY_STRIDE < until {
+        sim.advance(sim.now() + REPLAY_STRIDE)?;
+        Python::attach(|py| py.check_signals())?;
+    }
+    Ok(sim.advance(until)?)
+}
+
 impl VirtualCar {
     /// Nothing has had a turn yet.
     pub(crate) fn new(vehicle: &Vehicle, soak: Soak, seats: Seats) -> VirtualCar {
@@ -79,18 +90,19 @@ impl VirtualCar {
         if ids.iter().any(|id| id.is_of_traffic()) { self.measure_traffic() } else { Ok(()) }
     }
 
+    /// After Ctrl-C the car is as it was.
     fn measure_traffic(&mut self) -> Result<()> {
-        let Some(History { soak, actions }) = self.history.take() else { return Ok(()) };
-        let mut sim = parked(&self.sim.vehicle()?, soak, &self.seats, &self.clock);
+        let Some(History { soak, actions }) = &self.history else { return Ok(()) };
+        let mut sim = parked(&self.sim.vehicle()?, *soak, &self.seats, &self.clock);
         sim.measure_traffic();
         for (run_to, action) in actions {
-            run_to.into_iter().try_for_each(|time| sim.advance(time))?;
+            run_to.iter().try_for_each(|&time| replay(&mut sim, time))?;
             action.apply(&mut sim)?;
         }
         if !self.is_unsettled {
-            sim.advance(self.sim.now())?;
+            replay(&mut sim, self.sim.now())?;
         }
-        self.sim = sim;
+        (self.sim, self.history) = (sim, None);
         Ok(())
     }
 
@@ -211,7 +223,7 @@ impl Place for VirtualCar {
     }
 
     fn await_frame(&mut self, inbox: &Inbox, until: Millis) -> Result<bool> {
-        self.pass_time(|sim| (!inbox.has_frames() && sim.now() < until).then(|| next_event(sim).min(until)))
+        self.pass_time(|sim| (!inbox.has_news() && sim.now() < until).then(|| next_event(sim).min(until)))
     }
 
     fn copy(&self, mut seats: Seats) -> Result<VirtualCar> {

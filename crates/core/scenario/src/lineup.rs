@@ -38,7 +38,8 @@ impl Lineup {
         mode(self.is_live)
     }
 
-    pub(crate) fn seating(&self) -> String {
+    /// Such as `acamp=acnet ecm=empty …`.
+    pub fn seating(&self) -> String {
         self.seats.map(|(ecu, occupant)| format!("{ecu}={}", occupant.name())).join(" ")
     }
 }

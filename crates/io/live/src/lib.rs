@@ -31,6 +31,8 @@ use roll::Roll;
 /// Each port and bus is connected when it is first used, and again after a loss.
 pub struct Live {
     buses: Buses,
+    /// Only for [`Live::reach`].
+    probes: Buses,
     roll: Roll,
     network: Arc<Network>,
 }
@@ -83,8 +85,14 @@ impl Live {
         Ok(Live::of(Arc::new(Network { ports, bus: settings.bus.clone(), started, runtime: Some(runtime) })))
     }
 
+    /// Fails if that bus is not there. It sends nothing, so it can do a real bus no harm.
+    pub fn reach(&mut self, bus: Bus) -> Result<(), Error> {
+        let config = BusConfig { allow_hardware: true, ..self.network.bus.clone() };
+        self.network.wait(self.probes.sender(&config, bus)).map(drop)
+    }
+
     fn of(network: Arc<Network>) -> Live {
-        Live { buses: Buses::default(), roll: Roll::default(), network }
+        Live { buses: Buses::default(), probes: Buses::default(), roll: Roll::default(), network }
     }
 }
 

@@ -11,6 +11,7 @@ use acnet_proto::internal::stage_client::StageClient;
 use acnet_proto::v1::control_client::ControlClient;
 use acnet_proto::{internal, v1};
 use acnet_vehicle::Vehicle;
+use tokio::task::yield_now;
 use tokio::time::timeout;
 use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, ConnectError, Response, Status};
@@ -74,6 +75,10 @@ impl Port {
         &self,
         call: impl Future<Output = Result<Response<T>, Status>>,
     ) -> Result<T, Error> {
+        // The runtime runs only during calls. It first gets a turn, to see a connection that has closed since the last.
+        for _ in 0..3 {
+            yield_now().await;
+        }
         self.within(PATIENCE, call).await.map(Response::into_inner)
     }
 
