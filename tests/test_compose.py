@@ -165,7 +165,7 @@ def test_an_edited_doc_compiles_nothing_and_a_scenario_only_the_command(clone):
             return re.findall(r"Compiling\S* (\S+) v", containers.compose("build"))
 
     assert compiled_after_editing("README.md", "docs/buses.md", "examples/ecm.py") == []
-    assert compiled_after_editing("scenarios/high-pressure.toml") == ["acnet"]
+    assert compiled_after_editing("scenarios/high-pressure.toml") == ["acnet-shelf", "acnet"]
 
 
 def test_it_becomes_healthy_takes_faults_and_stops_cleanly(image):

@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any, SupportsFloat, TypeVar
 
 from . import _native
 from ._convert import NEVER_MS, Path, Time, Value, milliseconds, seed_number, several, text
+from ._seating import Seat, Seating
 from ._table import table
-from .ecu import Ecus, Seat, Seating
+from .ecu import Ecus
 from .errors import BadInput, BrokeDown, ExpectationFailed
 from .trace import Trace
 
@@ -94,7 +95,7 @@ class BaseCar:
         self._native.release(list(names))
         self._note("release", *names)
 
-    def inject(self, node: str, fault: str, /, **params: object) -> None:
+    def inject(self, node: str, fault: str, **params: object) -> None:
         """Starts a fault, with parameters such as `severity=0.5` or `duration="30s"`."""
         if isinstance(duration := params.get("duration"), SupportsFloat):
             params["duration"] = f"{milliseconds(duration)}ms"
@@ -147,7 +148,7 @@ class BaseCar:
         end_ms = self._native.time_ms() + span_ms
         self._pass_time(lambda limit_ms: self._native.run(min(end_ms, limit_ms)) and end_ms <= limit_ms)
 
-    def expect(self, condition: str, *, within: Time = 0, hold: Time = 0) -> float:
+    def expect(self, condition: str, within: Time = 0, hold: Time = 0) -> float:
         """Runs on until the condition holds, and then for `hold`, as a scenario's `expect` step does.
 
         Returns the seconds that it took to hold, or raises `ExpectationFailed`, an AssertionError.

@@ -10,8 +10,9 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from . import _convert, _native, _programs
+from ._seating import as_program, is_python
 from .car import BaseCar
-from .ecu import Ecus, as_program, is_python
+from .ecu import Ecus
 from .errors import BadInput, NetworkError, Unsupported
 
 NODES = ("plant", *_native.ECUS)

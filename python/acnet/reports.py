@@ -8,8 +8,9 @@ from typing import Literal
 
 from . import _native
 from ._convert import Path, Time, seed_number, several
+from ._seating import Seating
 from ._work import Stop, do_all_here
-from .ecu import Ecus, Occupant, Seating
+from .ecu import Ecus, Occupant
 from .errors import BadInput, ExpectationFailed
 from .trace import Trace
 

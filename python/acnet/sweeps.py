@@ -8,8 +8,9 @@ from typing import Any
 
 from . import _native
 from ._convert import Path, Time, Value, milliseconds, seed_number, text
+from ._seating import Seating
 from ._work import Stop, do_all, do_all_here
-from .ecu import Ecus, Seating
+from .ecu import Ecus
 from .errors import Unsupported
 
 # Each task carries the scenario's files, and a worker that dies loses only those that it had in hand.

@@ -10,8 +10,8 @@ import pytest
 
 from .. import _native
 from .._convert import seed_number
+from .._seating import Seating
 from .._table import table
-from ..ecu import Seating
 from ..errors import BadInput
 from ..reports import play
 from ..trace import Trace
