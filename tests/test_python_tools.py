@@ -66,6 +66,14 @@ def test_cantools_reads_the_harness(car):
     assert (message.channel, message.is_rx, message.is_extended_id) == ("vcan1", True, False)
 
 
+def test_frames_that_came_before_a_filter_do_not_end_a_wait(car, bus):
+    car.send("123#")
+    car.run(1)
+    car.set(COOLING)
+    bus.set_filters([{"can_id": 0x625, "can_mask": 0x7FF}])
+    assert bus.recv(1).arbitration_id == 0x625
+
+
 def test_a_timeout_is_simulated_time(car, bus):
     assert (bus.recv(0), car.time_s) == (None, 0)
     assert (bus.recv(0.0004), car.time_s) == (None, 0.001)

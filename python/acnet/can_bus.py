@@ -112,11 +112,8 @@ class Bus(can.BusABC):
     def _take(self) -> can.Message | None:
         if lost := self._listener.take_lost():
             raise can.CanOperationError(f"{lost} frames were lost unread; read more often, or set filters")
-        while (taken := self._listener.take()) is not None:
-            # Some may have come before the filters were set.
-            if self._matches_filters(message := message_of(*taken)):
-                return message
-        return None
+        taken = self._listener.take()
+        return message_of(*taken) if taken else None
 
     def _notifiers(self) -> list[can.Notifier]:
         # `Notifier.find_instances` would miss one that holds this bus inside a `ThreadSafeBus`.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-use acnet_can::{Bus, Frame};
+use acnet_can::{Bus, Frame, Id};
 use acnet_model::Sent;
 use parking_lot::{Condvar, Mutex};
 use pyo3::prelude::*;
@@ -16,6 +16,14 @@ const MOST_UNREAD: usize = 1_000_000;
 
 /// An ID, its mask, and whether it must be extended, as python-can has them.
 type Filter = (u32, u32, Option<bool>);
+
+/// With no filter, every ID does.
+fn passes(filters: &[Filter], id: Id) -> bool {
+    let takes = |&(wanted, mask, is_extended): &Filter| {
+        (wanted ^ id.raw()) & mask == 0 && is_extended.is_none_or(|it| it == id.is_extended())
+    };
+    filters.is_empty() || filters.iter().any(takes)
+}
 
 #[pyclass(frozen, module = "acnet._native")]
 pub(crate) struct Listener(pub(crate) Arc<Inbox>);
@@ -33,7 +41,6 @@ struct Queue {
     /// The tool's own, until the bus shows them.
     on_their_way: VecDeque<Frame>,
     hears_itself: bool,
-    /// With none, it takes every frame.
     filters: Vec<Filter>,
     lost: u64,
     is_closed: bool,
@@ -53,14 +60,10 @@ impl Inbox {
         if sent.bus != self.bus {
             return;
         }
-        let (mut queue, id) = (self.queue.lock(), sent.frame.id());
+        let mut queue = self.queue.lock();
         let own_place = queue.on_their_way.iter().position(|own| sent.sender.is_none() && *own == sent.frame);
         let is_own = own_place.and_then(|place| queue.on_their_way.remove(place)).is_some();
-        let passes = |&(wanted, mask, is_extended): &Filter| {
-            (wanted ^ id.raw()) & mask == 0 && is_extended.is_none_or(|it| it == id.is_extended())
-        };
-        if (is_own && !queue.hears_itself) || !(queue.filters.is_empty() || queue.filters.iter().any(passes))
-        {
+        if (is_own && !queue.hears_itself) || !passes(&queue.filters, sent.frame.id()) {
             return;
         }
         if queue.unread.len() == MOST_UNREAD {
@@ -109,8 +112,11 @@ impl Listener {
         std::mem::take(&mut self.0.queue.lock().lost)
     }
 
+    /// They also count for the frames that have come already.
     fn set_filters(&self, filters: Vec<Filter>) {
-        self.0.queue.lock().filters = filters;
+        let mut queue = self.0.queue.lock();
+        queue.unread.retain(|(sent, _)| passes(&filters, sent.frame.id()));
+        queue.filters = filters;
     }
 
     fn close(&self) {
