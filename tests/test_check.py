@@ -157,3 +157,7 @@ def test_a_live_stand_in_that_breaks_down_says_why_and_the_others_go_on(command,
     rig.start("stand-in", "ipdm", "--ecu", f"ipdm={c_ipdm / 'ipdm'}")
     rig.wait_until_ready()
     rig.connect().expect("plant.clutch == true", within=SOON)
+
+
+def test_the_plant_is_refused_before_a_network_is_looked_for(rig):
+    assert "not the plant's" in rig.acnet("check", "plant", "--live", status=2).stderr

@@ -17,7 +17,7 @@ use pyo3::prelude::*;
 use crate::car::SLICE;
 use crate::convert;
 use crate::ecu::Clock;
-use crate::failure::{Result, bad_input, without_gil};
+use crate::failure::{Failure, Result, bad_input, without_gil};
 use crate::seats::{Given, Seats};
 use crate::trace::Trace;
 
@@ -143,13 +143,10 @@ impl Batch {
     ) -> PyResult<Batch> {
         without_gil(py, || {
             let (seats, vehicle) = (Seats::of(seats)?, vehicle.map(convert::vehicle).transpose()?);
-            let (scenarios, check) = (
-                BUILT_IN.find_each(&names)?,
-                Check { vehicle: vehicle.as_ref(), skip: &skip, seating: seats.seating },
-            );
-            let others = if names.is_empty() || skip.is_empty() { Vec::new() } else { BUILT_IN.all()? };
-            check.check_skips(&[&scenarios[..], &others].concat())?;
-            let cases = check.plan(seat.map(str::parse).transpose()?, &scenarios)?;
+            let seat = seat.map(str::parse).transpose()?;
+            let scenarios = BUILT_IN.find_for_check::<Failure>(seat, &names, &skip)?;
+            let check = Check { vehicle: vehicle.as_ref(), skip: &skip, seating: seats.seating };
+            let cases = check.plan(seat, &scenarios)?;
             require_a_run(&cases)?;
             let runs = cases.iter().flat_map(|case| case.runs.clone()).collect();
             Batch::new(cases, runs, &seats, reports)

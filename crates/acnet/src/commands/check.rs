@@ -65,11 +65,10 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
 }
 
 fn plan(args: &Args, settings: &Settings, reports: &mut Reports) -> Result<(Venue, Vec<Case>)> {
-    let (scenarios, mut vehicle) = (BUILT_IN.find_each(&args.scenarios)?, settings.chosen_vehicle()?);
     let skip: Vec<_> =
         args.skip.iter().map(|rule| rule.trim().to_owned()).filter(|it| !it.is_empty()).collect();
-    let others = if args.scenarios.is_empty() { Vec::new() } else { BUILT_IN.all()? };
-    Check { skip: &skip, ..Check::default() }.check_skips(&[&scenarios[..], &others].concat())?;
+    let scenarios = BUILT_IN.find_for_check::<anyhow::Error>(args.seat, &args.scenarios, &skip)?;
+    let mut vehicle = settings.chosen_vehicle()?;
 
     let time = (!args.reports.live).then(|| VirtualTime::of(settings)).transpose()?.map(Venue::Virtual);
     let inputs = scenarios.iter().flat_map(Scenario::inputs).cloned().chain(settings.inputs());

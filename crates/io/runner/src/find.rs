@@ -4,9 +4,9 @@ use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use acnet_model::{NodeId, Refusal};
+use acnet_scenario::{Check, Error, Scenario};
 use acnet_text::did_you_mean;
-
-use acnet_scenario::{Error, Scenario};
 
 use crate::Reader;
 
@@ -78,6 +78,23 @@ impl Shelf {
         let mut scenarios = Error::gather(names.iter().map(|name| self.find(name)))?.concat();
         let mut seen = HashSet::new();
         scenarios.retain(|scenario| seen.insert(scenario.source().to_owned()));
+        Ok(scenarios)
+    }
+
+    /// The scenarios of a check. It refuses what would be wrong on any car, so it comes before a network is claimed.
+    pub fn find_for_check<E: From<Error> + From<Refusal>>(
+        self,
+        seat: Option<NodeId>,
+        names: &[PathBuf],
+        skip: &[String],
+    ) -> Result<Vec<Scenario>, E> {
+        if seat == Some(NodeId::Plant) {
+            return Err(Error::Input("only an ECU's seat can be checked, not the plant's".to_owned()).into());
+        }
+        let scenarios = self.find_each(names)?;
+        // A rule of the shelf's may be skipped even if those scenarios lack it.
+        let others = if names.is_empty() || skip.is_empty() { Vec::new() } else { self.all()? };
+        Check { skip, ..Check::default() }.check_skips(&[&scenarios[..], &others].concat())?;
         Ok(scenarios)
     }
 

@@ -57,9 +57,6 @@ impl Check<'_> {
 
     /// The cases of the seat that is named; or else of those that are not acnet's; or else of all.
     pub fn plan(&self, named: Option<NodeId>, scenarios: &[Scenario]) -> Result<Vec<Case>, Error> {
-        if named == Some(NodeId::Plant) {
-            return Err(Error::Input("only an ECU's seat can be checked, not the plant's".to_owned()));
-        }
         let Seating { guests, empty, open } = self.seating;
         let choices = [named.into_iter().collect(), guests, empty | open];
         let seats = choices.into_iter().find(|seats: &NodeSet| !seats.is_empty());
