@@ -9,7 +9,7 @@ import can
 import psutil
 import pytest
 from acnet.live import is_free
-from rig import PATIENCE_S, wait_for
+from rig import PATIENCE_S, is_gone, wait_for
 from udsoncan.client import Client
 
 pytestmark = pytest.mark.both_buses
@@ -133,11 +133,4 @@ def test_a_network_does_not_outlive_a_python_that_is_killed(rig):
     family = psutil.Process(python.pid).children(recursive=True)
     assert len(family) == 9
     python.send_signal(signal.SIGKILL)
-
-    def has_ended(process):
-        try:
-            return process.status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
-    wait_for(lambda: all(map(has_ended, family)), "the network to end")
+    wait_for(lambda: all(map(is_gone, family)), "the network to end")

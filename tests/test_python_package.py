@@ -104,6 +104,27 @@ def test_python_can_end_while_a_daemon_thread_runs_an_ecu(rig):
         rig.run(sys.executable, "-c", DAEMON)
 
 
+def test_ctrl_c_stops_the_replay_for_traffic_and_leaves_the_car_as_it_was():
+    car = acnet.Car()
+    car.set({"driver.ignition": "run"})
+    car.run("20h")
+    before = car.get()
+    # This timer counts only the time that the process works.
+    earlier = signal.signal(signal.SIGVTALRM, signal.default_int_handler)
+    signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            car["age.vcan0"]
+        # Had the replay run to its end first, there would be none left to stop.
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0.05)
+        with pytest.raises(KeyboardInterrupt):
+            car["age.vcan0"]
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, earlier)
+    assert car.get() == before
+
+
 def test_the_readme_and_the_docs_page_run_as_they_are_written(rig, monkeypatch):
     monkeypatch.chdir(rig.folder)
     pages = (ROOT / "README.md").read_text() + (ROOT / "docs" / "python.md").read_text()

@@ -65,6 +65,10 @@ def seed_number(seed: int) -> int:
     return int(seed)
 
 
+def path_if_any(path: Path | None) -> str | None:
+    return None if path is None else os.fspath(path)
+
+
 def several(one_or_more: Path | Iterable[Path]) -> list[str]:
     given = [one_or_more] if isinstance(one_or_more, str | os.PathLike) else one_or_more
     return [os.fspath(each) for each in given]

@@ -1,13 +1,12 @@
 """`acnet run` and `acnet check`, as functions."""
 
-import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from types import EllipsisType
 from typing import Literal
 
 from . import _native
-from ._convert import Path, Time, seed_number, several
+from ._convert import Path, Time, path_if_any, seed_number, several
 from ._seating import Seating
 from ._work import Stop, do_all_here
 from .ecu import Ecus, Occupant
@@ -90,10 +89,6 @@ def play(batch: _native.Batch, seating: Seating, traces: list[Trace] | None = No
         totals,
         seats,
     )
-
-
-def path_if_any(path: Path | None) -> str | None:
-    return None if path is None else os.fspath(path)
 
 
 def run(

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from . import _native
-from ._convert import Path, Time, Value, milliseconds, seed_number, text
+from ._convert import Path, Time, Value, milliseconds, path_if_any, seed_number, text
 from ._seating import Seating
 from ._work import Stop, do_all, do_all_here
 from .ecu import Ecus
@@ -74,7 +74,7 @@ def sweep(
         given = [(text(value).strip(), value) for value in values]
         axes[name.strip()] = dict(given)
         sides.append((name, [typed for typed, _ in given]))
-    chosen = (None if vehicle is None else os.fspath(vehicle)), (None if seed is None else seed_number(seed))
+    chosen = path_if_any(vehicle), (None if seed is None else seed_number(seed))
     grid = Grid(os.fspath(scenario), sides, *chosen, milliseconds(sample), ecus)
     whole, seating = grid.open("1/1")
     grid.scenario, grid.files = whole.source, whole.files()

@@ -97,10 +97,7 @@ impl PythonEcu {
         out.append(&mut state.sent);
         for message in state.written.iter() {
             outbox.silence(message, false);
-            // So a message with no period goes out once for each change.
-            if state.payloads[message.index] != outbox.payload(message) {
-                outbox.put_payload(message, state.payloads[message.index]);
-            }
+            outbox.put_if_changed(message, state.payloads[message.index]);
         }
     }
 
@@ -133,10 +130,7 @@ impl Node for PythonEcu {
         if self.started.as_ref().is_none_or(|started| started.takes(arrival)) {
             self.heard.push((now, *arrival));
         }
-        // The framing wakes with the key, however long the period is.
-        if self.framing.inbox.receive(now, arrival)
-            && arrival.message.is_some_and(|message| self.framing.carries_ignition(message))
-        {
+        if self.framing.receive(now, arrival) {
             self.deadline = self.deadline.min(now);
         }
     }

@@ -31,8 +31,7 @@ pub(crate) struct Question {
 impl Question {
     /// Refuses a value that only acnet's own ECU would tell.
     pub(crate) fn check_sight(&self, seating: Seating) -> Result<()> {
-        let objection = |id: ValueId| match (seating.guests | seating.open).contains(id.owner) && is_codes(id)
-        {
+        let objection = |id: ValueId| match seating.foreign().contains(id.owner) && is_codes(id) {
             true => Some(format!(
                 "{} is known only by UDS, as that ECU is yours; ask it through `uds()`",
                 id.name

@@ -10,7 +10,7 @@ use acnet_control::Millis;
 use acnet_model::fault::ActiveFault;
 use acnet_model::{Command, Refusal, Soak, Value, ValueId};
 use acnet_scenario::Target;
-use acnet_sim::{Seat, Sim};
+use acnet_sim::Sim;
 use acnet_vehicle::Vehicle;
 use pyo3::Python;
 
@@ -51,13 +51,7 @@ struct History {
 }
 
 fn parked(vehicle: &Vehicle, soak: Soak, seats: &Seats, clock: &Clock) -> Sim<Guest> {
-    Sim::seating(vehicle, soak, |ecu| match ecu {
-        _ if seats.seating.guests.contains(ecu) => {
-            Seat::Guest(seats.guest(ecu, vehicle, clock)).with_shadow(ecu, vehicle)
-        }
-        _ if seats.seating.empty.contains(ecu) => Seat::Empty.with_shadow(ecu, vehicle),
-        _ => Seat::own(ecu, vehicle),
-    })
+    seats.seating.sim(vehicle, soak, |_| true, |ecu| seats.guest(ecu, vehicle, clock))
 }
 
 fn replay(sim: &mut Sim<Guest>, until: Millis) -> Result<()> {

@@ -59,6 +59,14 @@ impl Outbox {
         }
     }
 
+    /// The same for outputs that are levels: a message with no period goes out once for each change.
+    #[inline]
+    pub fn put_if_changed(&mut self, message: &'static Message, payload: u64) {
+        if payload != self.payload(message) {
+            self.put_payload(message, payload);
+        }
+    }
+
     /// Stops or resumes a message, as a broken link would. The node may still send such a frame itself.
     pub fn silence(&mut self, message: &'static Message, is_silent: bool) {
         self.silenced.put(message, is_silent);

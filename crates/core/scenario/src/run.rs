@@ -6,7 +6,7 @@ use acnet_catalog::KNOWN;
 use acnet_control::Millis;
 use acnet_model::fault::Fault;
 use acnet_model::{Assignment, Breakdown, Node, NodeId, Soak, Value, ValueId};
-use acnet_sim::{NoGuest, Seat, Sim};
+use acnet_sim::{NoGuest, Sim};
 use acnet_vehicle::Vehicle;
 
 use crate::play::{Ending, Player, Tester};
@@ -131,17 +131,10 @@ impl Run {
     }
 
     /// The same, in which those values are known too, besides the ones that the scenario reads.
-    pub fn sim_showing<G: Node>(&self, values: &[ValueId], mut guest: impl FnMut(NodeId) -> G) -> Sim<G> {
+    pub fn sim_showing<G: Node>(&self, values: &[ValueId], guest: impl FnMut(NodeId) -> G) -> Sim<G> {
         let reads: Vec<_> = self.scenario.reads().map(|(_, id)| id).chain(values.iter().copied()).collect();
-        let mut sim = Sim::seating(&self.vehicle, self.soak(), |ecu| {
-            let seat = match ecu {
-                _ if self.seating.guests.contains(ecu) => Seat::Guest(guest(ecu)),
-                _ if self.seating.empty.contains(ecu) => Seat::Empty,
-                _ => Seat::own(ecu, &self.vehicle),
-            };
-            let has_shadow = reads.iter().any(|id| id.is_shadow() && id.owner == ecu);
-            if has_shadow { seat.with_shadow(ecu, &self.vehicle) } else { seat }
-        });
+        let has_shadow = |ecu| reads.iter().any(|id| id.is_shadow() && id.owner == ecu);
+        let mut sim = self.seating.sim(&self.vehicle, self.soak(), has_shadow, guest);
         if reads.iter().any(|id| id.is_of_traffic()) {
             sim.measure_traffic();
         }

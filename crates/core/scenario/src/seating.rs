@@ -1,7 +1,9 @@
 //! Who is to sit where, and what a scenario can then do and see.
 
 use acnet_model::fault::Fault;
-use acnet_model::{NodeId, NodeSet, ValueId};
+use acnet_model::{Node, NodeId, NodeSet, Soak, ValueId};
+use acnet_sim::{Seat, Sim};
+use acnet_vehicle::Vehicle;
 
 use crate::{Lineup, Occupant};
 
@@ -21,8 +23,26 @@ impl Seating {
     }
 
     /// The seats whose codes can only be read by UDS.
-    pub(crate) fn foreign(self) -> NodeSet {
+    pub fn foreign(self) -> NodeSet {
         self.guests | self.open
+    }
+
+    /// A parked car, with what `guest` gives in each of the guests' seats.
+    pub fn sim<G: Node>(
+        self,
+        vehicle: &Vehicle,
+        soak: Soak,
+        has_shadow: impl Fn(NodeId) -> bool,
+        mut guest: impl FnMut(NodeId) -> G,
+    ) -> Sim<G> {
+        Sim::seating(vehicle, soak, |ecu| {
+            let seat = match ecu {
+                _ if self.guests.contains(ecu) => Seat::Guest(guest(ecu)),
+                _ if self.empty.contains(ecu) => Seat::Empty,
+                _ => Seat::own(ecu, vehicle),
+            };
+            if has_shadow(ecu) { seat.with_shadow(ecu, vehicle) } else { seat }
+        })
     }
 
     /// In virtual time.

@@ -8,7 +8,7 @@ use acnet_control::Millis;
 use acnet_signals::{EcuLayout, Ignition, MessageSet};
 use acnet_vehicle::Vehicle;
 
-use crate::{Inbox, NodeId, Outbox, PIN_TIMEOUT, PinSchedule, SeatSpec, Wakefulness};
+use crate::{Arrival, Inbox, NodeId, Outbox, PIN_TIMEOUT, PinSchedule, SeatSpec, Wakefulness};
 pub use source::{Quantity, Source};
 
 #[derive(Clone)]
@@ -58,8 +58,14 @@ impl Framing {
         }
     }
 
-    pub fn carries_ignition(&self, message: &Message) -> bool {
-        message == self.ecu.ignition.0
+    /// Returns whether it needs a turn now: it wakes with the key, however long the ECU's own step is.
+    #[inline]
+    pub fn receive(&mut self, now: Millis, arrival: &Arrival) -> bool {
+        if !self.inbox.receive(now, arrival) {
+            return false;
+        }
+        self.inputs_hold_until = Millis::ZERO;
+        arrival.message == Some(self.ecu.ignition.0)
     }
 
     #[inline]

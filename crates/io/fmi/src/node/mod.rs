@@ -103,12 +103,8 @@ impl Node for Fmu {
     fn receive(&mut self, now: Millis, arrival: &Arrival) {
         let Surroundings { framing, channels } = &mut self.around;
         channels.iter_mut().for_each(|channel| channel.hear(arrival.bus, &arrival.frame));
-        if framing.inbox.receive(now, arrival) {
-            framing.inputs_hold_until = Millis::ZERO;
-            // The framing wakes with the key, however long the FMU's step is.
-            if arrival.message.is_some_and(|message| framing.carries_ignition(message)) {
-                self.deadline = self.deadline.min(now);
-            }
+        if framing.receive(now, arrival) {
+            self.deadline = self.deadline.min(now);
         }
     }
 

@@ -82,10 +82,7 @@ impl Ports {
             }
         }
         for message in touched.iter() {
-            // So a message with no period goes out once for each change.
-            if self.payloads[message.index] != outbox.payload(message) {
-                outbox.put_payload(message, self.payloads[message.index]);
-            }
+            outbox.put_if_changed(message, self.payloads[message.index]);
         }
         Ok(())
     }
