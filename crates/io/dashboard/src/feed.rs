@@ -89,6 +89,8 @@ pub(crate) async fn stream(State(feed): State<Arc<Feed>>) -> Result<impl IntoRes
         return Err(Refusal(StatusCode::SERVICE_UNAVAILABLE, reason));
     }
     let mut cursor = Cursor::default();
-    let lines = WatchStream::new(news).map(move |()| Ok::<_, Infallible>(feed.lines_after(&mut cursor)));
+    // The state at hand can be a second old, so a new page waits for the next.
+    let looks = WatchStream::from_changes(news);
+    let lines = looks.map(move |()| Ok::<_, Infallible>(feed.lines_after(&mut cursor)));
     Ok(([(header::CONTENT_TYPE, "application/x-ndjson")], Body::from_stream(lines)))
 }

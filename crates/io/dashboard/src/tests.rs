@@ -67,10 +67,14 @@ impl Page {
     /// What the page shows after ten simulated seconds.
     async fn a_while_later(&mut self) -> Value {
         (0..50).for_each(|_| self.sampler.round());
-        let lines = self.stream.next().await.unwrap().unwrap();
-        let last_line = str::from_utf8(&lines).unwrap().lines().last().unwrap();
-        serde_json::from_str::<Value>(last_line).unwrap()["state"].take()
+        next_state(&mut self.stream).await
     }
+}
+
+async fn next_state(stream: &mut BodyDataStream) -> Value {
+    let lines = stream.next().await.unwrap().unwrap();
+    let last_line = str::from_utf8(&lines).unwrap().lines().last().unwrap();
+    serde_json::from_str::<Value>(last_line).unwrap()["state"].take()
 }
 
 #[tokio::test]
@@ -94,6 +98,17 @@ async fn the_page_drives_the_car_breaks_it_and_is_told_why_it_stopped_cooling() 
     page.does("/api/clear", json!({})).await;
     let state = page.a_while_later().await;
     assert_eq!((&state["values"]["plant.clutch"], &state["faults"]), (&json!(true), &json!([])));
+}
+
+#[tokio::test]
+async fn a_new_page_is_not_shown_how_the_car_was_before_it_opened() {
+    let mut page = Page::open(&hot_car(), Audience::Instructor).await;
+    assert_eq!(page.a_while_later().await["values"]["driver.ignition"], "off");
+    page.ask_for_cooling().await;
+
+    page.stream = request(&page.routes, "/api/stream", None).await.into_body().into_data_stream();
+    let (first, ()) = tokio::join!(biased; next_state(&mut page.stream), async { page.sampler.round() });
+    assert_eq!(first["values"]["driver.ignition"], "run");
 }
 
 #[tokio::test]
