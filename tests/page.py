@@ -7,6 +7,18 @@ from selenium.webdriver.common.by import By
 from selenium.webdriver.common.keys import Keys
 from selenium.webdriver.support.select import Select
 
+# Each state can move the cards after the driver has aimed. A click beside its target must not reach the page.
+CATCH_MISSES = """
+const [target] = arguments;
+window.aim = new AbortController();
+const judge = (event) => {
+  if (target.contains(event.target)) return aim.abort();
+  event.preventDefault();
+  event.stopPropagation();
+};
+addEventListener("click", judge, { capture: true, signal: aim.signal });
+"""
+
 
 class Page:
     def __init__(self, browser):
@@ -15,7 +27,6 @@ class Page:
     def open(self, network):
         """It takes a rig as well."""
         self.browser.get(f"http://localhost:{network.port('dashboard')}/")
-        # The first state fills the cards, and moves them under a pointer that has just been aimed.
         self.expect("#connection", "Live|No car")
 
     def texts(self, selector):
@@ -40,7 +51,14 @@ class Page:
         return element
 
     def click(self, selector):
-        self.find(selector).click()
+        element = self.find(selector)
+        self.browser.execute_script(CATCH_MISSES, element)
+
+        def hits():
+            element.click()
+            return self.browser.execute_script("return aim.signal.aborted")
+
+        wait_for(hits, f"a click to land on {selector}")
 
     def type(self, selector, text):
         self.find(selector).send_keys(Keys.CONTROL, "a", Keys.NULL, text, Keys.ENTER)
