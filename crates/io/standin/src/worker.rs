@@ -97,7 +97,8 @@ impl Worker {
     /// All that it has answered, once it has ended. The error is the cause of a breakdown.
     fn watch(&mut self, whereabouts: &Whereabouts, options: &Options) -> Result<Vec<u8>, String> {
         let (mut answer, mut part) = (Vec::new(), vec![0; 1 << 16]);
-        let (mut last, mut patience) = (whereabouts.get(), Patience::for_turn(None, false));
+        // The first mark is news too: the worker may hang before this thread first looks.
+        let (mut last, mut patience) = (None, Patience::for_turn(None, false));
         loop {
             let had_ended = self.group.has_ended();
             let [has_answer, has_log] =
@@ -112,7 +113,7 @@ impl Worker {
                 _ => {}
             }
             let mark = whereabouts.get();
-            if mark != std::mem::replace(&mut last, mark) {
+            if last.replace(mark) != Some(mark) {
                 let limit =
                     options.turn_limit.filter(|_| matches!(mark.doing, Doing::Starting | Doing::Turn));
                 patience = Patience::for_turn(limit, mark.doing == Doing::Starting);
@@ -158,4 +159,30 @@ fn print_line_by_line() {
     }
     // SAFETY: acnet itself has never written to that stream.
     unsafe { libc::setvbuf(stdout, std::ptr::null_mut(), libc::_IOLBF, 0) };
+}
+
+#[cfg(test)]
+mod tests {
+    use std::thread;
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn a_turn_that_hangs_before_the_first_look_has_its_limit() {
+        let options = Options { turn_limit: Some(Duration::from_millis(10)), ..Options::default() };
+        let turn = Mark { at: Millis(3000), seat: NodeId::Ipdm, doing: Doing::Turn };
+        let hang = || {
+            whereabouts().set(turn);
+            // It ends at last, so that a watch with no limit fails the test.
+            thread::sleep(Duration::from_secs(30));
+        };
+        let shared = Shared::new().unwrap();
+        let mut worker = Worker::start(&shared, &options, hang).unwrap();
+        while shared.get().get() != turn {
+            assert!(!worker.group.has_ended());
+            thread::yield_now();
+        }
+        assert!(worker.watch(shared.get(), &options).unwrap_err().starts_with("it hangs"));
+    }
 }
