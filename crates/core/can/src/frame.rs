@@ -1,4 +1,4 @@
-//! Classic CAN data frames, and the two buses that carry them.
+//! CAN frames, and the two buses that carry them.
 
 use std::fmt;
 use std::str::FromStr;
@@ -76,31 +76,85 @@ impl fmt::Display for Id {
     }
 }
 
-/// A classic CAN data frame.
+/// The most data bytes of a CAN FD frame.
+pub const MAX_FD_BYTES: usize = 64;
+/// The data bytes that each length code of CAN FD stands for.
+const FD_LENGTHS: [usize; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 20, 24, 32, 48, MAX_FD_BYTES];
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// A classic data frame.
+    Data,
+    /// It asks for `len` bytes, and has none itself.
+    Remote {
+        len: u8,
+    },
+    Fd(FdFlags),
+}
+
+/// The two flags of a CAN FD frame.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub struct FdFlags {
+    /// BRS: its data go at the faster bit rate.
+    pub switches_bit_rate: bool,
+    /// ESI: its sender is error-passive.
+    pub is_error_passive: bool,
+}
+
+impl FdFlags {
+    /// From Linux's flags, which are also the digit after `##`. Its other bits say nothing of the frame.
+    pub const fn from_bits(bits: u8) -> FdFlags {
+        FdFlags { switches_bit_rate: bits & 1 != 0, is_error_passive: bits & 2 != 0 }
+    }
+
+    pub const fn bits(self) -> u8 {
+        self.switches_bit_rate as u8 | (self.is_error_passive as u8) << 1
+    }
+}
+
+/// A data, remote or CAN FD frame.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(C, align(8))]
 pub struct Frame {
     id: Id,
     /// Wide enough to leave no padding, as copying a byte that was just written with its padding stalls a processor.
-    len: u32,
+    len: u16,
+    kind: Kind,
     /// Zero past `len`, so that equal frames compare equal.
-    bytes: [u8; 8],
+    bytes: [u8; MAX_FD_BYTES],
 }
 
 impl Frame {
-    /// `None` if `data` is longer than eight bytes.
+    /// A classic data frame, or `None` if `data` is longer than eight bytes.
     #[inline]
     pub fn new(id: Id, data: &[u8]) -> Option<Frame> {
-        let mut bytes = [0; 8];
-        bytes.get_mut(..data.len())?.copy_from_slice(data);
-        Some(Frame { id, len: data.len() as u32, bytes })
+        (data.len() <= 8).then(|| Frame::holding(id, Kind::Data, data.len(), data))
     }
 
-    /// The first `len` bytes (eight at most) of a payload whose byte 0 is the most significant.
+    /// `None` if it asks for more than eight bytes.
+    pub fn remote(id: Id, len: u8) -> Option<Frame> {
+        (len <= 8).then(|| Frame::holding(id, Kind::Remote { len }, 0, &[]))
+    }
+
+    /// `None` if `data` is longer than 64 bytes. As on a wire, zeros fill it up to a length that CAN FD has.
+    pub fn fd(id: Id, flags: FdFlags, data: &[u8]) -> Option<Frame> {
+        let len = FD_LENGTHS.into_iter().find(|&len| len >= data.len())?;
+        Some(Frame::holding(id, Kind::Fd(flags), len, data))
+    }
+
+    /// A classic data frame: the first `len` bytes (eight at most) of a payload whose byte 0 is the most significant.
     #[inline]
     pub fn from_payload(id: Id, len: usize, payload: u64) -> Frame {
         let len = len.min(8);
         let unused = u64::MAX.checked_shr(8 * len as u32).unwrap_or(0);
-        Frame { id, len: len as u32, bytes: (payload & !unused).to_be_bytes() }
+        Frame::holding(id, Kind::Data, len, &(payload & !unused).to_be_bytes())
+    }
+
+    #[inline]
+    fn holding(id: Id, kind: Kind, len: usize, data: &[u8]) -> Frame {
+        let mut bytes = [0; MAX_FD_BYTES];
+        bytes[..data.len()].copy_from_slice(data);
+        Frame { id, len: len as u16, kind, bytes }
     }
 
     #[inline]
@@ -109,8 +163,19 @@ impl Frame {
     }
 
     #[inline]
+    pub fn kind(&self) -> Kind {
+        self.kind
+    }
+
+    /// Only such a frame can be one of the car's messages.
+    #[inline]
+    pub fn is_classic_data(&self) -> bool {
+        matches!(self.kind, Kind::Data)
+    }
+
+    #[inline]
     pub fn data(&self) -> &[u8] {
-        &self.bytes[..self.len().min(8)]
+        &self.bytes[..self.len().min(MAX_FD_BYTES)]
     }
 
     /// The number of data bytes.
@@ -120,20 +185,34 @@ impl Frame {
         reason = "it is a field of the frame, not the size of a collection"
     )]
     pub fn len(&self) -> usize {
-        self.len as usize
+        self.len.into()
     }
 
-    /// The data padded with zeros, byte 0 the most significant.
+    /// The DLC, which stands for its length on the wire.
+    pub fn length_code(&self) -> u8 {
+        match self.kind {
+            Kind::Remote { len } => len,
+            _ => FD_LENGTHS.partition_point(|&len| len < self.len()) as u8,
+        }
+    }
+
+    /// The first eight bytes, padded with zeros, byte 0 the most significant.
     #[inline]
     pub fn payload(&self) -> u64 {
-        u64::from_be_bytes(self.bytes)
+        self.bytes.first_chunk().map_or(0, |&first| u64::from_be_bytes(first))
     }
 }
 
-/// `cansend`'s notation, such as `35D#A100`.
+/// `cansend`'s notation, such as `35D#A100`, `123#R2` or `123##1AABB`.
 impl fmt::Display for Frame {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}#", self.id)?;
+        match self.kind {
+            Kind::Data => {}
+            Kind::Remote { len: 0 } => f.write_str("R")?,
+            Kind::Remote { len } => write!(f, "R{len}")?,
+            Kind::Fd(flags) => write!(f, "#{}", flags.bits())?,
+        }
         self.data().iter().try_for_each(|byte| write!(f, "{byte:02X}"))
     }
 }

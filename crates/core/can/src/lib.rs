@@ -4,5 +4,5 @@ pub mod candump;
 mod frame;
 mod layout;
 
-pub use frame::{Bus, Frame, Id, UnknownBus};
+pub use frame::{Bus, FdFlags, Frame, Id, Kind, MAX_FD_BYTES, UnknownBus};
 pub use layout::{Flaw, Message, Signal};

@@ -58,7 +58,7 @@ impl Medium {
 
     #[inline]
     pub fn send(&mut self, sent: Sent) {
-        match acnet_signals::place(sent.bus, sent.frame.id()) {
+        match acnet_signals::place_of(sent.bus, &sent.frame) {
             Some(place) if (self.has_first & MessageSet::at(place)).is_empty() => {
                 self.has_first |= MessageSet::at(place);
                 self.firsts[place] = sent;
@@ -87,7 +87,7 @@ impl Medium {
         let mut all: Vec<_> = firsts.map(|place| self.firsts[place]).chain(self.others.drain(..)).collect();
         all.sort_by_key(|sent| sent.frame.id());
         for sent in &all {
-            let place = acnet_signals::place(sent.bus, sent.frame.id());
+            let place = acnet_signals::place_of(sent.bus, &sent.frame);
             deliver(sent, place, self.hearers(sent, place));
         }
     }

@@ -78,9 +78,8 @@ impl Port {
     /// Takes a frame that the node has sent itself. One that is not among the seat's cyclic messages, such as an
     /// answer to a scan tool, is stopped by `bus-off` alone.
     pub(crate) fn pass(&mut self, now: Millis, outgoing: Outgoing, out: &mut Vec<Outgoing>) {
-        let is_it =
-            |line: &&mut Line| line.message.bus == outgoing.bus && line.message.id == outgoing.frame.id();
-        if let Some(line) = self.lines.iter_mut().find(is_it) {
+        let message = acnet_signals::message_of(outgoing.bus, &outgoing.frame);
+        if let Some(line) = self.lines.iter_mut().find(|line| Some(line.message) == message) {
             line.pass(now, outgoing.frame, out);
             self.deadline = now;
         } else if self.hears(outgoing.bus) {

@@ -131,7 +131,7 @@ pub struct Arrival {
 impl Arrival {
     #[inline]
     pub fn new(bus: Bus, frame: Frame) -> Arrival {
-        let message = acnet_signals::message(bus, frame.id());
+        let message = acnet_signals::message_of(bus, &frame);
         Arrival { bus, frame, message, is_sound: message.is_some_and(|it| it.flaw(&frame).is_none()) }
     }
 }

@@ -25,8 +25,8 @@ pub trait Typed: Copy + Default {
 
     /// A frame of the message's own bus, if it has the message's ID and length.
     fn read(frame: &Frame) -> Option<Self> {
-        let is_this = frame.id() == Self::LAYOUT.id && frame.len() == Self::LAYOUT.len;
-        is_this.then(|| Self::decode(frame.payload()))
+        let is_this = message_of(Self::LAYOUT.bus, frame) == Some(Self::LAYOUT);
+        (is_this && frame.len() == Self::LAYOUT.len).then(|| Self::decode(frame.payload()))
     }
 }
 
@@ -44,9 +44,20 @@ pub fn message(bus: Bus, id: Id) -> Option<&'static Message> {
     place(bus, id).map(|place| &MESSAGES[place])
 }
 
+/// The message that a frame is. A remote or a CAN FD frame is none, whatever its ID.
+#[inline]
+pub fn message_of(bus: Bus, frame: &Frame) -> Option<&'static Message> {
+    place_of(bus, frame).map(|place| &MESSAGES[place])
+}
+
 /// The same as its place among [`MESSAGES`], in which those of each bus stand in order of ID.
 #[inline]
-pub fn place(bus: Bus, id: Id) -> Option<usize> {
+pub fn place_of(bus: Bus, frame: &Frame) -> Option<usize> {
+    place(bus, frame.id()).filter(|_| frame.is_classic_data())
+}
+
+#[inline]
+fn place(bus: Bus, id: Id) -> Option<usize> {
     static INDEX_BY_ID: [[u8; 0x800]; 2] = {
         let mut table = [[u8::MAX; 0x800]; 2];
         let mut index = 0;

@@ -42,7 +42,7 @@ impl<G: Node> Sim<G> {
             self.nodes.with(node, |it| it.end_rest(through, &mut left_out));
             for (at, Outgoing { bus, frame, label }) in left_out.drain(..) {
                 let sent = Sent { at, bus, frame, sender: Some(node), label };
-                let place = acnet_signals::place(bus, frame.id());
+                let place = acnet_signals::place_of(bus, &frame);
                 self.nodes.deliver(
                     at + LATENCY,
                     &sent,

@@ -204,7 +204,7 @@ impl<'a> Tester<'a> {
     pub(super) fn hear(&mut self, now: Millis, frames: &[Sent]) {
         for line in &mut self.lines {
             for sent in frames {
-                if sent.frame.id() == line.response_id {
+                if sent.frame.id() == line.response_id && sent.frame.is_classic_data() {
                     line.hear(now, &sent.frame, &mut self.work);
                 }
             }
