@@ -16,20 +16,19 @@ DECODED = {
     "0000035D#1122": "",
     "35D#A1": " :: BodyRequests (wrong length: expected 8 bytes)",
 }
-SKIPPED = "skipped frames that are not classic data frames: 1 remote, 1 CAN FD, 1 error\n"
+SKIPPED = "skipped error frames: 1\n"
 
 
-def assert_decodes(rig, log, interface):
+def assert_decodes(rig, log, interface, expected=DECODED):
     done = rig.acnet("decode", log)
     lines = [line.split(f"{interface} ")[1] for line in done.stdout.splitlines()]
-    assert (lines, done.stderr) == ([frame + signals for frame, signals in DECODED.items()], SKIPPED)
+    assert (lines, done.stderr) == ([frame + signals for frame, signals in expected.items()], SKIPPED)
 
 
 @pytest.fixture
 def python_can_log(rig):
     with can.Logger(rig.folder / "python-can.log") as log:
-        for kind in ("is_remote_frame", "is_fd", "is_error_frame"):
-            log(message("123#", timestamp=1e9, channel="can3", **{kind: True}))
+        log(message("123#", timestamp=1e9, channel="can3", is_error_frame=True))
         for place, frame in enumerate(DECODED):
             log(message(frame, timestamp=1e9 + place / 4, channel="can3", is_rx=place % 2 == 0))
     return rig.folder / "python-can.log"
@@ -130,7 +129,8 @@ def wait_for_listeners(link, count):
 def test_decode_reads_each_format_of_candump(rig):
     link = rig.link()
     rig.run("ip", "link", "add", link, "up", "mtu", "72", "type", "vcan")
-    frames = ["123#R", "123##1112233", "20000004#0004000000000000", *DECODED]
+    expected = {"35D#R8": "", "35D##0A100000000000000": "", **DECODED}
+    frames = ["20000004#0004000000000000", *expected]
     formats = ["", "-L", "-L -x", "-ta -a", "-tz", "-td -d", "-tA -x -e"]
     dumps = [rig.spawn("candump", *it.split(), f"-n{len(frames)}", f"{link},0:0,#FFFFFFFF") for it in formats]
     wait_for_listeners(link, len(dumps))
@@ -138,7 +138,7 @@ def test_decode_reads_each_format_of_candump(rig):
         rig.run("cansend", link, frame)
     for dump in dumps:
         assert dump.wait(PATIENCE_S) == 0
-        assert_decodes(rig, dump.log, link)
+        assert_decodes(rig, dump.log, link, expected)
 
 
 @pytest.mark.vcan

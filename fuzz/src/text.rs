@@ -2,6 +2,7 @@
 
 use acnet_bus::socketcand::{Command, Garbage, Records, parse_frame, write_frame, write_send};
 use acnet_can::candump::{Reader, ScreenFormat, write_log};
+use acnet_can::{FdFlags, Frame, Kind};
 use acnet_model::Value;
 use acnet_scenario::Condition;
 
@@ -58,10 +59,18 @@ pub fn candump(log: &[u8]) -> usize {
         let logged = again.next_record().unwrap().unwrap();
         assert_eq!((logged.interface, logged.frame), (record.interface, record.frame));
         assert_eq!(logged.time.unwrap().as_micros(), time.as_micros());
-        assert_eq!(again.next_record().unwrap().unwrap().frame, record.frame);
+        assert_eq!(again.next_record().unwrap().unwrap().frame, without_fd_flags(record.frame));
         frames += 1;
     }
     frames
+}
+
+/// The screen format does not show them.
+fn without_fd_flags(frame: Frame) -> Frame {
+    match frame.kind() {
+        Kind::Fd(_) => Frame::fd(frame.id(), FdFlags::default(), frame.data()).unwrap(),
+        _ => frame,
+    }
 }
 
 /// Any text gives a condition or a message, and only one that asks for it holds on unknown values.

@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Write};
 use std::path::PathBuf;
 
 use acnet_bus::BusConfig;
-use acnet_can::candump::{Reader, Record, Skipped};
+use acnet_can::candump::{Reader, Record};
 use acnet_can::{Bus, Flaw, Frame};
 use anyhow::{Context, Result};
 
@@ -59,8 +59,8 @@ impl<'a> Log<'a> {
 
     /// Says what was passed over or assumed.
     pub(crate) fn report(&self) {
-        if self.reader.skipped() != Skipped::default() {
-            note(format_args!("skipped frames that are not classic data frames: {}", self.reader.skipped()));
+        if let count @ 1.. = self.reader.error_frames() {
+            note(format_args!("skipped error frames: {count}"));
         } else if self.is_empty {
             note(format_args!("{} holds no frames", self.args.log.display()));
         }
@@ -75,9 +75,9 @@ pub(crate) fn note(text: std::fmt::Arguments) {
     let _ = writeln!(io::stderr(), "{text}");
 }
 
-/// Adds the message's name and signals to the line that ends `text`. A frame that the DBC lacks gets none.
+/// Adds the message's name and signals to the line that ends `text`. A frame that is no message gets none.
 pub(crate) fn append_signals(text: &mut Vec<u8>, bus: Bus, frame: &Frame) -> io::Result<()> {
-    let Some(message) = acnet_signals::message(bus, frame.id()) else { return Ok(()) };
+    let Some(message) = acnet_signals::message_of(bus, frame) else { return Ok(()) };
     text.pop();
     write!(text, " :: {}", message.name)?;
     let flaw = message.flaw(frame);

@@ -2,19 +2,20 @@
 
 use std::time::Duration;
 
-use acnet_can::candump::{Reader, ScreenFormat, Skipped, parse_frame, write_log};
-use acnet_can::{Frame, Id};
+use acnet_can::candump::{Reader, ScreenFormat, parse_frame, write_log};
+use acnet_can::{FdFlags, Frame, Id};
 use proptest::prelude::*;
 
 type Row = (Option<Duration>, String, Frame);
 
-fn read(log: impl AsRef<[u8]>) -> Result<(Vec<Row>, Skipped), String> {
+/// With the count of error frames.
+fn read(log: impl AsRef<[u8]>) -> Result<(Vec<Row>, u64), String> {
     let mut reader = Reader::new(log.as_ref());
     let mut rows = Vec::new();
     while let Some(record) = reader.next_record().map_err(|error| error.to_string())? {
         rows.push((record.time, record.interface.to_owned(), record.frame));
     }
-    Ok((rows, reader.skipped()))
+    Ok((rows, reader.error_frames()))
 }
 
 fn sample() -> Frame {
@@ -36,8 +37,12 @@ fn cansend_notation() {
         ("35D#A", "pairs of hex digits"),
         ("35D#é", "pairs of hex digits"),
         ("35D#112233445566778899", "not 9"),
-        ("35D#R", "remote"),
-        ("35D##100", "CAN FD"),
+        ("35D#R9", "R0 to R8"),
+        ("35D#R00", "R0 to R8"),
+        ("35D##", "a digit of CAN FD flags"),
+        ("35D##é", "a digit of CAN FD flags"),
+        ("35D##A1", "pairs of hex digits"),
+        (&format!("35D##0{}", "00".repeat(65)), "over 64 bytes"),
         ("20000004#0004000000000000", "error frame"),
     ] {
         let message = parse_frame(text).unwrap_err().to_string();
@@ -59,20 +64,45 @@ fn every_way_of_saving_a_line_reads_the_same() {
         (" (012.500000)  can3       35D   [2]  A1 0F                     '. '\n", time),
         (" (1970-01-01 00:00:12.500000)  can3  RX - -  35D   [2]  A1 0F\n", time),
     ] {
-        assert_eq!(read(log), Ok((vec![(time, "can3".into(), sample())], Skipped::default())), "{log}");
+        assert_eq!(read(log), Ok((vec![(time, "can3".into(), sample())], 0)), "{log}");
     }
 }
 
 #[test]
-fn other_kinds_of_frame_are_counted() {
-    let log = "(1.7) vcan0 123#R\n(1.7) vcan0 123#R3\n(1.8) vcan0 123##1112233\n\
-        (1.9) vcan0 20000004#0004000000000000\n\
-        vcan0  123   [3]  remote request\nvcan0  123  [03]  11 22 33\n\
+fn remote_and_fd_frames_are_read_in_every_form() {
+    let id = sample().id();
+    let fd = |switches_bit_rate, is_error_passive, data: &[u8]| {
+        Frame::fd(id, FdFlags { switches_bit_rate, is_error_passive }, data)
+    };
+    for (line, frame) in [
+        ("35D#R", Frame::remote(id, 0)),
+        ("35D#r3 R", Frame::remote(id, 3)),
+        ("35D#R8_E", Frame::remote(id, 8)),
+        ("35D   [3]  remote request", Frame::remote(id, 3)),
+        ("35D##0", fd(false, false, &[])),
+        ("35D##1A1.0F", fd(true, false, &[0xA1, 0x0F])),
+        // Since Linux 6.1, candump also shows the bit that marks a frame as CAN FD.
+        ("35D##6A1", fd(false, true, &[0xA1])),
+        // cansend pads it in the same way.
+        ("35D##0010203040506070809", fd(false, false, &[1, 2, 3, 4, 5, 6, 7, 8, 9, 0, 0, 0])),
+        ("35D  [02]  A1 0F", fd(false, false, &[0xA1, 0x0F])),
+        ("TX B -  35D  [01]  A1", fd(true, false, &[0xA1])),
+        ("RX - E  35D  [01]  A1   '.'", fd(false, true, &[0xA1])),
+    ] {
+        assert_eq!(
+            read(format!("can3 {line}")),
+            Ok((vec![(None, "can3".into(), frame.unwrap())], 0)),
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn error_frames_are_counted() {
+    let log = "(1.9) vcan0 20000004#0004000000000000\n\
         vcan0  20000004   [8]  00 04 00 00 00 00 00 00   ERRORFRAME\n\tcontroller-problem{rx-error-warning}\n\
         \tvcan0 35D#A10F\n";
-    let (rows, skipped) = read(log).unwrap();
-    assert_eq!(rows, [(None, "vcan0".into(), sample())]);
-    assert_eq!(skipped.to_string(), "3 remote, 2 CAN FD, 2 error");
+    assert_eq!(read(log), Ok((vec![(None, "vcan0".into(), sample())], 2)));
 }
 
 #[test]
@@ -87,6 +117,8 @@ fn a_broken_line_is_named_by_its_number() {
         (b"vcan0 123 [2] 00", "2 bytes in hex"),
         (b"vcan0 123 [1] 00 11", "after 1 bytes"),
         (b"vcan0 123 [9] 00", "a length"),
+        (b"vcan0 123 [65] 00", "a length"),
+        (b"vcan0 123 [02] remote request", "2 bytes in hex"),
         (b"vcan0 \x1b[2J#00", "\\u{1b}[2J"),
         (b"# bench 2\r(1.5) vcan0 123#00\r", "CR alone"),
         (b"  \x1b[1m\x1b[34mvcan0\x1b[0m  123   [0] ", "candump -c"),

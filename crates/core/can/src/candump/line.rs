@@ -3,7 +3,8 @@
 use std::str::SplitAsciiWhitespace;
 use std::time::{Duration, UNIX_EPOCH};
 
-use super::notation::{AnyFrame, SyntaxError, data_frame, parse_any, parse_byte, parse_id};
+use super::notation::{SyntaxError, data_frame, fd_frame, parse_any, parse_byte, parse_id};
+use crate::{FdFlags, Frame, MAX_FD_BYTES};
 
 /// A later time is a mistake, such as milliseconds in the place of seconds.
 const YEAR_2100: Duration = Duration::from_secs(4_102_444_800);
@@ -11,7 +12,8 @@ const YEAR_2100: Duration = Duration::from_secs(4_102_444_800);
 pub(crate) struct Line<'a> {
     pub(crate) time: Option<Duration>,
     pub(crate) interface: &'a str,
-    pub(crate) frame: AnyFrame,
+    /// `None` for an error frame.
+    pub(crate) frame: Option<Frame>,
 }
 
 /// `text` is trimmed and not empty.
@@ -47,7 +49,7 @@ fn parse_time(text: &str) -> Result<Duration, SyntaxError> {
 }
 
 /// `35D#A100`, then perhaps the direction.
-fn log_frame(frame: &str, mut rest: SplitAsciiWhitespace) -> Result<AnyFrame, SyntaxError> {
+fn log_frame(frame: &str, mut rest: SplitAsciiWhitespace) -> Result<Option<Frame>, SyntaxError> {
     let frame = parse_any(frame)?;
     match rest.find(|word| !matches!(*word, "R" | "T" | "r" | "t")) {
         Some(word) => Err(SyntaxError::expected("R, T or the end of the line", word)),
@@ -56,23 +58,26 @@ fn log_frame(frame: &str, mut rest: SplitAsciiWhitespace) -> Result<AnyFrame, Sy
 }
 
 /// `35D   [2]  A1 00`, with what `candump -x` puts before it and `candump -a` after it.
-fn screen_frame<'a>(first: &'a str, mut words: SplitAsciiWhitespace<'a>) -> Result<AnyFrame, SyntaxError> {
-    let id = if matches!(first, "RX" | "TX") { words.nth(2).unwrap_or_default() } else { first };
-    let Some(id) = parse_id(id)? else { return Ok(AnyFrame::Error) };
-    let length = words.next().unwrap_or_default();
-    let len = match length.as_bytes() {
-        [b'[', len @ b'0'..=b'8', b']'] => usize::from(len - b'0'),
-        [b'{', code, b'}'] if code.is_ascii_hexdigit() => {
-            usize::from(parse_byte(&[b'0', *code]).unwrap_or(8).min(8))
-        }
-        [b'[', b'0'..=b'6', b'0'..=b'9', b']'] => return Ok(AnyFrame::Fd),
-        _ => return Err(SyntaxError::expected("a length from [0] to [8]", length)),
+fn screen_frame<'a>(
+    first: &'a str,
+    mut words: SplitAsciiWhitespace<'a>,
+) -> Result<Option<Frame>, SyntaxError> {
+    let (flags, id) = if matches!(first, "RX" | "TX") {
+        let [brs, esi, id] = [(); 3].map(|()| words.next().unwrap_or_default());
+        (FdFlags { switches_bit_rate: brs == "B", is_error_passive: esi == "E" }, id)
+    } else {
+        (FdFlags::default(), first)
     };
-    if words.clone().next() == Some("remote") {
-        return Ok(AnyFrame::Remote);
+    let Some(id) = parse_id(id)? else { return Ok(None) };
+    let length = words.next().unwrap_or_default();
+    let (len, is_fd) = screen_length(length)
+        .ok_or_else(|| SyntaxError::expected("a length from [0] to [8], or from [00] to [64]", length))?;
+    if !is_fd && words.clone().next() == Some("remote") {
+        return Ok(Frame::remote(id, len));
     }
-    let mut bytes = [0; 8];
-    for byte in &mut bytes[..len] {
+    let mut bytes = [0; MAX_FD_BYTES];
+    let data = &mut bytes[..len.into()];
+    for byte in &mut *data {
         let word = words.next().unwrap_or_default();
         *byte = parse_byte(word.as_bytes())
             .ok_or_else(|| SyntaxError::expected(&format!("{len} bytes in hex"), word))?;
@@ -81,6 +86,20 @@ fn screen_frame<'a>(first: &'a str, mut words: SplitAsciiWhitespace<'a>) -> Resu
         Some(word) if !word.starts_with('\'') => {
             Err(SyntaxError::expected(&format!("the end of the line after {len} bytes"), word))
         }
-        _ => data_frame(id, &bytes[..len]),
+        _ if is_fd => fd_frame(id, flags, data).map(Some),
+        _ => data_frame(id, data).map(Some),
+    }
+}
+
+/// The number of bytes, and whether it has the two digits that mark a CAN FD frame.
+fn screen_length(word: &str) -> Option<(u8, bool)> {
+    match *word.as_bytes() {
+        [b'[', len @ b'0'..=b'8', b']'] => Some((len - b'0', false)),
+        [b'{', code, b'}'] => Some((parse_byte(&[b'0', code])?.min(8), false)),
+        [b'[', tens @ b'0'..=b'9', ones @ b'0'..=b'9', b']'] => {
+            let len = (tens - b'0') * 10 + (ones - b'0');
+            (usize::from(len) <= MAX_FD_BYTES).then_some((len, true))
+        }
+        _ => None,
     }
 }

@@ -6,5 +6,5 @@ mod reader;
 mod writer;
 
 pub use notation::{SyntaxError, parse_frame};
-pub use reader::{ReadError, Reader, Record, Skipped};
+pub use reader::{ReadError, Reader, Record};
 pub use writer::{ScreenFormat, write_log};

@@ -1,10 +1,9 @@
 //! `cansend`'s notation: `35D#A100`, `123#R`, `123##1AABB`.
 
-use crate::{Frame, Id};
+use crate::{FdFlags, Frame, Id, MAX_FD_BYTES};
 
 /// Set in the identifier of an error frame.
 const ERROR_FLAG: u32 = 0x2000_0000;
-const MAX_FD_BYTES: usize = 64;
 
 /// What is wrong with a frame or a line.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -22,48 +21,59 @@ impl SyntaxError {
     }
 }
 
-/// Whatever a log may hold. The network carries classic data frames only.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum AnyFrame {
-    Data(Frame),
-    Remote,
-    Fd,
-    Error,
-}
-
-/// Reads a classic data frame as `cansend` takes it, such as `35D#A100` or `1F334455#11.22`.
+/// Reads a frame as `cansend` takes it, such as `35D#A100`, `1F334455#11.22`, `123#R2` or `123##1AABB`.
 pub fn parse_frame(text: &str) -> Result<Frame, SyntaxError> {
-    let kind = match parse_any(text.trim())? {
-        AnyFrame::Data(frame) => return Ok(frame),
-        AnyFrame::Remote => "a remote",
-        AnyFrame::Fd => "a CAN FD",
-        AnyFrame::Error => "an error",
-    };
-    Err(SyntaxError(format!("this is {kind} frame, and the buses carry only classic data frames")))
+    parse_any(text.trim())?
+        .ok_or_else(|| SyntaxError("this is an error frame, which no node can send".into()))
 }
 
-pub(crate) fn parse_any(text: &str) -> Result<AnyFrame, SyntaxError> {
+/// `None` for an error frame.
+pub(crate) fn parse_any(text: &str) -> Result<Option<Frame>, SyntaxError> {
     let (id, data) =
         text.split_once('#').ok_or_else(|| SyntaxError::expected("ID#DATA, such as 35D#A100", text))?;
-    let Some(id) = parse_id(id)? else { return Ok(AnyFrame::Error) };
+    let Some(id) = parse_id(id)? else { return Ok(None) };
     let mut bytes = [0; MAX_FD_BYTES];
-    match data.as_bytes() {
-        [b'R' | b'r'] | [b'R' | b'r', b'0'..=b'8'] | [b'R' | b'r', b'8', b'_', _] => Ok(AnyFrame::Remote),
-        [b'#', flags, ..] if flags.is_ascii_hexdigit() => {
-            parse_data(&data[2..], &mut bytes).map(|_| AnyFrame::Fd)
+    let frame = match data.as_bytes() {
+        [b'R' | b'r', length @ ..] => {
+            let len = match length {
+                [] => Some(0),
+                [digit] => digit.checked_sub(b'0'),
+                [b'8', b'_', code] if code.is_ascii_hexdigit() => Some(8),
+                _ => None,
+            };
+            len.and_then(|len| Frame::remote(id, len))
+                .ok_or_else(|| SyntaxError::expected("a remote frame from R or R0 to R8", data))?
+        }
+        [b'#', rest @ ..] => {
+            let bits = rest.get(..1).and_then(parse_hex).ok_or_else(|| {
+                SyntaxError::expected("a digit of CAN FD flags after ##, as in 123##1AABB", text)
+            })?;
+            fd_frame(id, FdFlags::from_bits(bits as u8), parse_data(&data[2..], &mut bytes)?)?
         }
         // Eight bytes may be followed by a length code above 8, which adds no data.
         [.., b'_', code] if code.is_ascii_hexdigit() => {
-            data_frame(id, parse_data(&data[..data.len() - 2], &mut bytes)?)
+            data_frame(id, parse_data(&data[..data.len() - 2], &mut bytes)?)?
         }
-        _ => data_frame(id, parse_data(data, &mut bytes)?),
-    }
+        _ => data_frame(id, parse_data(data, &mut bytes)?)?,
+    };
+    Ok(Some(frame))
 }
 
-pub(crate) fn data_frame(id: Id, data: &[u8]) -> Result<AnyFrame, SyntaxError> {
-    Frame::new(id, data)
-        .map(AnyFrame::Data)
-        .ok_or_else(|| SyntaxError(format!("a classic frame holds 8 bytes at most, not {}", data.len())))
+pub(crate) fn data_frame(id: Id, data: &[u8]) -> Result<Frame, SyntaxError> {
+    Frame::new(id, data).ok_or_else(|| {
+        let len = data.len();
+        SyntaxError(format!(
+            "a classic frame holds 8 bytes at most, not {len}; a CAN FD frame is {id}##0DATA"
+        ))
+    })
+}
+
+pub(crate) fn fd_frame(id: Id, flags: FdFlags, data: &[u8]) -> Result<Frame, SyntaxError> {
+    Frame::fd(id, flags, data).ok_or_else(too_long)
+}
+
+fn too_long() -> SyntaxError {
+    SyntaxError(format!("no frame holds over {MAX_FD_BYTES} bytes"))
 }
 
 /// `None` for the identifier of an error frame.
@@ -90,7 +100,7 @@ fn parse_hex(digits: &[u8]) -> Option<u32> {
 fn parse_data<'a>(text: &str, bytes: &'a mut [u8; MAX_FD_BYTES]) -> Result<&'a [u8], SyntaxError> {
     let mut len = 0;
     for pair in text.split('.').flat_map(|run| run.as_bytes().chunks(2)) {
-        let slot = bytes.get_mut(len).ok_or_else(|| SyntaxError("no frame holds over 64 bytes".into()))?;
+        let slot = bytes.get_mut(len).ok_or_else(too_long)?;
         *slot = parse_byte(pair).ok_or_else(|| SyntaxError::expected("pairs of hex digits", text))?;
         len += 1;
     }

@@ -1,18 +1,17 @@
 //! Streams the frames of a log of any size.
 
-use std::fmt;
 use std::io::{self, BufRead, Read};
 use std::time::Duration;
 
 use crate::Frame;
 
 use super::line::parse_line;
-use super::notation::{AnyFrame, SyntaxError};
+use super::notation::SyntaxError;
 
 /// Four times the longest line that candump writes for a CAN FD frame.
 const MAX_LINE_BYTES: usize = 2048;
 
-/// A classic data frame of a log.
+/// A frame of a log.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Record<'a> {
     /// Counted from 1.
@@ -21,24 +20,6 @@ pub struct Record<'a> {
     pub time: Option<Duration>,
     pub interface: &'a str,
     pub frame: Frame,
-}
-
-/// The frames that were passed over because they are not classic data frames.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub struct Skipped {
-    pub remote: u64,
-    pub fd: u64,
-    pub error: u64,
-}
-
-/// Such as `2 remote, 1 CAN FD`; empty if nothing was skipped.
-impl fmt::Display for Skipped {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let counts = [(self.remote, "remote"), (self.fd, "CAN FD"), (self.error, "error")];
-        let parts =
-            counts.iter().filter(|(count, _)| *count > 0).map(|(count, kind)| format!("{count} {kind}"));
-        f.write_str(&parts.collect::<Vec<_>>().join(", "))
-    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -56,7 +37,7 @@ pub struct Reader<R> {
     bytes: Vec<u8>,
     interface: String,
     line: u64,
-    skipped: Skipped,
+    error_frames: u64,
     /// `candump -e` explains an error frame in the lines below it, each starting with a tab.
     below_error_frame: bool,
 }
@@ -68,16 +49,17 @@ impl<R: BufRead> Reader<R> {
             bytes: Vec::new(),
             interface: String::new(),
             line: 0,
-            skipped: Skipped::default(),
+            error_frames: 0,
             below_error_frame: false,
         }
     }
 
-    pub fn skipped(&self) -> Skipped {
-        self.skipped
+    /// How many it has passed over so far.
+    pub fn error_frames(&self) -> u64 {
+        self.error_frames
     }
 
-    /// The next classic data frame, or `None` at the end of the log.
+    /// The next frame, or `None` at the end of the log.
     pub fn next_record(&mut self) -> Result<Option<Record<'_>>, ReadError> {
         loop {
             self.bytes.clear();
@@ -114,16 +96,9 @@ impl<R: BufRead> Reader<R> {
             Err(_) if self.below_error_frame && whole.starts_with('\t') => return Ok(None),
             line => line?,
         };
-        self.below_error_frame = line.frame == AnyFrame::Error;
-        match line.frame {
-            AnyFrame::Data(frame) => {
-                line.interface.clone_into(&mut self.interface);
-                return Ok(Some((line.time, frame)));
-            }
-            AnyFrame::Remote => self.skipped.remote += 1,
-            AnyFrame::Fd => self.skipped.fd += 1,
-            AnyFrame::Error => self.skipped.error += 1,
-        }
-        Ok(None)
+        self.below_error_frame = line.frame.is_none();
+        self.error_frames += u64::from(self.below_error_frame);
+        line.interface.clone_into(&mut self.interface);
+        Ok(line.frame.map(|frame| (line.time, frame)))
     }
 }

@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::time::Duration;
 
-use crate::Frame;
+use crate::{Frame, Kind};
 
 /// Writes a line of `candump -L`, newline included: `(0000000012.345678) vcan0 35D#A100`.
 pub fn write_log(out: &mut impl Write, time: Duration, interface: &str, frame: &Frame) -> io::Result<()> {
@@ -16,11 +16,18 @@ pub fn write_log(out: &mut impl Write, time: Duration, interface: &str, frame: &
     [b") ", interface.as_bytes(), b" "].into_iter().try_for_each(|part| out.write_all(part))?;
     write_digits::<16>(out, id.raw().into(), if id.is_extended() { 8 } else { 3 })?;
     out.write_all(b"#")?;
-    write_digits::<16>(
-        out,
-        frame.payload().checked_shr(64 - 8 * frame.len() as u32).unwrap_or(0),
-        2 * frame.len(),
-    )?;
+    match frame.kind() {
+        Kind::Data => {
+            let data = frame.payload().checked_shr(64 - 8 * frame.len() as u32).unwrap_or(0);
+            write_digits::<16>(out, data, 2 * frame.len())?;
+        }
+        Kind::Remote { len: 0 } => out.write_all(b"R")?,
+        Kind::Remote { len } => out.write_all(&[b'R', b'0' + len])?,
+        Kind::Fd(flags) => {
+            out.write_all(&[b'#', b'0' + flags.bits()])?;
+            frame.data().iter().try_for_each(|&byte| write_digits::<16>(out, byte.into(), 2))?;
+        }
+    }
     out.write_all(b"\n")
 }
 
@@ -42,11 +49,16 @@ pub struct ScreenFormat {
 }
 
 impl ScreenFormat {
-    /// Writes a line, newline included: `  vcan0  35D   [2]  A1 00`.
+    /// Writes a line, newline included: `  vcan0  35D   [2]  A1 00`. It does not show CAN FD's flags.
     pub fn write(&mut self, out: &mut impl Write, interface: &str, frame: &Frame) -> io::Result<()> {
         let id = frame.id().to_string();
         self.id_width = self.id_width.max(id.len());
-        write!(out, "  {interface}  {id:>0$}   [{1}] ", self.id_width, frame.len())?;
+        write!(out, "  {interface}  {id:>0$}  ", self.id_width)?;
+        match frame.kind() {
+            Kind::Data => write!(out, " [{}] ", frame.len())?,
+            Kind::Remote { len } => write!(out, " [{len}]  remote request")?,
+            Kind::Fd(_) => write!(out, "[{:02}] ", frame.len())?,
+        }
         frame.data().iter().try_for_each(|byte| write!(out, " {byte:02X}"))?;
         writeln!(out)
     }
