@@ -227,6 +227,38 @@ static void bad_writes(void) {
   CHECK(take(s) == 1);
 }
 
+static void remote_frames(void) {
+  int sender = open_on("vcan0"), s = open_on("vcan0"), for_data = open_on("vcan0"), for_remote = open_on("vcan0");
+  struct can_filter data = {0x123, CAN_RTR_FLAG | 0x7FF}, remote = {CAN_RTR_FLAG, CAN_RTR_FLAG};
+  CHECK(setsockopt(for_data, SOL_CAN_RAW, CAN_RAW_FILTER, &data, sizeof data) == 0);
+  CHECK(setsockopt(for_remote, SOL_CAN_RAW, CAN_RAW_FILTER, &remote, sizeof remote) == 0);
+  struct can_frame out = {.can_id = 0x123 | CAN_RTR_FLAG, .can_dlc = 5};
+  CHECK(write(sender, &out, CAN_MTU) == CAN_MTU);
+  put(sender, 0x123);
+  struct received it;
+  receive(s, &it);
+  CHECK(memcmp(&it.frame, &out, CAN_MTU) == 0 && take(s) == 0x123);
+  receive(for_remote, &it);
+  CHECK(it.frame.can_id == out.can_id && is_empty(for_remote));
+  CHECK(take(for_data) == 0x123 && is_empty(for_data));
+}
+
+static void fd_frames(void) {
+  int sender = open_on("vcan0"), s = open_on("vcan0"), classic = open_on("vcan0");
+  struct ifreq request = {.ifr_name = "vcan0"};
+  CHECK(ioctl(s, SIOCGIFMTU, &request) == 0 && request.ifr_mtu == CANFD_MTU);
+  set_int(sender, SOL_CAN_RAW, CAN_RAW_FD_FRAMES, 1);
+  set_int(s, SOL_CAN_RAW, CAN_RAW_FD_FRAMES, 1);
+  struct canfd_frame in, out = {.can_id = 0x123 | CAN_EFF_FLAG, .len = 64, .flags = CANFD_ESI, .data = {1, [63] = 2}};
+  CHECK(write(sender, &out, CANFD_MTU) == CANFD_MTU);
+  FAILS(write(sender, &((struct canfd_frame){.len = 65}), CANFD_MTU), EINVAL);
+  put(sender, 1);
+  await(s);
+  CHECK(read(s, &in, sizeof in) == CANFD_MTU && in.can_id == out.can_id && in.len == 64);
+  CHECK((in.flags & (CANFD_BRS | CANFD_ESI)) == CANFD_ESI && memcmp(in.data, out.data, 64) == 0);
+  CHECK(take(s) == 1 && take(classic) == 1);
+}
+
 static void every_call(void) {
   int sender = open_on("vcan0"), s = open_on("vcan0");
   struct can_frame out = frame_of(1), in[4];
@@ -458,6 +490,7 @@ int main(int count, char **words) {
       CASE(links),   CASE(who_hears),  CASE(any),         CASE(filters), CASE(options),   CASE(bad_writes),
       CASE(waiting), CASE(every_call), CASE(timestamps),  CASE(sharing), CASE(inheritor), CASE(threads),
       CASE(slow_reader), CASE(reads_by_stdio), CASE(sends_and_dies), CASE(loses_the_network),
+      CASE(remote_frames), CASE(fd_frames),
   };
   setlinebuf(stdout);
   for (size_t place = 0; place < COUNT(cases); place++) {

@@ -40,17 +40,14 @@ def test_savvycans_signed_bytes_arrive(rig, high_byte):
         assert heard(listener, 150) == ["35D#A17F"] * 150
 
 
-def test_a_client_that_sends_remote_and_fd_frames_stays_and_is_logged_once(rig):
+def test_a_client_that_sends_error_frames_stays_and_is_logged_once(rig):
     server = start_bus(rig)
-    sender, listener = rig.can_bus(), rig.can_bus()
-    for _ in range(60):
-        sender.send(message("123#", is_remote_frame=True, dlc=8))
-        sender.send(message("123#" + "A5" * 12, is_fd=True))
-        sender.send(message("123#" + "A5" * 64, is_fd=True))
-    sender.send(message("124#01"))
-    assert heard(listener, 1) == ["124#01"]
+    listener = rig.can_bus()
+    with socket.create_connection(("127.0.0.1", rig.port("bus"))) as client:
+        client.sendall(RAW_MODE + b"< send 20000004 0 >" * 150 + b"< send 124 1 1 >")
+        assert heard(listener, 1) == ["124#01"]
     [logged] = server.output().split("ready\n")[1].splitlines()
-    assert "ignoring remote frames from client" in logged
+    assert "ignoring error frames from client" in logged
 
 
 def test_python_can_finds_the_buses_by_the_beacon_which_is_off_by_default(rig):

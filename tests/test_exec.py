@@ -174,17 +174,8 @@ def test_isotp_and_bcm_fail_at_once_and_the_way_round_works(bus):
     assert heard(listener, 3) == ["00000001#"] * 3
 
 
-@pytest.mark.parametrize(
-    ("frame", "refusal"),
-    [
-        ("123#R", "remote frames need"),
-        ("20000004#00", "error frames need"),
-        ("123##1AA", "not CAN FD capable"),
-    ],
-)
-def test_a_frame_that_the_buses_cannot_carry_is_refused(bus, frame, refusal):
-    done = bus.run(*EXEC, "cansend", "vcan0", frame, status=1)
-    assert refusal in done.stdout + done.stderr
+def test_an_error_frame_is_refused(bus):
+    assert "error frames need" in bus.run(*EXEC, "cansend", "vcan0", "20000004#00", status=1).stderr
 
 
 def test_stdio_is_refused_where_it_would_misread(bus):

@@ -62,12 +62,11 @@ def test_preloaded_everywhere_as_in_the_image_a_program_needs_no_exec(rig):
     wait_for(lambda: rig.run("cansend", "vcan1", "123#") and all(it.output() for it in dumps), "both dumps")
     assert [it.output() for it in dumps] == ["  vcan1  123   [0] \n"] * 2
     # The kernel's own links are left to the kernel, with all that they can do.
-    rig.run("cansend", "vcan0", "123#R", status=0 if isinstance(rig, OnRealVcan) else 1)
+    rig.run("cansend", "vcan0", "20000004#00", status=0 if isinstance(rig, OnRealVcan) else 1)
 
 
-CASES = (
-    "links who_hears any filters options bad_writes every_call waiting timestamps slow_reader sharing threads"
-)
+CASES = """links who_hears any filters options bad_writes remote_frames fd_frames every_call waiting
+    timestamps slow_reader sharing threads"""
 
 
 @pytest.mark.parametrize("case", CASES.split())

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use acnet_bus::{BusConfig, Connection, Filter, Received, until};
 use acnet_can::candump::{ScreenFormat, write_log};
-use acnet_can::{Bus, Id};
+use acnet_can::{Bus, Frame};
 use anyhow::{Result, ensure};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
@@ -67,8 +67,8 @@ impl FromStr for Source {
 
 impl Source {
     /// The connection has already dropped what passes none of the filters.
-    fn shows(&self, id: Id) -> bool {
-        !self.needs_every_filter || self.filters.iter().all(|filter| filter.passes(id))
+    fn shows(&self, frame: &Frame) -> bool {
+        !self.needs_every_filter || self.filters.iter().all(|filter| filter.passes(frame))
     }
 }
 
@@ -121,7 +121,7 @@ pub(crate) async fn run(args: &Args, config: BusConfig) -> Result<()> {
                 while let Ok(slot) = sender.reserve().await {
                     let mut batch = Vec::new();
                     connection.recv_many(&mut batch).await;
-                    batch.retain(|received| source.shows(received.frame.id()));
+                    batch.retain(|received| source.shows(&received.frame));
                     slot.send((bus, batch));
                 }
             });
@@ -154,7 +154,7 @@ pub(crate) async fn run(args: &Args, config: BusConfig) -> Result<()> {
 
 #[cfg(test)]
 mod tests {
-    use acnet_can::Frame;
+    use acnet_can::Id;
 
     use super::*;
 

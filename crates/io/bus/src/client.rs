@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use std::io::{self, ErrorKind, Read};
 use std::time::Duration;
 
-use acnet_can::{Bus, Frame, Id};
+use acnet_can::{Bus, Frame};
 use socket2::{SockRef, TcpKeepalive};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
@@ -46,8 +46,8 @@ impl Greeted {
     }
 
     pub(crate) async fn enter_raw_mode(mut self, filters: &[Filter], is_lossy: bool) -> io::Result<Client> {
-        let mut request = String::new();
-        if self.answer.starts_with("acnet ") {
+        let (mut request, is_our_server) = (String::new(), self.answer.starts_with("acnet "));
+        if is_our_server {
             filters
                 .iter()
                 .try_for_each(|filter| write!(request, "< want {filter} >"))
@@ -62,6 +62,7 @@ impl Greeted {
             filters: filters.to_vec(),
             unsent: Vec::new(),
             skipped: Vec::new(),
+            is_our_server,
         })
     }
 
@@ -97,7 +98,8 @@ pub(crate) struct Client {
     filters: Vec<Filter>,
     /// The rest of a record that the socket took only a part of.
     unsent: Vec<u8>,
-    pub(crate) skipped: Vec<(Id, u32)>,
+    pub(crate) skipped: Vec<(Frame, u32)>,
+    pub(crate) is_our_server: bool,
 }
 
 impl Client {
@@ -127,7 +129,7 @@ impl Client {
         while let Some(record) = self.records.pop().map_err(io::Error::other)? {
             self.skipped.extend(socketcand::parse_skipped(record));
             let received = socketcand::parse_frame(record);
-            inbox.extend(received.filter(|received| Filter::any_passes(&self.filters, received.frame.id())));
+            inbox.extend(received.filter(|received| Filter::any_passes(&self.filters, &received.frame)));
         }
         Ok(())
     }

@@ -4,13 +4,13 @@ use std::collections::VecDeque;
 use std::time::Duration;
 use std::{io, mem};
 
-use acnet_can::{Bus, Frame, Id};
+use acnet_can::{Bus, Frame};
 use tokio::sync::oneshot;
 use tokio::time::sleep;
 use tracing::{info, warn};
 
 use crate::wire::{Request, Wire};
-use crate::{BusConfig, Error, Filter};
+use crate::{BusConfig, Error, Filter, Uncarried};
 
 const RETRY_PERIOD: Duration = Duration::from_millis(100);
 /// A CAN queue that is full (ENOBUFS) gives no sign when it has room again.
@@ -53,6 +53,7 @@ pub struct Connection {
     state: State,
     inbox: VecDeque<Received>,
     losses: Losses,
+    has_warned_of_uncarried: bool,
 }
 
 impl Connection {
@@ -83,7 +84,13 @@ impl Connection {
     }
 
     fn new(state: State, request: Request) -> Connection {
-        Connection { request, state, inbox: VecDeque::new(), losses: Losses::default() }
+        Connection {
+            request,
+            state,
+            inbox: VecDeque::new(),
+            losses: Losses::default(),
+            has_warned_of_uncarried: false,
+        }
     }
 
     /// Whether the bus was there at the last send or receive.
@@ -99,8 +106,9 @@ impl Connection {
         }
     }
 
-    /// How many frames of each identifier the server has skipped, since this was last asked.
-    pub fn take_skipped(&mut self) -> Vec<(Id, u32)> {
+    /// How many frames the server has skipped since this was last asked. An empty frame stands for those of its
+    /// identifier and kind.
+    pub fn take_skipped(&mut self) -> Vec<(Frame, u32)> {
         match &mut self.state {
             State::Up(Wire::Tcp(client)) => mem::take(&mut client.skipped),
             _ => Vec::new(),
@@ -145,8 +153,29 @@ impl Connection {
         frames.extend(self.inbox.drain(..));
     }
 
-    /// Sends without waiting, in one write over TCP. What cannot go now is dropped and counted.
+    /// Why the bus, as it is reached now, cannot carry `frame`.
+    pub fn refusal(&self, frame: &Frame) -> Option<Uncarried> {
+        match &self.state {
+            State::Up(wire) => wire.refusal(frame),
+            State::Down(_) => None,
+        }
+    }
+
+    /// Sends without waiting, in one write over TCP. What cannot go now is dropped and counted. So that the others
+    /// still go, a frame that the bus cannot carry is left out, with a warning for the first.
     pub fn send(&mut self, frames: &[Frame]) {
+        self.adopt_new_wire();
+        let Some(why) = frames.iter().find_map(|frame| self.refusal(frame)) else {
+            return self.send_carried(frames);
+        };
+        if !mem::replace(&mut self.has_warned_of_uncarried, true) {
+            warn!("dropping frames for {}: {why}", self.request.bus);
+        }
+        let carried: Vec<_> = frames.iter().copied().filter(|frame| self.refusal(frame).is_none()).collect();
+        self.send_carried(&carried);
+    }
+
+    fn send_carried(&mut self, frames: &[Frame]) {
         let dropped = (frames.len() - self.send_some(frames)) as u64;
         if !self.is_connected() {
             self.losses.offline += dropped;
@@ -158,8 +187,12 @@ impl Connection {
         }
     }
 
-    /// Sends every frame, waiting for room. Fails if the bus is away. Not cancel-safe.
+    /// Sends every frame, waiting for room. Fails if the bus is away, or cannot carry one. Not cancel-safe.
     pub async fn send_all(&mut self, mut frames: &[Frame]) -> io::Result<()> {
+        self.adopt_new_wire();
+        if let Some(why) = frames.iter().find_map(|frame| self.refusal(frame)) {
+            return Err(io::Error::other(why));
+        }
         loop {
             frames = &frames[self.send_some(frames)..];
             match &self.state {
@@ -179,7 +212,6 @@ impl Connection {
     }
 
     fn send_some(&mut self, frames: &[Frame]) -> usize {
-        self.adopt_new_wire();
         match &mut self.state {
             State::Up(wire) if !frames.is_empty() || wire.has_unsent() => {
                 wire.send(frames).map_err(|error| self.lose(&error)).unwrap_or(0)

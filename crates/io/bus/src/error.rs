@@ -1,4 +1,4 @@
-//! Why a bus cannot be had, each cause with its cure.
+//! Why a bus cannot be had, or cannot carry a frame: each cause with its cure.
 
 use std::io;
 use std::net::{IpAddr, SocketAddr};
@@ -44,6 +44,19 @@ pub enum Error {
         "socketcand's beacon is for IPv4, and the bus listens on {0}; leave out --beacon, or change --listen"
     )]
     BeaconOverIpv6(IpAddr),
+}
+
+/// A bus that works, but not for this kind of frame.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum Uncarried {
+    #[error(
+        "the link {0} carries no CAN FD frames; if it is virtual, take it down, run `sudo ip link set {0} mtu 72`, \
+         and bring it up"
+    )]
+    ClassicLink(String),
+    /// It cannot be asked which records it knows, and would drop the others unseen.
+    #[error("no remote or CAN FD frames go to another socketcand server than `acnet bus`")]
+    OtherServer,
 }
 
 impl Error {

@@ -3,20 +3,12 @@
 use std::fmt;
 use std::str::FromStr;
 
-use acnet_can::Id;
+use acnet_can::{Frame, Id};
 
-pub(crate) const EXTENDED_FLAG: u32 = 1 << 31;
-pub(crate) const REMOTE_FLAG: u32 = 1 << 30;
-/// In a filter's mask, it asks for error frames in place of the others.
-pub(crate) const ERROR_FLAG: u32 = 1 << 29;
-/// The same bit, in a filter's identifier.
-const INVERT_FLAG: u32 = 1 << 29;
-const STANDARD_BITS: u32 = 0x7FF;
+use crate::raw_frame::{ERROR_FLAG, EXTENDED_FLAG, REMOTE_FLAG, STANDARD_BITS, first_word, id_word};
 
-/// The identifier as the kernel holds it.
-pub fn id_word(id: Id) -> u32 {
-    id.raw() | if id.is_extended() { EXTENDED_FLAG } else { 0 }
-}
+/// In a filter's identifier. The same bit in its mask asks for error frames in place of the others.
+const INVERT_FLAG: u32 = ERROR_FLAG;
 
 /// A connection receives the frames that pass any of its filters. The fields are those of the kernel's
 /// `can_filter`, flags included.
@@ -32,20 +24,20 @@ impl Filter {
     /// The most that one connection may have, as in the kernel.
     pub const MAX_COUNT: usize = 512;
 
+    /// Passes the data frames of an ID, classic or CAN FD.
     pub fn exact(id: Id) -> Filter {
         Filter { id: id_word(id), mask: !ERROR_FLAG }
     }
 
-    /// Whether it lets a data frame through.
-    pub fn passes(self, id: Id) -> bool {
+    pub fn passes(self, frame: &Frame) -> bool {
         let is_for_standard = self.mask & !self.id & EXTENDED_FLAG != 0;
         let compared = if is_for_standard { STANDARD_BITS | EXTENDED_FLAG | REMOTE_FLAG } else { u32::MAX };
-        let is_equal = (id_word(id) ^ self.id) & self.mask & compared == 0;
+        let is_equal = (first_word(frame) ^ self.id) & self.mask & compared == 0;
         self.mask & ERROR_FLAG == 0 && is_equal == (self.id & INVERT_FLAG == 0)
     }
 
-    pub(crate) fn any_passes(filters: &[Filter], id: Id) -> bool {
-        filters.iter().any(|filter| filter.passes(id))
+    pub(crate) fn any_passes(filters: &[Filter], frame: &Frame) -> bool {
+        filters.iter().any(|filter| filter.passes(frame))
     }
 }
 
@@ -82,19 +74,22 @@ mod tests {
 
     #[test]
     fn filters_mean_what_candump_says() {
-        let ids = [Id::standard(0x123), Id::standard(0x12F), Id::standard(0x400), Id::extended(0x123)];
+        let frames = ["123#", "12F#", "400#", "00000123#", "123#R", "123##0"];
+        let frames = frames.map(|text| acnet_can::candump::parse_frame(text).unwrap());
         for (text, expected) in [
-            ("0:0", [true, true, true, true]),
-            ("123:7FF", [true, false, false, true]),
-            ("120:7f0", [true, true, false, true]),
-            ("400~7F0", [true, true, false, true]),
-            ("123:C00007FF", [true, false, false, false]),
+            ("0:0", "xxxxxx"),
+            ("123:7FF", "x--xxx"),
+            ("120:7f0", "xx-xxx"),
+            ("400~7F0", "xx-xxx"),
+            ("123:C00007FF", "x----x"),
             // Asked for standard frames, the kernel compares only their eleven bits.
-            ("923:8000FFFF", [true, false, false, false]),
-            ("00000123:DFFFFFFF", [false, false, false, true]),
+            ("923:8000FFFF", "x---xx"),
+            ("00000123:DFFFFFFF", "---x--"),
+            ("40000000:40000000", "----x-"),
         ] {
             let filter: Filter = text.parse().unwrap();
-            assert_eq!(ids.map(|id| Filter::any_passes(&[filter], id.unwrap())), expected, "{text}");
+            let passed = frames.map(|frame| if filter.passes(&frame) { 'x' } else { '-' });
+            assert_eq!(String::from_iter(passed), expected, "{text}");
             assert_eq!(filter.to_string().parse(), Ok(filter));
         }
     }

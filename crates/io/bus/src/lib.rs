@@ -11,6 +11,7 @@ mod error;
 mod filter;
 #[cfg_attr(not(target_os = "linux"), path = "no_kernel.rs")]
 mod kernel;
+pub mod raw_frame;
 mod server;
 pub mod socketcand;
 mod wire;
@@ -18,6 +19,6 @@ mod wire;
 pub use config::{BusConfig, InvalidTransport, Transport};
 pub use connection::{Connection, Losses, Received};
 pub use deadline::until;
-pub use error::Error;
-pub use filter::{Filter, InvalidFilter, id_word};
+pub use error::{Error, Uncarried};
+pub use filter::{Filter, InvalidFilter};
 pub use server::{Beacon, Server};

@@ -27,6 +27,10 @@ impl Socket {
         Err(Error::NoKernelCan)
     }
 
+    pub(crate) fn carries_fd(&self) -> bool {
+        match *self {}
+    }
+
     pub(crate) async fn receive(&self, _: &mut VecDeque<Received>) -> io::Result<()> {
         match *self {}
     }

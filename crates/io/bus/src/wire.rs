@@ -4,12 +4,12 @@ use std::collections::VecDeque;
 use std::io::{self, ErrorKind};
 use std::time::Duration;
 
-use acnet_can::{Bus, Frame};
+use acnet_can::{Bus, Frame, Kind};
 use tokio::net::lookup_host;
 use tokio::time::timeout;
 
 use crate::client::{Client, Greeted};
-use crate::{BusConfig, Error, Filter, Received, Transport, kernel};
+use crate::{BusConfig, Error, Filter, Received, Transport, Uncarried, kernel};
 
 const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -94,6 +94,19 @@ impl Wire {
         match self {
             Wire::Kernel(socket, _) => socket.read(inbox),
             Wire::Tcp(client) => client.read(inbox),
+        }
+    }
+
+    /// Why `frame` must not be given to [`Wire::send`], if that is so.
+    pub(crate) fn refusal(&self, frame: &Frame) -> Option<Uncarried> {
+        match (self, frame.kind()) {
+            (Wire::Kernel(socket, link), Kind::Fd(_)) if !socket.carries_fd() => {
+                Some(Uncarried::ClassicLink(link.clone()))
+            }
+            (Wire::Tcp(client), Kind::Remote { .. } | Kind::Fd(_)) if !client.is_our_server => {
+                Some(Uncarried::OtherServer)
+            }
+            _ => None,
         }
     }
 

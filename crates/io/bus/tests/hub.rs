@@ -4,6 +4,7 @@ use std::net::SocketAddr;
 use std::time::Duration;
 
 use acnet_bus::{BusConfig, Connection, Error, Filter, Received, Server, Transport};
+use acnet_can::candump::parse_frame;
 use acnet_can::{Bus, Frame, Id};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
@@ -147,8 +148,8 @@ async fn a_lossy_client_that_stops_reading_stays_and_is_told_what_it_missed() {
     }
     sender.close().await.unwrap();
     let (mut heard, mut skipped) = (Vec::new(), Vec::new());
-    let count_of = |id: u32, heard: &[Received], skipped: &[(Id, u32)]| {
-        let missed: u32 = skipped.iter().filter(|it| it.0.raw() == id).map(|it| it.1).sum();
+    let count_of = |id: u32, heard: &[Received], skipped: &[(Frame, u32)]| {
+        let missed: u32 = skipped.iter().filter(|it| it.0.id().raw() == id).map(|it| it.1).sum();
         heard.iter().filter(|it| it.frame.id().raw() == id).count() as u64 + u64::from(missed)
     };
     eventually(|| {
@@ -270,6 +271,16 @@ async fn filters_hold_against_a_server_that_knows_none() {
     let (mut connection, _server) = foreign_server(&["200:7FF".parse().unwrap()], frames).await;
     let received = soon(connection.recv()).await;
     assert_eq!((received.frame.to_string().as_str(), received.time.as_millis()), ("200#02", 2500));
+}
+
+#[tokio::test]
+async fn another_server_is_sent_only_classic_data_frames() {
+    let (mut connection, mut server) = foreign_server(&[], "").await;
+    let frames = ["123#R", "123##1AA", "124#"].map(|text| parse_frame(text).unwrap());
+    let refusal = connection.send_all(&frames).await.unwrap_err().to_string();
+    assert!(refusal.contains("no remote or CAN FD frames"), "{refusal}");
+    connection.send(&frames);
+    converse(&mut server, "", "< send 124 0 >").await;
 }
 
 #[tokio::test]

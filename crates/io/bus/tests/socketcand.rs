@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use acnet_bus::Received;
-use acnet_bus::socketcand::{Command, Garbage, Records, Uncarried, parse_frame, write_frame, write_send};
-use acnet_can::{Frame, Id};
+use acnet_bus::socketcand::{Command, Garbage, Records, parse_frame, write_frame, write_send};
+use acnet_can::{Frame, Id, candump};
 use proptest::prelude::*;
 
 fn split(stream: &[u8], read_size: usize) -> Result<Vec<String>, Garbage> {
@@ -51,17 +51,40 @@ fn every_client_s_way_of_sending_is_read() {
 }
 
 #[test]
-fn remote_and_fd_frames_are_told_from_bad_records() {
-    let savvycan_fd = format!("< send 123 64 {}>", "ffffffffffffffa1 ".repeat(64));
-    for (record, kind) in [
-        ("< send 123 4  >", Uncarried::Remote),
-        ("< send 40000123 0 >", Uncarried::Remote),
-        ("< send 123 C 0 1 2 3 4 5 6 7 8 9 a b >", Uncarried::Fd),
-        (&savvycan_fd, Uncarried::Fd),
-        ("< send 20000004 0 >", Uncarried::Error),
+fn remote_and_fd_frames_are_told_by_their_shape() {
+    let (a1, savvycan_a1) = ("a1 ", "ffffffffffffffa1 ");
+    for (record, frame) in [
+        ("< send 123 4  >".to_owned(), "123#R4".to_owned()),
+        ("< send 40000123 0 >".to_owned(), "00000123#R".to_owned()),
+        (format!("< send 123 C {}>", a1.repeat(12)), format!("123##0{}", "A1".repeat(12))),
+        (format!("< send 123 20 {}>", a1.repeat(32)), format!("123##0{}", "A1".repeat(32))),
+        (format!("< send 123 20 {}>", a1.repeat(20)), format!("123##0{}", "A1".repeat(20))),
+        (format!("< send 123 64 {}>", savvycan_a1.repeat(64)), format!("123##0{}", "A1".repeat(64))),
     ] {
-        let records = split(record.as_bytes(), 7).unwrap();
-        assert_eq!(Command::parse(&records[0]), Some(Command::SendUncarried(kind)), "{record}");
+        assert_eq!(sent(&split(record.as_bytes(), 7).unwrap()[0]), Some(frame), "{record}");
+    }
+    assert_eq!(Command::parse("send 20000004 0"), Some(Command::SendErrorFrame));
+    for record in [&format!("send 123 12 {}", a1.repeat(13)), "fdsend 123 00 2 1", "rtrsend 123 9"] {
+        assert_eq!(sent(record), None, "{record}");
+    }
+}
+
+/// Those for CAN FD are in the format of socketcand's `state_raw.c`.
+#[test]
+fn remote_and_fd_frames_have_records_of_their_own() {
+    for (frame, expected) in [
+        ("023##1A102", "< fdsend 023 01 2 A1 02 >< fdframe 023 01 23.004242 A102 >"),
+        ("00000023##2", "< fdsend 00000023 02 0 >< fdframe 00000023 02 23.004242  >"),
+        ("023#R3", "< rtrsend 023 3 >< rtrframe 023 3 23.004242  >"),
+    ] {
+        let frame = candump::parse_frame(frame).unwrap();
+        let (received, mut out) = (Received { frame, time: Duration::from_micros(23_004_242) }, Vec::new());
+        write_send(&mut out, &frame);
+        write_frame(&mut out, &received);
+        assert_eq!(String::from_utf8(out).unwrap(), expected);
+        let records = split(expected.as_bytes(), 7).unwrap();
+        assert_eq!(Command::parse(&records[0]), Some(Command::Send(frame)));
+        assert_eq!(parse_frame(&records[1]), Some(received));
     }
 }
 

@@ -5,7 +5,7 @@
 //! frame that was written behind the library's back, by stdio for one.
 //!
 //! The other way, each packet is a frame and its [`Trailer`]. Frames are the kernel's own `can_frame` and
-//! `canfd_frame`, which the library does not look into, so it is the broker alone that limits their kinds.
+//! `canfd_frame`, which the library does not look into.
 
 use core::ffi::CStr;
 
@@ -19,8 +19,6 @@ pub const OFFSET_VARIABLE: &CStr = c"ACNET_PORT_OFFSET";
 
 /// The links, and their indexes: far from any that a real link is likely to have, and within a `short`.
 pub const LINKS: [(&str, i32); 2] = [("vcan0", 32_000), ("vcan1", 32_001)];
-/// The size of a `can_frame`.
-pub const CLASSIC_FRAME_BYTES: usize = 16;
 /// The size of a `canfd_frame`.
 pub const FD_FRAME_BYTES: usize = 72;
 /// The most that a request or a reply carries: 512 filters.

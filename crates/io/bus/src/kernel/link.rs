@@ -15,8 +15,15 @@ use rustix::net::netdevice::name_to_index;
 use rustix::net::{AddressFamily, Protocol, SocketFlags, SocketType, socket_with};
 
 use crate::Error;
+use crate::raw_frame::FD_BYTES;
 
 type Netlink<T> = Result<T, Box<dyn std::error::Error>>;
+
+/// A link that may be opened.
+pub(super) struct Usable {
+    pub(super) index: u32,
+    pub(super) carries_fd: bool,
+}
 
 /// Names this network namespace, apart from any other on any machine.
 pub(crate) fn namespace() -> Option<String> {
@@ -42,7 +49,9 @@ fn create(link: &str) -> Result<(), Error> {
         let name = RtattrBuilder::default().rta_type(Ifla::Ifname).rta_payload(link).build()?;
         let kind = RtattrBuilder::default().rta_type(IflaInfo::Kind).rta_payload("vcan").build()?;
         let details = RtattrBuilder::default().rta_type(Ifla::Linkinfo).rta_payload(kind).build()?;
-        let link = IfinfomsgBuilder::default().up().rtattrs([name, details].into_iter().collect());
+        // The default depends on the kernel, and `cansend` takes only this one for CAN FD.
+        let mtu = RtattrBuilder::default().rta_type(Ifla::Mtu).rta_payload(FD_BYTES as u32).build()?;
+        let link = IfinfomsgBuilder::default().up().rtattrs([name, mtu, details].into_iter().collect());
         ask(Rtm::Newlink, NlmF::CREATE | NlmF::ACK, link)
     };
     let cause = match request() {
@@ -63,8 +72,7 @@ pub(super) fn raw_socket() -> io::Result<OwnedFd> {
     Ok(socket_with(AddressFamily::CAN, SocketType::RAW, SocketFlags::CLOEXEC, protocol)?)
 }
 
-/// The index of `link`, if it may be opened.
-pub(super) fn check(link: &str, allow_hardware: bool) -> Result<u32, Error> {
+pub(super) fn check(link: &str, allow_hardware: bool) -> Result<Usable, Error> {
     let socket = raw_socket().map_err(|error| match error.raw_os_error() {
         Some(libc::EAFNOSUPPORT | libc::EPROTONOSUPPORT) => Error::NoKernelCan,
         _ => failure(link, error),
@@ -78,7 +86,8 @@ pub(super) fn check(link: &str, allow_hardware: bool) -> Result<u32, Error> {
     } else if !info.ifi_flags().contains(Iff::UP) {
         Err(Error::LinkDown(link.to_owned()))
     } else {
-        Ok(index)
+        let mtu = info.rtattrs().get_attr_handle().get_attr_payload_as::<u32>(Ifla::Mtu);
+        Ok(Usable { index, carries_fd: mtu.is_ok_and(|bytes| bytes as usize >= FD_BYTES) })
     }
 }
 

@@ -1,10 +1,10 @@
 //! The records that a client has not read yet.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{HashMap, VecDeque};
 use std::io::{ErrorKind, IoSlice, Write};
 use std::mem;
 
-use acnet_can::Id;
+use acnet_can::{FdFlags, Frame, Kind};
 use tokio::net::tcp::WriteHalf;
 
 use crate::{Received, socketcand};
@@ -19,8 +19,8 @@ const MAX_SKIPPED_IDS: usize = 50_000;
 pub(super) struct Backlog {
     bytes: VecDeque<u8>,
     pub(super) is_lossy: bool,
-    /// The frames that a lossy client has lost, and not been told of yet.
-    skipped: BTreeMap<Id, u32>,
+    /// The frames that a lossy client has lost, and not been told of yet, by their [`likeness`].
+    skipped: HashMap<Frame, u32>,
     /// Frames are written here first, which is quicker.
     scratch: Vec<u8>,
 }
@@ -35,7 +35,7 @@ impl Backlog {
             if !self.skipped.is_empty()
                 || self.is_lossy && self.bytes.len() + self.scratch.len() > LOSSY_BYTES
             {
-                let count = self.skipped.entry(received.frame.id()).or_default();
+                let count = self.skipped.entry(likeness(&received.frame)).or_default();
                 *count = count.wrapping_add(1);
             } else {
                 socketcand::write_frame(&mut self.scratch, received);
@@ -57,9 +57,9 @@ impl Backlog {
             }
         }
         if self.bytes.len() < LOSSY_BYTES / 2 {
-            for (id, count) in mem::take(&mut self.skipped) {
+            for (frame, count) in mem::take(&mut self.skipped) {
                 // Writing to memory cannot fail.
-                let _ = write!(self.bytes, "< skipped {id} {count} >");
+                let _ = write!(self.bytes, "< skipped {frame} {count} >");
             }
         }
     }
@@ -71,4 +71,14 @@ impl Backlog {
     pub(super) fn is_over_limit(&self) -> bool {
         self.bytes.len() > MAX_BYTES || self.skipped.len() > MAX_SKIPPED_IDS
     }
+}
+
+/// An empty frame of the same identifier and kind, which is all that decides whether a socket takes it.
+fn likeness(frame: &Frame) -> Frame {
+    let empty = match frame.kind() {
+        Kind::Data => Frame::new(frame.id(), &[]),
+        Kind::Remote { .. } => Frame::remote(frame.id(), 0),
+        Kind::Fd(_) => Frame::fd(frame.id(), FdFlags::default(), &[]),
+    };
+    empty.unwrap_or(*frame)
 }

@@ -41,7 +41,7 @@ impl Member {
         for Listener { filters, queue } in
             listeners.iter().filter(|one| !one.queue.same_channel(&self.own_queue))
         {
-            for &frame in frames.iter().filter(|frame| Filter::any_passes(filters, frame.id())) {
+            for &frame in frames.iter().filter(|frame| Filter::any_passes(filters, frame)) {
                 // It fails only for a member that has left.
                 let _ = queue.send(Received { frame, time });
             }

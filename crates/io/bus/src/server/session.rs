@@ -13,7 +13,7 @@ use tracing::warn;
 
 use super::backlog::{self, Backlog};
 use super::port::{Backend, Port};
-use crate::socketcand::{Command, Garbage, Records, Uncarried};
+use crate::socketcand::{Command, Garbage, Records};
 use crate::{Error, Filter, until};
 
 const MAX_BAD_RECORDS_IN_A_ROW: u32 = 100;
@@ -52,7 +52,7 @@ pub(super) async fn serve(mut stream: TcpStream, peer: SocketAddr, backend: Back
         backlog: Backlog::default(),
         bad_records: 0,
         bad_in_a_row: 0,
-        has_sent_uncarried: false,
+        has_sent_error_frame: false,
     };
     session.backlog.add("< hi >");
     if let Err(why) = session.run(&mut stream).await {
@@ -77,7 +77,7 @@ struct Session {
     backlog: Backlog,
     bad_records: u64,
     bad_in_a_row: u32,
-    has_sent_uncarried: bool,
+    has_sent_error_frame: bool,
 }
 
 impl Session {
@@ -110,6 +110,8 @@ impl Session {
                     }
                 }
                 Some(()) = async { port?.1.recv_many(&mut incoming).await; Some(()) } => {
+                    // Only our own clients know the records for other kinds.
+                    incoming.retain(|it| self.filters.is_some() || it.frame.is_classic_data());
                     self.backlog.add_frames(&incoming);
                     incoming.clear();
                 }
@@ -147,7 +149,7 @@ impl Session {
     async fn obey(&mut self, record: &str) -> Result<bool, Error> {
         match (Command::parse(record), self.open.as_ref().map(|(bus, _)| *bus)) {
             (Some(Command::Send(frame)), Some(_)) => self.outgoing.push(frame),
-            (Some(Command::SendUncarried(kind)), Some(_)) => self.pass_over(kind),
+            (Some(Command::SendErrorFrame), Some(_)) => self.pass_over_error_frame(),
             (Some(Command::Echo), _) => self.backlog.add("< echo >"),
             (Some(Command::Locate(name)), _) if !self.raw => {
                 let Ok(bus) = name.parse() else { return Ok(false) };
@@ -178,13 +180,9 @@ impl Session {
         Ok(true)
     }
 
-    fn pass_over(&mut self, kind: Uncarried) {
-        if !mem::replace(&mut self.has_sent_uncarried, true) {
-            warn!(
-                "ignoring {kind} frames from client {}, and any others that are not classic data frames: \
-                 socketcand's records cannot carry them",
-                self.peer
-            );
+    fn pass_over_error_frame(&mut self) {
+        if !mem::replace(&mut self.has_sent_error_frame, true) {
+            warn!("ignoring error frames from client {}: no node can send one", self.peer);
         }
     }
 

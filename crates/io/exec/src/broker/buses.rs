@@ -3,10 +3,12 @@
 use std::time::Duration;
 
 use acnet_bus::{BusConfig, Connection, Received};
-use acnet_can::{Bus, Frame, Id};
+use acnet_can::{Bus, Frame};
 use rustix::io::Errno;
 use tokio::time::timeout;
 use tracing::warn;
+
+use super::socket::Refusal;
 
 /// A bus that takes no frame for this long counts as full.
 const SEND_PATIENCE: Duration = Duration::from_secs(1);
@@ -16,7 +18,7 @@ pub(super) struct News {
     /// Oldest first.
     pub(super) frames: Vec<(Bus, Received)>,
     /// Counts of the frames that came too fast even for the broker.
-    pub(super) skipped: Vec<(Bus, Id, u32)>,
+    pub(super) skipped: Vec<(Bus, Frame, u32)>,
     /// The buses that have gone away.
     pub(super) lost: Vec<Bus>,
 }
@@ -44,9 +46,13 @@ impl Buses {
         slot.as_mut().filter(|connection| connection.is_connected()).ok_or(Errno::NETDOWN)
     }
 
-    pub(super) async fn send(&mut self, bus: Bus, frame: Frame) -> Result<(), Errno> {
-        let sent = timeout(SEND_PATIENCE, self.join(bus).await?.send_all(&[frame])).await;
-        sent.map_err(|_| Errno::NOBUFS)?.map_err(|_| Errno::NETDOWN)
+    pub(super) async fn send(&mut self, bus: Bus, frame: Frame) -> Result<(), Refusal> {
+        let connection = self.join(bus).await?;
+        if let Some(why) = connection.refusal(&frame) {
+            return Err(Refusal::Uncarried(why.to_string()));
+        }
+        let sent = timeout(SEND_PATIENCE, connection.send_all(&[frame])).await;
+        Ok(sent.map_err(|_| Errno::NOBUFS)?.map_err(|_| Errno::NETDOWN)?)
     }
 
     /// Cancel-safe.
@@ -69,7 +75,8 @@ impl Buses {
             let Some(connection) = &mut self.connections[bus as usize] else { continue };
             connection.drain(&mut batch);
             news.frames = merged(news.frames, batch.drain(..).map(|received| (bus, received)));
-            news.skipped.extend(connection.take_skipped().into_iter().map(|(id, count)| (bus, id, count)));
+            news.skipped
+                .extend(connection.take_skipped().into_iter().map(|(like, count)| (bus, like, count)));
             let losses = connection.losses().disconnections;
             if std::mem::replace(&mut self.known_losses[bus as usize], losses) < losses {
                 news.lost.push(bus);

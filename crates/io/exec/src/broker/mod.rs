@@ -1,7 +1,6 @@
 //! What the kernel does for raw CAN sockets, done for the sockets of the preloaded library.
 
 mod buses;
-mod frame;
 mod options;
 mod queue;
 mod socket;
@@ -12,9 +11,9 @@ use std::io;
 use std::task::{Context, Poll};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
-use acnet_bus::{BusConfig, Received, until};
+use acnet_bus::{BusConfig, Received, raw_frame, until};
 use acnet_can::Bus;
-use acnet_preload::protocol::{BROKER_PREFIX, Call, LINKS};
+use acnet_preload::protocol::{BROKER_PREFIX, Call, FD_FRAME_BYTES, LINKS};
 use rustix::io::Errno;
 use rustix::net::{AddressFamily, SocketAddrUnix, SocketFlags, SocketType, bind, listen, socket_with};
 use tokio::net::UnixListener;
@@ -100,7 +99,7 @@ impl Broker {
         for socket in &mut self.sockets {
             frames.iter().for_each(|(bus, received)| socket.offer(*bus, received, Origin::Network, now));
             socket.flush();
-            skipped.iter().for_each(|&(bus, id, count)| socket.miss(bus, id, count));
+            skipped.iter().for_each(|(bus, like, count)| socket.miss(*bus, like, *count));
             lost.iter().for_each(|&bus| socket.report_loss(bus));
         }
     }
@@ -155,7 +154,10 @@ impl Broker {
             (None, Binding::One(bus)) => bus,
             _ => index.and_then(bus_at).ok_or(Errno::NXIO)?,
         };
-        let frame = frame::decode(bytes)?;
+        if bytes.len() == FD_FRAME_BYTES && !sender.options.has_fd_frames() {
+            return Err(Errno::INVAL.into());
+        }
+        let frame = raw_frame::decode(bytes)?;
         // On vcan, being looped back is all that ever happens to a frame.
         if sender.options.loops_back() {
             self.buses.send(bus, frame).await?;

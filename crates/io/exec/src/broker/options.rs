@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use acnet_bus::Filter;
-use acnet_can::Id;
+use acnet_can::{Frame, Kind};
 use nix::libc::{
     CAN_ERR_MASK, CAN_RAW_ERR_FILTER, CAN_RAW_FD_FRAMES, CAN_RAW_FILTER, CAN_RAW_JOIN_FILTERS,
     CAN_RAW_LOOPBACK, CAN_RAW_RECV_OWN_MSGS,
@@ -62,9 +62,14 @@ impl Options {
         self.is_on(CAN_RAW_RECV_OWN_MSGS)
     }
 
-    pub(super) fn passes(&self, id: Id) -> bool {
-        let passes = |filter: &Filter| filter.passes(id);
-        self.filters.iter().any(passes)
+    pub(super) fn has_fd_frames(&self) -> bool {
+        self.is_on(CAN_RAW_FD_FRAMES)
+    }
+
+    pub(super) fn passes(&self, frame: &Frame) -> bool {
+        let passes = |filter: &Filter| filter.passes(frame);
+        (!matches!(frame.kind(), Kind::Fd(_)) || self.has_fd_frames())
+            && self.filters.iter().any(passes)
             && (!self.is_on(CAN_RAW_JOIN_FILTERS) || self.filters.iter().all(passes))
     }
 }

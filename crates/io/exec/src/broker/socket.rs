@@ -6,8 +6,8 @@ use std::os::fd::{AsFd, OwnedFd};
 use std::task::{Context, Poll};
 
 use acnet_bus::Received;
-use acnet_bus::socketcand::Uncarried;
-use acnet_can::{Bus, Id};
+use acnet_bus::raw_frame::{self, NoFrame};
+use acnet_can::{Bus, Frame};
 use acnet_preload::protocol::{Call, MAX_BODY_BYTES, Trailer};
 use nix::libc::{MSG_CONFIRM, MSG_DONTROUTE};
 use rustix::io::{Errno, write};
@@ -18,9 +18,9 @@ use tokio::net::UnixStream;
 use tokio::time::Instant;
 use tracing::warn;
 
+use super::link_index;
 use super::options::Options;
 use super::queue::{Delivery, GRACE, Offer, Queue};
-use super::{frame, link_index};
 
 /// About what the kernel charges a socket's buffer for one frame.
 const BYTES_PER_FRAME: usize = 768;
@@ -53,15 +53,27 @@ pub(crate) enum Packet {
     Closed,
 }
 
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone)]
 pub(super) enum Refusal {
     Plain(Errno),
-    Uncarried(Uncarried),
+    /// With words for the user.
+    Uncarried(String),
 }
 
 impl From<Errno> for Refusal {
     fn from(errno: Errno) -> Refusal {
         Refusal::Plain(errno)
+    }
+}
+
+impl From<NoFrame> for Refusal {
+    fn from(cause: NoFrame) -> Refusal {
+        match cause {
+            NoFrame::Malformed => Refusal::Plain(Errno::INVAL),
+            NoFrame::ErrorFrame => {
+                Refusal::Uncarried("error frames need the network on the kernel's vcan0 and vcan1".into())
+            }
+        }
     }
 }
 
@@ -114,11 +126,7 @@ impl Socket {
         let (errno, body) = match outcome {
             Ok(answer) => (0, answer),
             Err(Refusal::Plain(errno)) => (errno.raw_os_error(), Vec::new()),
-            Err(Refusal::Uncarried(kind)) => {
-                let words = format!(
-                    "{kind} frames need the network on the kernel's vcan0 and vcan1; here the buses carry classic \
-                     data frames only"
-                );
+            Err(Refusal::Uncarried(words)) => {
                 let is_news = !mem::replace(&mut self.has_explained, true);
                 (Errno::INVAL.raw_os_error(), if is_news { words.into() } else { Vec::new() })
             }
@@ -144,13 +152,13 @@ impl Socket {
         Ok(())
     }
 
-    fn wants(&self, bus: Bus, id: Id) -> bool {
-        self.binding.covers(bus) && self.options.passes(id)
+    fn wants(&self, bus: Bus, frame: &Frame) -> bool {
+        self.binding.covers(bus) && self.options.passes(frame)
     }
 
     /// Counts frames that never reached the broker.
-    pub(super) fn miss(&mut self, bus: Bus, id: Id, count: u32) {
-        if self.wants(bus, id) {
+    pub(super) fn miss(&mut self, bus: Bus, like: &Frame, count: u32) {
+        if self.wants(bus, like) {
             self.queue.count_drops(count);
         }
     }
@@ -158,7 +166,7 @@ impl Socket {
     /// Queues a frame for the next flush, if the socket wants it.
     pub(super) fn offer(&mut self, bus: Bus, received: &Received, origin: Origin, now: Instant) {
         let is_own = origin == Origin::Itself;
-        if !self.wants(bus, received.frame.id()) || is_own && !self.options.receives_own() {
+        if !self.wants(bus, &received.frame) || is_own && !self.options.receives_own() {
             return;
         }
         let trailer = Trailer {
@@ -211,8 +219,9 @@ impl Socket {
 }
 
 fn deliver(stream: &UnixStream, Delivery { frame, trailer }: &Delivery) -> Offer {
-    let mut packet = frame.as_ref().map(frame::encode).unwrap_or_default();
-    packet.extend(trailer.encode());
+    let mut room = [0; _];
+    let frame = frame.as_ref().map_or(&[][..], |frame| raw_frame::encode(frame, &mut room));
+    let packet = [frame, &trailer.encode()].concat();
     match send(stream, &packet, AT_ONCE) {
         Ok(_) => Offer::Taken,
         Err(Errno::AGAIN) => Offer::Full,

@@ -4,7 +4,7 @@ use core::ffi::{CStr, c_char};
 
 use super::abi::*;
 use super::{broker, copy_out, real, receive, zero_or_error};
-use crate::protocol::{CLASSIC_FRAME_BYTES, LINKS};
+use crate::protocol::{FD_FRAME_BYTES, LINKS};
 
 fn index_of(name: &[u8]) -> Option<i32> {
     LINKS.iter().find(|link| link.0.as_bytes() == name && broker::has_links()).map(|link| link.1)
@@ -61,7 +61,7 @@ fn describe(kind: i32, asked: LinkRequest) -> Option<LinkRequest> {
     }
     let index = index_of(CStr::from_bytes_until_nul(&asked.name).ok()?.to_bytes())?;
     let value = match kind {
-        SIOCGIFMTU => CLASSIC_FRAME_BYTES as i32,
+        SIOCGIFMTU => FD_FRAME_BYTES as i32,
         SIOCGIFFLAGS => IFF_UP | IFF_RUNNING | IFF_NOARP,
         SIOCGIFHWADDR => ARPHRD_CAN,
         _ => index,
