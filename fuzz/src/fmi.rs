@@ -38,6 +38,6 @@ pub fn ls_bus(input: &[u8]) -> usize {
     let is_sound = read_frames(input, |frame| frames.push(frame)).is_ok();
     frames.iter().for_each(|frame| write_transmit(&mut buffer, frame));
     assert_eq!(read_frames(&buffer, |frame| again.push(frame)), Ok(()));
-    assert!(frames == again && buffer.len() <= input.len());
+    assert_eq!(frames, again);
     if is_sound { frames.len() } else { 0 }
 }

@@ -53,7 +53,9 @@ impl Channel {
 
     #[inline]
     pub(super) fn hear(&mut self, bus: Bus, frame: &Frame) {
-        if self.terminal.bus == Some(bus) {
+        // A CAN FD frame that no buffer of the FMU's can hold would block those behind it.
+        if self.terminal.bus == Some(bus) && operations::transmit_bytes(frame) <= self.terminal.most_rx_bytes
+        {
             operations::write_transmit(&mut self.waiting, frame);
         }
     }

@@ -6,7 +6,7 @@ use roxmltree::Node;
 use super::model::{Causality, Kind, Model, Variable};
 use super::xml::{self, children, is_true};
 use crate::Unfit;
-use crate::operations::LONGEST_BYTES;
+use crate::operations::LONGEST_CLASSIC_BYTES;
 
 pub(crate) const TERMINALS_FILE: &str = "terminalsAndIcons/terminalsAndIcons.xml";
 const BUS_TERMINAL: &str = "org.fmi-ls-bus.network-terminal";
@@ -83,9 +83,9 @@ fn read(element: Node, path: &str, model: &Model) -> Result<Option<Terminal>, St
     if mime_type.contains("fmi-ls-bus") && !mime_type.contains(".can") {
         return Ok(None);
     }
-    if *most_bytes < LONGEST_BYTES {
+    if *most_bytes < LONGEST_CLASSIC_BYTES {
         return Err(format!(
-            "Rx_Data has a maxSize of {most_bytes}, and one frame takes {LONGEST_BYTES} bytes"
+            "Rx_Data has a maxSize of {most_bytes}, and one frame takes {LONGEST_CLASSIC_BYTES} bytes"
         ));
     }
     if !model.has_event_mode {

@@ -48,11 +48,8 @@ fn a_bad_buffer_is_a_breakdown() {
         ("16,0,0,0, 16,0,0,0, 1,0,0,0, 0,0,1,0", "a Transmit operation that is too short"),
         ("16,0,0,0, 25,0,0,0, 1,0,0,0, 0,0,9,0, 1,2,3,4,5,6,7,8,9", "a frame of 9 bytes"),
         ("16,0,0,0, 16,0,0,0, 0,8,0,0, 0,0,0,0", "a frame whose ID 800 is too large"),
-        (
-            "16,0,0,0, 16,0,0,0, 1,0,0,0, 0,1,0,0",
-            "a remote frame, and acnet carries only classic data frames",
-        ),
-        ("17,0,0,0, 8,0,0,0", "a CAN FD frame"),
+        ("16,0,0,0, 16,0,0,0, 1,0,0,0, 0,1,9,0", "a frame of 9 bytes"),
+        ("17,0,0,0, 17,0,0,0, 1,0,0,0, 0,0,0,1,0", "a Transmit operation that is too short"),
         ("18,0,0,0, 8,0,0,0", "a CAN XL frame"),
         ("1,0,0,0, 10,0,0,0, 0,0", "a Format Error"),
         ("153,0,0,0, 8,0,0,0", "the operation 0x99,"),

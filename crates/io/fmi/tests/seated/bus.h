@@ -1,5 +1,5 @@
 /* The CAN terminal of model.c. Its reports, ID 700, give the frames and the Confirms that it has got, and its time in
- * microseconds. They are due every 12.5 ms. It answers a frame of ID 123 with the same data under ID 124.
+ * microseconds. They are due every 12.5 ms. It answers a frame of ID 123 with the same frame under ID 124.
  *
  * Tx_Clock is triggered, unless COUNTDOWN or PERIODIC. To report on time, EARLY ends a step early, and TIMED names its
  * next event. RAW is sent as it is, with the first report.
@@ -7,7 +7,7 @@
 #define REPORT_S 0.0125
 #define MOST_RX_BYTES 64
 enum { RX_DATA = 400, TX_DATA, RX_CLOCK, TX_CLOCK };
-enum { TRANSMIT = 0x10, CONFIRM = 0x20, CONFIGURATION = 0x40 };
+enum { TRANSMIT = 0x10, FD_TRANSMIT = 0x11, CONFIRM = 0x20, CONFIGURATION = 0x40 };
 enum { INTERVAL_UNCHANGED = 1, INTERVAL_CHANGED };
 
 static struct {
@@ -119,10 +119,12 @@ int fmi3UpdateDiscreteStates(Model *m, bool *again, bool *ends, bool *nominals, 
     for (size_t at = 0; at < bus.rx_size; at += head[1]) {
         memcpy(head, bus.rx + at, 12);
         REQUIRE(at + head[1] <= bus.rx_size);
-        const uint8_t *body = bus.rx + at + 12;
         bus.confirms += head[0] == CONFIRM && head[1] == 12 && head[2] == 0x700;
         bus.frames += head[0] == TRANSMIT;
-        if (head[0] == TRANSMIT && head[2] == 0x123) transmit(0x124, body[0], body + 4, body[2]);
+        if ((head[0] == TRANSMIT || head[0] == FD_TRANSMIT) && head[2] == 0x123) {
+            put((uint32_t[]){head[0], head[1], 0x124}, 12);
+            put(bus.rx + at + 12, head[1] - 12);
+        }
     }
     bus.rx_size = 0;
     bus.rx_ticks = bus.tx_ticks = bus.is_tick_read = false;

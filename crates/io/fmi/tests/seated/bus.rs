@@ -1,5 +1,6 @@
 //! CAN terminals of FMI-LS-BUS. What the FMU does is at the top of bus.h.
 
+use acnet_can::candump::parse_frame;
 use acnet_can::{Bus, Frame, Id};
 use acnet_car::Car as _;
 use acnet_model::{NodeId, Sent};
@@ -101,6 +102,38 @@ fn a_burst_past_max_size_arrives_whole_and_in_order_though_the_fmu_asks_for_no_e
     let mut expected = Vec::from_iter((0..5000).map(|count| (10, frame(ECHO, count))));
     expected.sort_by_key(|(_, frame)| frame.id());
     assert!(Vec::from_iter(echoes.iter().map(|it| (it.at.0, it.frame))) == expected);
+}
+
+/// The bytes follow the structures of the standard's `fmi3LsBusCan.h`.
+#[test]
+fn an_fmu_sends_remote_and_fd_frames() {
+    let operations = [
+        ("16,0,0,0, 16,0,0,0, 85,0,0,0, 0,1,3,0", "055#R3"),
+        ("16,0,0,0, 18,0,0,0, 85,0,0,0, 1,1,2,0, 0,0", "00000055#R2"),
+        ("17,0,0,0, 19,0,0,0, 85,0,0,0, 0,1,0,2,0, 161,15", "055##1A10F"),
+        (
+            "17,0,0,0, 29,0,0,0, 85,0,0,0, 1,0,1,12,0, 1,2,3,4,5,6,7,8,9,0,0,7",
+            "00000055##2010203040506070809000007",
+        ),
+    ];
+    let mut car = node().define(&format!("RAW={}", operations.map(|it| it.0).join(","))).seated();
+    let mut sent = Vec::from_iter(car.sent(0x55, 25).iter().map(|it| it.frame.to_string()));
+    let mut expected = operations.map(|it| it.1);
+    sent.sort();
+    expected.sort();
+    assert_eq!(sent, expected);
+}
+
+#[test]
+fn an_fmu_gets_remote_and_fd_frames_but_for_one_past_its_max_size() {
+    let mut car = node().seated();
+    let [too_long, longest] = [48, 32].map(|len| format!("##3{}", "A5".repeat(len)));
+    let tails = [&too_long, "#R", "#R8", "##1", "##2A1", &longest];
+    for tail in tails {
+        car.sim.send(Bus::Vehicle, parse_frame(&format!("123{tail}")).unwrap()).unwrap();
+    }
+    let echoes = Vec::from_iter(car.sent(ECHO, 15).iter().map(|it| it.frame.to_string()));
+    assert_eq!(echoes, Vec::from_iter(tails[1..].iter().map(|tail| format!("124{tail}"))));
 }
 
 #[test]
