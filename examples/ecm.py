@@ -98,7 +98,8 @@ def run_in_virtual_time(dbcs: dict[str, Database]) -> None:
         match line.split():
             case ["frame", bus, frame]:
                 frame_id, _, data = frame.partition("#")
-                with suppress(ValueError):  # A remote or an FD frame.
+                # Extended, remote and CAN FD frames are not for this ECU.
+                if len(frame_id) == 3 and not data.startswith(("R", "#")):
                     frames[bus, int(frame_id, 16)] = bytes.fromhex(data)
             case ["step", now_us]:
                 ecm.step(int(now_us) / 1e6, frames)
@@ -123,7 +124,8 @@ def run_live(dbcs: dict[str, Database], port: int) -> None:
         for bus, client in clients.items():
             with suppress(can.CanError):
                 while (frame := client.recv(timeout=0)) is not None:
-                    frames[bus, frame.arbitration_id] = bytes(frame.data)
+                    if not frame.is_extended_id:
+                        frames[bus, frame.arbitration_id] = bytes(frame.data)
         now_s = time.monotonic()
         if frames:
             heard_s = now_s

@@ -140,7 +140,14 @@ def test_frames_that_found_no_room_are_not_lost_in_silence(car, bus):
 
 
 def test_what_the_buses_cannot_carry_is_refused(car, bus):
-    for message in frame(1, bytes(9)), frame(1, is_fd=True), frame(1, is_remote_frame=True), frame(1 << 29):
+    for message in [
+        frame(1, bytes(9)),
+        frame(1, bytes(65), is_fd=True),
+        frame(1, is_remote_frame=True, dlc=9),
+        frame(1, is_remote_frame=True, is_fd=True),
+        frame(1, is_error_frame=True),
+        frame(1 << 29),
+    ]:
         with pytest.raises(can.CanOperationError):
             bus.send(message)
     with pytest.raises(can.CanInitializationError, match="needs car="):

@@ -19,14 +19,22 @@ SHORTEST_PERIOD_S = 0.0001
 
 
 def message_of(frame: "_native._Frame", is_own: bool = False) -> can.Message:
-    time_ms, bus, frame_id, is_extended, data = frame
-    return can.Message(time_ms / 1000, frame_id, is_extended, channel=bus, data=data, is_rx=not is_own)
+    time_ms, bus, (frame_id, is_extended, data, remote_length, fd_flags) = frame
+    message = can.Message(time_ms / 1000, frame_id, is_extended, channel=bus, data=data, is_rx=not is_own)
+    if remote_length is not None:
+        message.is_remote_frame, message.dlc = True, remote_length
+    if fd_flags is not None:
+        message.is_fd = True
+        message.bitrate_switch, message.error_state_indicator = fd_flags
+    return message
 
 
-def frame_of(message: can.Message) -> tuple[int, bool, bytes]:
-    if message.is_remote_frame or message.is_error_frame or message.is_fd:
-        raise BadInput("the buses carry only classic data frames")
-    return message.arbitration_id, bool(message.is_extended_id), bytes(message.data)
+def frame_of(message: can.Message) -> "_native._FrameFields":
+    if message.is_error_frame:
+        raise BadInput("no node can send an error frame")
+    remote_length = message.dlc if message.is_remote_frame else None
+    fd_flags = (bool(message.bitrate_switch), bool(message.error_state_indicator)) if message.is_fd else None
+    return message.arbitration_id, bool(message.is_extended_id), bytes(message.data), remote_length, fd_flags
 
 
 class Bus(can.BusABC):
@@ -60,7 +68,7 @@ class Bus(can.BusABC):
     def send(self, msg: can.Message, timeout: float | None = None) -> None:
         self._require_open()
         try:
-            self._car._native.send(self._listener, *frame_of(msg))
+            self._car._native.send(self._listener, frame_of(msg))
         except (BadInput, NetworkError) as cause:
             raise can.CanOperationError(str(cause)) from cause
 

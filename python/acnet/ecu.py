@@ -50,7 +50,7 @@ class Ecu(ABC):
         """Sends a frame of your own making, now. Its `channel` is the bus, by default vcan0."""
         from .can_bus import frame_of
 
-        self._ports.send(str(message.channel or "vcan0"), *frame_of(message))
+        self._ports.send(str(message.channel or "vcan0"), frame_of(message))
 
     @property
     def inputs(self) -> Inputs:

@@ -77,7 +77,9 @@ class Connection(BaseConnection):
         self._car._await_frame(self._listener, self._link.deadline_ms or end_ms)
         now_ms = self._car._native.bus_time_ms()
         while taken := self._listener.take():
-            (*_, data), _ = taken
+            (_, _, (_, _, data, remote_length, fd_flags)), _ = taken
+            if remote_length is not None or fd_flags is not None:
+                continue
             frames, reply = self._link.receive(now_ms, data)
             self._send(frames)
             if reply is not None:
@@ -87,4 +89,4 @@ class Connection(BaseConnection):
 
     def _send(self, frames: Iterable[bytes]) -> None:
         for data in frames:
-            self._car._native.send(self._listener, self._link.request_id, False, data)
+            self._car._native.send(self._listener, (self._link.request_id, False, data, None, None))

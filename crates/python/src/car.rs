@@ -296,9 +296,9 @@ impl Car {
     }
 
     /// On the listener's bus, which then knows the frame for its own.
-    fn send(&self, py: Python, listener: &Listener, id: i64, is_extended: bool, data: &[u8]) -> PyResult<()> {
+    fn send(&self, py: Python, listener: &Listener, frame: convert::FrameFields) -> PyResult<()> {
         self.with(py, |place| {
-            let frame = convert::frame(id, is_extended, data)?;
+            let frame = convert::frame(frame)?;
             listener.0.note_own(frame);
             place.act(Action::Send(listener.0.bus, frame)).map(drop)
         })

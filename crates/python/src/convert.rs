@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use acnet_can::{Bus, Frame, Id};
+use acnet_can::{Bus, FdFlags, Frame, Id};
 use acnet_control::Millis;
 use acnet_model::{Kind, NodeId, Value, ValueSpec};
 use acnet_vehicle::Vehicle;
@@ -34,18 +34,38 @@ impl Plain {
     }
 }
 
-/// A frame's time in milliseconds, its bus, its ID, whether that has 29 bits, and its data.
-pub(crate) type PlainFrame = (u64, &'static str, u32, bool, Vec<u8>);
+/// A frame's ID, whether that has 29 bits, and its data. Then the length that it asks for if it is a remote frame,
+/// and BRS and ESI if it is a CAN FD frame.
+pub(crate) type FrameFields = (i64, bool, Vec<u8>, Option<i64>, Option<(bool, bool)>);
+/// With its time in milliseconds, and its bus.
+pub(crate) type PlainFrame = (u64, &'static str, FrameFields);
 
 pub(crate) fn plain_frame(at: Millis, bus: Bus, frame: &Frame) -> PlainFrame {
-    (at.0, bus.name(), frame.id().raw(), frame.id().is_extended(), frame.data().to_vec())
+    let (remote_len, fd_flags) = match frame.kind() {
+        acnet_can::Kind::Data => (None, None),
+        acnet_can::Kind::Remote { len } => (Some(len.into()), None),
+        acnet_can::Kind::Fd(flags) => (None, Some((flags.switches_bit_rate, flags.is_error_passive))),
+    };
+    let id = frame.id();
+    (at.0, bus.name(), (id.raw().into(), id.is_extended(), frame.data().to_vec(), remote_len, fd_flags))
 }
 
-pub(crate) fn frame(raw_id: i64, is_extended: bool, data: &[u8]) -> Result<Frame> {
+pub(crate) fn frame((raw_id, is_extended, data, remote_len, fd_flags): FrameFields) -> Result<Frame> {
     let (make, bits): (fn(u32) -> _, _) = if is_extended { (Id::extended, 29) } else { (Id::standard, 11) };
     let id = u32::try_from(raw_id).ok().and_then(make);
     let id = id.ok_or_else(|| bad_input(format!("the ID {raw_id:#X} does not fit in {bits} bits")))?;
-    Frame::new(id, data).ok_or_else(|| bad_input(format!("a frame has up to 8 bytes, not {}", data.len())))
+    let too_long = || bad_input(format!("a frame has up to 8 bytes, or 64 with is_fd, not {}", data.len()));
+    match (remote_len, fd_flags) {
+        (None, None) => Frame::new(id, &data).ok_or_else(too_long),
+        (None, Some((switches_bit_rate, is_error_passive))) => {
+            Frame::fd(id, FdFlags { switches_bit_rate, is_error_passive }, &data).ok_or_else(too_long)
+        }
+        (Some(len), None) => {
+            let frame = u8::try_from(len).ok().and_then(|len| Frame::remote(id, len));
+            frame.ok_or_else(|| bad_input(format!("a remote frame asks for 0 to 8 bytes, not {len}")))
+        }
+        (Some(_), Some(_)) => Err(bad_input("CAN FD has no remote frames")),
+    }
 }
 
 pub(crate) fn bus(name: &str) -> Result<Bus> {

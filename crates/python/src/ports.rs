@@ -140,12 +140,12 @@ impl Ports {
         Ok(())
     }
 
-    fn send(&self, bus: &str, id: i64, is_extended: bool, data: &[u8]) -> Result<()> {
+    fn send(&self, bus: &str, frame: convert::FrameFields) -> Result<()> {
         let mut state = self.own_state()?;
         if state.sent.len() == MOST_FRAMES_A_SECOND {
             return Err(bad_input(format!("it floods: over {MOST_FRAMES_A_SECOND} frames in one turn")));
         }
-        state.sent.push(Outgoing::normal(convert::bus(bus)?, convert::frame(id, is_extended, data)?));
+        state.sent.push(Outgoing::normal(convert::bus(bus)?, convert::frame(frame)?));
         Ok(())
     }
 }
