@@ -1,8 +1,8 @@
-//! The bus table: the last frame of each ID, its rate, and which of its bytes have just changed.
+//! The bus table: the last frame of each ID and kind, its rate, and which of its bytes have just changed.
 
 use std::collections::{BTreeMap, VecDeque};
 
-use acnet_can::{Bus, Flaw, Frame, Id, Message, Signal};
+use acnet_can::{Bus, Flaw, Frame, Id, Kind, Message, Signal};
 use acnet_control::Millis;
 use acnet_model::{Sent, ValueSpec};
 use acnet_signals::Sender;
@@ -17,28 +17,29 @@ const CHANGE_SHOWN: Millis = Millis(1000);
 const SILENCE: Millis = Millis(1500);
 
 #[derive(Default)]
-pub(crate) struct Table(BTreeMap<(Bus, Id), Row>);
+pub(crate) struct Table(BTreeMap<(Bus, Id, Option<&'static str>), Row>);
 
 struct Row {
     message: Option<&'static Message>,
     frame: Frame,
     heard: Millis,
-    changed: [Option<Millis>; 8],
+    changed: Vec<Option<Millis>>,
     /// The bus's own times of the last frames, which a late read does not bunch up.
     times: VecDeque<Millis>,
 }
 
 impl Table {
     pub(crate) fn record(&mut self, now: Millis, &Sent { at: time, bus, frame, .. }: &Sent) {
-        let (key, message) = ((bus, frame.id()), acnet_signals::message(bus, frame.id()));
+        let (key, message) = ((bus, frame.id(), other_kind(&frame)), acnet_signals::message_of(bus, &frame));
         if message.is_some_and(|message| Sender::of(message) == Sender::Pacer) {
             return;
         }
         if message.is_none() && !self.0.contains_key(&key) {
             self.make_room();
         }
-        let new = || Row { message, frame, heard: now, changed: [None; 8], times: VecDeque::new() };
+        let new = || Row { message, frame, heard: now, changed: Vec::new(), times: VecDeque::new() };
         let row = self.0.entry(key).or_insert_with(new);
+        row.changed.resize(frame.len(), None);
         for (place, changed) in row.changed.iter_mut().enumerate() {
             if row.frame.data().get(place) != frame.data().get(place) {
                 *changed = Some(now);
@@ -61,7 +62,7 @@ impl Table {
     }
 
     pub(crate) fn rows(&self, now: Millis, speed: f64) -> Vec<Value> {
-        self.0.iter().map(|(&(bus, _), row)| row.shown(bus, now, speed)).collect()
+        self.0.iter().map(|(&(bus, ..), row)| row.shown(bus, now, speed)).collect()
     }
 }
 
@@ -84,6 +85,8 @@ impl Row {
         json!({
             "bus": bus.name(),
             "id": self.frame.id().to_string(),
+            "kind": other_kind(&self.frame),
+            "details": details(&self.frame),
             "name": self.message.map(|message| message.name),
             "sender": self.message.map(|message| message.sender),
             "hz": if is_silent { 0.0 } else { (self.hz() * 10.0).round() / 10.0 },
@@ -93,6 +96,26 @@ impl Row {
             "flaw": flaw,
             "signals": Value::from_iter(signals.map(|it| json!([it.name, reading(it, self.frame.payload())]))),
         })
+    }
+}
+
+/// Such frames get rows of their own, as they are not the message of their ID.
+fn other_kind(frame: &Frame) -> Option<&'static str> {
+    match frame.kind() {
+        Kind::Data => None,
+        Kind::Remote { .. } => Some("remote frame"),
+        Kind::Fd(_) => Some("CAN FD frame"),
+    }
+}
+
+/// What its bytes do not show.
+fn details(frame: &Frame) -> Vec<(&'static str, String)> {
+    match frame.kind() {
+        Kind::Data => Vec::new(),
+        Kind::Remote { len } => vec![("DLC", len.to_string())],
+        Kind::Fd(flags) => [("BRS", flags.switches_bit_rate), ("ESI", flags.is_error_passive)]
+            .map(|(name, is_set)| (name, u8::from(is_set).to_string()))
+            .into(),
     }
 }
 
@@ -125,7 +148,11 @@ mod tests {
         }
 
         fn hear(&mut self, ms: u64, id: u32, data: &[u8]) {
-            let (at, frame) = (Millis(ms), Frame::new(Id::standard(id).unwrap(), data).unwrap());
+            self.hear_frame(ms, Frame::new(Id::standard(id).unwrap(), data).unwrap());
+        }
+
+        fn hear_frame(&mut self, ms: u64, frame: Frame) {
+            let at = Millis(ms);
             self.table.record(at, &Sent { at, bus: Bus::Vehicle, frame, sender: None, label: Label::Normal });
         }
 
@@ -166,6 +193,26 @@ mod tests {
             (&json!("wrong length: the DBC has 8 bytes"), &json!([]))
         );
         assert_eq!(rows[1]["flaw"], "bad checksum");
+    }
+
+    #[test]
+    fn remote_and_fd_frames_have_their_own_rows_and_are_not_decoded() {
+        let mut bench = Bench::new();
+        let long = |last| format!("280##1{}{last}", "00".repeat(63));
+        for text in ["280#0000000027100000", "280#R8", &long("00"), &long("01")] {
+            bench.hear_frame(0, acnet_can::candump::parse_frame(text).unwrap());
+        }
+        let rows = bench.rows(0, 1.0);
+        let told =
+            |row: &Value| json!(["kind", "name", "details", "changed", "signals"].map(|key| &row[key]));
+        assert_eq!(
+            Vec::from_iter(rows.iter().map(told)),
+            [
+                json!([null, "MeterSpeed", [], [], [["VehicleSpeed", "100.00 km/h"]]]),
+                json!(["CAN FD frame", null, [["BRS", "1"], ["ESI", "0"]], [63], []]),
+                json!(["remote frame", null, [["DLC", "8"]], [], []]),
+            ]
+        );
     }
 
     #[test]

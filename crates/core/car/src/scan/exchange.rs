@@ -63,7 +63,7 @@ impl<C: DerefMut<Target: Car>> Exchange<C> {
             if heard.is_empty() && (!link.is_busy() || link.poll(now, &mut out).is_err()) {
                 break;
             }
-            for sent in heard {
+            for sent in heard.iter().filter(|sent| sent.frame.is_classic_data()) {
                 match link.receive(now, sent.frame.data(), &mut out).unwrap_or(None).as_deref() {
                     Some(&[uds::NEGATIVE, to, PENDING]) if to == request[0] => {
                         patience = now + uds::PENDING_TIME

@@ -7,7 +7,7 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use acnet_can::{Bus, Frame};
+use acnet_can::{Bus, Frame, Message};
 use acnet_car::{Car, Error, Hearing, State, Wanted};
 use acnet_control::Millis;
 use acnet_model::fault::ActiveFault;
@@ -49,11 +49,15 @@ pub struct Session<'a> {
     halt: RefCell<Option<Error>>,
 }
 
+fn sent_messages(run: &Run) -> impl Iterator<Item = &'static Message> {
+    run.scenario().sends().filter_map(|(bus, frame)| acnet_signals::message_of(bus, &frame))
+}
+
 /// The messages of the empty seats, but for those that the scenario sends itself.
 fn foreign_messages(empty_seats: &[NodeId], run: &Run) -> MessageSet {
-    let own: Vec<_> = run.scenario().sends().map(|(bus, frame)| (bus, frame.id())).collect();
+    let own: Vec<_> = sent_messages(run).collect();
     let of_seats = MESSAGES.iter().filter(|it| empty_seats.iter().any(|seat| seat.sends(it)));
-    of_seats.filter(|it| !own.contains(&(it.bus, it.id))).collect()
+    of_seats.filter(|it| !own.contains(it)).collect()
 }
 
 impl<'a> Session<'a> {
@@ -99,9 +103,8 @@ impl<'a> Session<'a> {
     /// The ECUs are without power while the car is parked, so that neither side hears anything of the old car.
     fn reset(&mut self, run: &Run) -> Result<(), Error> {
         let (judged, guests) = (run.scenario().judged_values(), self.live.guests);
-        let mut sent =
-            run.scenario().sends().filter_map(|(bus, frame)| acnet_signals::message(bus, frame.id()));
-        let is_tester = run.uses_tester() || sent.any(|message| Sender::of(message) == Sender::Tester);
+        let is_tester =
+            run.uses_tester() || sent_messages(run).any(|message| Sender::of(message) == Sender::Tester);
         let watch = |node| {
             let is_told = |id: &ValueId| id.owner == node && (id.is_shadow() || !guests.contains(node));
             Some(Watched { ids: judged.iter().copied().filter(is_told).collect(), is_tester })

@@ -53,7 +53,7 @@ pub(crate) struct Host {
 }
 
 pub(crate) fn is_pacing(bus: Bus, frame: &Frame) -> bool {
-    acnet_signals::message(bus, frame.id()).is_some_and(|message| Sender::of(message) == Sender::Pacer)
+    acnet_signals::message_of(bus, frame).is_some_and(|message| Sender::of(message) == Sender::Pacer)
 }
 
 impl Host {
