@@ -33,12 +33,14 @@ _Path: TypeAlias = str | PathLike[str]
 _Pairs: TypeAlias = list[tuple[str, str]]
 # Its ID, whether that is extended, and its data; a remote frame's length; a CAN FD frame's BRS and ESI.
 _FrameFields: TypeAlias = tuple[int, bool, bytes, int | None, tuple[bool, bool] | None]
-# With its time and bus.
+# With its time in microseconds, and its bus.
 _Frame: TypeAlias = tuple[int, str, _FrameFields]
 # Its node, name and parameters, and the seconds that it has left.
 _Fault: TypeAlias = tuple[str, str, _Pairs, float | None]
 _Seats: TypeAlias = Sequence[tuple[str, Program | tuple[Ports, object] | None]]
 # JUnit and HTML.
+# The vehicle and the timing.
+_Chosen: TypeAlias = tuple[str | None, str | None]
 _Reports: TypeAlias = tuple[_Path | None, _Path | None]
 _Result: TypeAlias = tuple[Literal["pass", "warn", "skip", "fail"], str, list[str], str, list[float]]
 
@@ -48,7 +50,7 @@ def stop_turns() -> None: ...
 @final
 class Car:
     @staticmethod
-    def parked(vehicle: str, ambient_c: str, humidity_pct: str, seats: _Seats) -> Car: ...
+    def parked(vehicle: str, weather: tuple[str, str], timing: str, seed: int, seats: _Seats) -> Car: ...
     @staticmethod
     def live(flags: list[str]) -> Car: ...
     def copy(self, seats: _Seats) -> Car: ...
@@ -140,13 +142,13 @@ class Program:
 class Batch:
     @staticmethod
     def of_scenarios(
-        names: Sequence[_Path], vehicle: str | None, seed: int, seats: _Seats, reports: _Reports
+        names: Sequence[_Path], chosen: _Chosen, seed: int, seats: _Seats, reports: _Reports
     ) -> Batch: ...
     @staticmethod
     def of_check(
         seat: str | None,
         names: Sequence[_Path],
-        vehicle: str | None,
+        chosen: _Chosen,
         skip: list[str],
         seats: _Seats,
         reports: _Reports,

@@ -19,8 +19,8 @@ SHORTEST_PERIOD_S = 0.0001
 
 
 def message_of(frame: "_native._Frame", is_own: bool = False) -> can.Message:
-    time_ms, bus, (frame_id, is_extended, data, remote_length, fd_flags) = frame
-    message = can.Message(time_ms / 1000, frame_id, is_extended, channel=bus, data=data, is_rx=not is_own)
+    time_us, bus, (frame_id, is_extended, data, remote_length, fd_flags) = frame
+    message = can.Message(time_us / 1e6, frame_id, is_extended, channel=bus, data=data, is_rx=not is_own)
     if remote_length is not None:
         message.is_remote_frame, message.dlc = True, remote_length
     if fd_flags is not None:

@@ -268,8 +268,8 @@ class BaseCar:
 class Car(BaseCar):
     """A parked car in virtual time, with the ignition off. The same calls always give the same values.
 
-    `vehicle` is one of `acnet.VEHICLES`, or a file. `seed` is for each intermittent fault that gives none.
-    `ecus` has whatever takes a seat from acnet's own ECU.
+    `vehicle` is one of `acnet.VEHICLES`, or a file. `timing` is "ideal" or "real". `seed` is that of real
+    timing, and of each intermittent fault that gives none. `ecus` has whatever takes a seat from acnet's own ECU.
     """
 
     def __init__(
@@ -282,12 +282,10 @@ class Car(BaseCar):
         timing: str = "ideal",
         ecus: Ecus | None = None,
     ) -> None:
-        if timing != "ideal":
-            raise BadInput(f"there is no timing `{timing}`; the buses have only `ideal`")
         seating = Seating(ecus)
         seats = seating.new_seats(uses_instances=True)
         weather = text(ambient_c), text(humidity_pct)
-        native = _native.Car.parked(os.fspath(vehicle), *weather, seating.given(seats))
+        native = _native.Car.parked(os.fspath(vehicle), weather, timing, seed_number(seed), seating.given(seats))
         super().__init__(native, seed_number(seed), seats)
         self.run(0)
 

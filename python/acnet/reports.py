@@ -95,6 +95,7 @@ def run(
     scenarios: Path | Iterable[Path],
     *,
     vehicle: Path | None = None,
+    timing: str | None = None,
     seed: int = 0,
     ecus: Ecus | None = None,
     record: str | Iterable[str] | None = None,
@@ -104,13 +105,13 @@ def run(
 ) -> Report:
     """Plays files, folders or built-in scenarios in virtual time, each on its vehicles or else on `vehicle`.
 
-    With `record`, each result has a trace of those values or groups.
+    `timing` takes the place of theirs. With `record`, each result has a trace of those values or groups.
     """
     if not (names := several(scenarios)):
         raise BadInput("no scenario is named")
     seating, reports = Seating(ecus), (path_if_any(junit), path_if_any(html))
     seats = seating.given(seating.new_seats())
-    batch = _native.Batch.of_scenarios(names, path_if_any(vehicle), seed_number(seed), seats, reports)
+    batch = _native.Batch.of_scenarios(names, (path_if_any(vehicle), timing), seed_number(seed), seats, reports)
     recorded = None if record is None else several(record)
     return play(batch, seating, None if recorded is None else [Trace(recorded, every) for _ in batch.runs])
 
@@ -121,6 +122,7 @@ def check(
     *,
     ecus: Ecus | None = None,
     vehicle: Path | None = None,
+    timing: str | None = None,
     skip: str | Iterable[str] = (),
     scenarios: Path | Iterable[Path] = (),
     junit: Path | None = None,
@@ -141,5 +143,5 @@ def check(
     rules = [rule for names in several(skip) for rule in names.replace(",", " ").split()]
     seats = seating.given(seating.new_seats())
     return play(
-        _native.Batch.of_check(seat, several(scenarios), path_if_any(vehicle), rules, seats, reports), seating
+        _native.Batch.of_check(seat, several(scenarios), (path_if_any(vehicle), timing), rules, seats, reports), seating
     )

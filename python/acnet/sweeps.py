@@ -27,10 +27,12 @@ class Grid:
         vary: list[tuple[str, list[str]]],
         vehicle: str | None,
         seed: int | None,
+        timing: str | None,
         sample_ms: int,
         ecus: Ecus | None,
     ) -> None:
         self.scenario, self.vary, self.vehicle, self.seed = scenario, vary, vehicle, seed
+        self.timing = timing
         self.sample_ms, self.ecus, self.version = sample_ms, ecus, _native.VERSION
         self.files: dict[str, str] | None = None
 
@@ -70,6 +72,7 @@ def sweep(
     executor: Executor | None = None,
     vehicle: Path | None = None,
     seed: int | None = None,
+    timing: str | None = None,
     ecus: Ecus | None = None,
     sample: Time = "100ms",
 ) -> list[dict[str, Value]]:
@@ -89,7 +92,7 @@ def sweep(
         axes[name.strip()] = dict(given)
         sides.append((name, [typed for typed, _ in given]))
     chosen = path_if_any(vehicle), (None if seed is None else seed_number(seed))
-    grid = Grid(os.fspath(scenario), sides, *chosen, milliseconds(sample), ecus)
+    grid = Grid(os.fspath(scenario), sides, *chosen, timing, milliseconds(sample), ecus)
     whole, seating = grid.open("1/1")
     grid.scenario, grid.files = whole.source, whole.files()
 

@@ -1,10 +1,12 @@
-//! What `run`, `sweep` and `check` share: their flags.
+//! What `run`, `sweep`, `check` and `hunt` share: their flags.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use acnet_control::Millis;
+use acnet_model::Timing;
 use acnet_runner::Format;
+use acnet_scenario::Scenario;
 use acnet_settings::Settings;
 use anyhow::{Context, Result};
 
@@ -12,15 +14,34 @@ const DEFAULT_SAMPLE: Millis = Millis(100);
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct SharedArgs {
-    /// The seed of each intermittent fault that gives none itself [default: 0]
+    /// The seed of real timing, of fuzzing, and of each intermittent fault that gives none itself [default: 0]
     #[arg(long, value_name = "N")]
     pub(crate) seed: Option<u64>,
+    #[command(flatten)]
+    pub(crate) timing: TimingArg,
     /// The simulated time between the samples of a CSV [default: 100ms]
     #[arg(long, value_name = "TIME", value_parser = period)]
     pub(crate) sample: Option<Millis>,
     /// Keep the CSV, the candump log and the labels of every run in this folder
     #[arg(long, value_name = "DIR")]
     pub(crate) out: Option<PathBuf>,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct TimingArg {
+    /// How vcan0 keeps time: ideal; or real, with arbitration, jitter, noise and errors [default: the scenario's]
+    #[arg(long, value_name = "ideal|real")]
+    timing: Option<Timing>,
+}
+
+impl TimingArg {
+    pub(crate) fn on(&self, scenario: Scenario) -> Scenario {
+        scenario.timed(self.timing)
+    }
+
+    pub(crate) fn on_each(&self, scenarios: Vec<Scenario>) -> Vec<Scenario> {
+        scenarios.into_iter().map(|scenario| self.on(scenario)).collect()
+    }
 }
 
 pub(crate) fn period(text: &str) -> Result<Millis> {

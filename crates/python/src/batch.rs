@@ -60,6 +60,14 @@ type PlainResult = (String, String, Vec<String>, String, Vec<f64>);
 /// Each case or run, each rule's verdict, the totals, and who sat where.
 type PlainReport = (Vec<PlainResult>, Vec<(String, String)>, String, String);
 
+/// The vehicle and the timing, where the user has chosen them over the scenarios' own.
+type Chosen = (Option<String>, Option<String>);
+
+fn timed(scenarios: Vec<Scenario>, timing: Option<String>) -> Result<Vec<Scenario>> {
+    let timing = timing.map(|name| name.parse()).transpose()?;
+    Ok(scenarios.into_iter().map(|scenario| scenario.timed(timing)).collect())
+}
+
 fn verdict(grade: Grade) -> String {
     grade.word().to_lowercase()
 }
@@ -119,15 +127,16 @@ impl Batch {
     fn of_scenarios(
         py: Python,
         names: Vec<PathBuf>,
-        vehicle: Option<&str>,
+        chosen: Chosen,
         seed: u64,
         seats: Given,
         reports: [Option<PathBuf>; 2],
     ) -> PyResult<Batch> {
+        let (vehicle, timing) = chosen;
         without_gil(py, || {
-            let (seats, vehicle) = (Seats::of(seats)?, vehicle.map(convert::vehicle).transpose()?);
+            let (seats, vehicle) = (Seats::of(seats)?, vehicle.as_deref().map(convert::vehicle).transpose()?);
             let runs = |scenario: &Scenario| scenario.runs(vehicle.as_ref(), seed, seats.seating);
-            let runs = Error::gather(BUILT_IN.find_each(&names)?.iter().map(runs))?.concat();
+            let runs = Error::gather(timed(BUILT_IN.find_each(&names)?, timing)?.iter().map(runs))?.concat();
             Batch::new(Vec::new(), runs, &seats, reports)
         })
     }
@@ -137,15 +146,16 @@ impl Batch {
         py: Python,
         seat: Option<&str>,
         names: Vec<PathBuf>,
-        vehicle: Option<&str>,
+        chosen: Chosen,
         skip: Vec<String>,
         seats: Given,
         reports: [Option<PathBuf>; 2],
     ) -> PyResult<Batch> {
+        let (vehicle, timing) = chosen;
         without_gil(py, || {
-            let (seats, vehicle) = (Seats::of(seats)?, vehicle.map(convert::vehicle).transpose()?);
+            let (seats, vehicle) = (Seats::of(seats)?, vehicle.as_deref().map(convert::vehicle).transpose()?);
             let seat = seat.map(str::parse).transpose()?;
-            let scenarios = BUILT_IN.find_for_check::<Failure>(seat, &names, &skip)?;
+            let scenarios = timed(BUILT_IN.find_for_check::<Failure>(seat, &names, &skip)?, timing)?;
             let check = Check { vehicle: vehicle.as_ref(), skip: &skip, seating: seats.seating };
             let cases = check.plan(seat, &scenarios)?;
             require_a_run(&cases)?;

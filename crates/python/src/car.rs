@@ -24,7 +24,7 @@ use crate::listener::{Inbox, Listener};
 use crate::live_car::LiveCar;
 use crate::seats::{Given, Seats};
 use crate::trace::{Recorders, Trace};
-use crate::virtual_car::VirtualCar;
+use crate::virtual_car::{Start, VirtualCar};
 
 /// The real time for which a call keeps at it.
 pub(crate) const SLICE: Duration = Duration::from_millis(50);
@@ -156,10 +156,18 @@ impl Car {
 #[pymethods]
 impl Car {
     #[staticmethod]
-    fn parked(py: Python, vehicle: &str, ambient_c: &str, humidity_pct: &str, seats: Given) -> PyResult<Car> {
+    fn parked(
+        py: Python,
+        vehicle: &str,
+        weather: [String; 2],
+        timing: &str,
+        seed: u64,
+        seats: Given,
+    ) -> PyResult<Car> {
         without_gil(py, || {
-            let (vehicle, soak) = (convert::vehicle(vehicle)?, soak(ambient_c, humidity_pct)?);
-            Car::in_virtual_time(VirtualCar::new(&vehicle, soak, Seats::of(seats)?))
+            let (vehicle, soak) = (convert::vehicle(vehicle)?, soak(&weather[0], &weather[1])?);
+            let start = Start { soak, timing: timing.parse()?, seed };
+            Car::in_virtual_time(VirtualCar::new(&vehicle, start, Seats::of(seats)?))
         })
     }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use acnet_can::{Bus, FdFlags, Frame, Id};
-use acnet_control::Millis;
+use acnet_control::{Micros, Millis};
 use acnet_model::{Kind, NodeId, Value, ValueSpec};
 use acnet_vehicle::Vehicle;
 use pyo3::prelude::*;
@@ -37,10 +37,10 @@ impl Plain {
 /// A frame's ID, whether that has 29 bits, and its data. Then the length that it asks for if it is a remote frame,
 /// and BRS and ESI if it is a CAN FD frame.
 pub(crate) type FrameFields = (i64, bool, Vec<u8>, Option<i64>, Option<(bool, bool)>);
-/// With its time in milliseconds, and its bus.
+/// With its time in microseconds, and its bus.
 pub(crate) type PlainFrame = (u64, &'static str, FrameFields);
 
-pub(crate) fn plain_frame(at: Millis, bus: Bus, frame: &Frame) -> PlainFrame {
+pub(crate) fn plain_frame(at: Micros, bus: Bus, frame: &Frame) -> PlainFrame {
     let (remote_len, fd_flags) = match frame.kind() {
         acnet_can::Kind::Data => (None, None),
         acnet_can::Kind::Remote { len } => (Some(len.into()), None),

@@ -87,7 +87,7 @@ impl PythonEcu {
         let mut state = self.seat.ports.get().state.lock();
         (state.now, state.framing) = (now, Some(self.framing.clone()));
         drop(state);
-        let plain = |(at, arrival): (Millis, Arrival)| plain_frame(at, arrival.bus, &arrival.frame);
+        let plain = |(at, arrival): (Millis, Arrival)| plain_frame(at.into(), arrival.bus, &arrival.frame);
         let frames: Vec<PlainFrame> = self.heard.drain(..).map(plain).collect();
         self.seat.object.call_method1(py, intern!(py, "take_turn"), (frames,)).map(drop)
     }

@@ -99,7 +99,7 @@ impl Listener {
     /// The oldest frame, and whether the tool sent it itself.
     fn take(&self) -> Option<(PlainFrame, bool)> {
         let (sent, is_own) = self.0.queue.lock().unread.pop_front()?;
-        Some((plain_frame(sent.at, sent.bus, &sent.frame), is_own))
+        Some((plain_frame(sent.time(), sent.bus, &sent.frame), is_own))
     }
 
     #[getter]

@@ -23,6 +23,7 @@ pub(crate) struct Grid {
     vary: Vec<(String, Vec<String>)>,
     vehicle: Option<String>,
     seed: Option<u64>,
+    timing: Option<String>,
     sample_ms: u64,
     /// By their paths on the machine where it began. `None` there, where they are read from the disk.
     files: Option<HashMap<PathBuf, String>>,
@@ -82,7 +83,7 @@ fn open(grid: &Grid, seats: &Seats, shard: &str) -> Result<Sweep> {
     };
     let vary = |(name, texts): &(String, Vec<String>)| Vary { name: name.clone(), texts: texts.clone() };
     let sweep = acnet_scenario::Sweep::new(
-        scenario,
+        scenario.timed(grid.timing.as_deref().map(str::parse).transpose()?),
         &Vec::from_iter(grid.vary.iter().map(vary)),
         fixed,
         &mut *files,

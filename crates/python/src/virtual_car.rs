@@ -8,7 +8,7 @@ use std::time::Instant;
 use acnet_car::{Car, Explanation, explain};
 use acnet_control::Millis;
 use acnet_model::fault::ActiveFault;
-use acnet_model::{Command, Refusal, Soak, Value, ValueId};
+use acnet_model::{Command, Refusal, Soak, Timing, Value, ValueId};
 use acnet_scenario::Target;
 use acnet_sim::Sim;
 use acnet_vehicle::Vehicle;
@@ -43,15 +43,24 @@ pub(crate) struct VirtualCar {
     recorders: Recorders,
 }
 
+/// What a car is made with, besides its vehicle and its seats.
+#[derive(Clone, Copy)]
+pub(crate) struct Start {
+    pub(crate) soak: Soak,
+    pub(crate) timing: Timing,
+    pub(crate) seed: u64,
+}
+
 #[derive(Clone)]
 struct History {
-    soak: Soak,
+    start: Start,
     /// Each action, and the time that the car was first run to, unless it follows the one before at once.
     actions: Vec<(Option<Millis>, Action)>,
 }
 
-fn parked(vehicle: &Vehicle, soak: Soak, seats: &Seats, clock: &Clock) -> Sim<Guest> {
-    seats.seating.sim(vehicle, soak, |_| true, |ecu| seats.guest(ecu, vehicle, clock))
+fn parked(vehicle: &Vehicle, start: Start, seats: &Seats, clock: &Clock) -> Sim<Guest> {
+    let sim = seats.seating.sim(vehicle, start.soak, |_| true, |ecu| seats.guest(ecu, vehicle, clock));
+    sim.with_timing(start.timing, start.seed)
 }
 
 fn replay(sim: &mut Sim<Guest>, until: Millis) -> Result<()> {
@@ -64,10 +73,10 @@ fn replay(sim: &mut Sim<Guest>, until: Millis) -> Result<()> {
 
 impl VirtualCar {
     /// Nothing has had a turn yet.
-    pub(crate) fn new(vehicle: &Vehicle, soak: Soak, seats: Seats) -> VirtualCar {
+    pub(crate) fn new(vehicle: &Vehicle, start: Start, seats: Seats) -> VirtualCar {
         let clock = Clock::default();
-        let mut sim = parked(vehicle, soak, &seats, &clock);
-        let history = seats.seating.guests.is_empty().then(|| History { soak, actions: Vec::new() });
+        let mut sim = parked(vehicle, start, &seats, &clock);
+        let history = seats.seating.guests.is_empty().then(|| History { start, actions: Vec::new() });
         if history.is_none() {
             sim.measure_traffic();
         }
@@ -81,13 +90,16 @@ impl VirtualCar {
 
     /// Makes those values known, from the start of the car's time.
     fn prepare_for(&mut self, ids: &[ValueId]) -> Result<()> {
-        if ids.iter().any(|id| id.is_of_traffic()) { self.measure_traffic() } else { Ok(()) }
+        if let Some(cause) = ids.iter().find_map(|&id| self.sim.timing().blindness_to(id)) {
+            return Err(unsupported(cause));
+        }
+        if ids.iter().any(|id| id.needs_every_frame()) { self.measure_traffic() } else { Ok(()) }
     }
 
     /// After Ctrl-C the car is as it was.
     fn measure_traffic(&mut self) -> Result<()> {
-        let Some(History { soak, actions }) = &self.history else { return Ok(()) };
-        let mut sim = parked(&self.sim.vehicle()?, *soak, &self.seats, &self.clock);
+        let Some(History { start, actions }) = &self.history else { return Ok(()) };
+        let mut sim = parked(&self.sim.vehicle()?, *start, &self.seats, &self.clock);
         sim.measure_traffic();
         for (run_to, action) in actions {
             run_to.iter().try_for_each(|&time| replay(&mut sim, time))?;

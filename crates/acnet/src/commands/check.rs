@@ -14,6 +14,7 @@ use tracing::warn;
 
 use crate::exit::Failed;
 use crate::reports::{ReportArgs, Reports};
+use crate::scenarios::TimingArg;
 use crate::venue::{Venue, VirtualTime};
 use crate::{interrupt, output};
 
@@ -32,6 +33,8 @@ pub(crate) struct Args {
     list: bool,
     #[command(flatten)]
     pub(crate) reports: ReportArgs,
+    #[command(flatten)]
+    timing: TimingArg,
 }
 
 pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
@@ -68,6 +71,10 @@ fn plan(args: &Args, settings: &Settings, reports: &mut Reports) -> Result<(Venu
     let skip: Vec<_> =
         args.skip.iter().map(|rule| rule.trim().to_owned()).filter(|it| !it.is_empty()).collect();
     let scenarios = BUILT_IN.find_for_check::<anyhow::Error>(args.seat, &args.scenarios, &skip)?;
+    let scenarios = args.timing.on_each(scenarios);
+    if args.reports.live {
+        scenarios.iter().filter(|it| it.has_seats()).try_for_each(Scenario::check_live)?;
+    }
     let mut vehicle = settings.chosen_vehicle()?;
 
     let time = (!args.reports.live).then(|| VirtualTime::of(settings)).transpose()?.map(Venue::Virtual);

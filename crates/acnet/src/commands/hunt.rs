@@ -39,11 +39,13 @@ pub(crate) struct Args {
     /// Write what is found as a scenario, and its report beside it as .html
     #[arg(long, value_name = "FILE")]
     found: PathBuf,
+    #[command(flatten)]
+    timing: scenarios::TimingArg,
 }
 
 pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
     interrupt::leave_no_drafts()?;
-    let (time, scenario) = (VirtualTime::of(settings)?, BUILT_IN.find_hunt(&args.scenario)?);
+    let (time, scenario) = (VirtualTime::of(settings)?, args.timing.on(BUILT_IN.find_hunt(&args.scenario)?));
     let hunt = Hunt::new(&scenario, settings.chosen_vehicle()?.as_ref(), time.seating)?;
     let plan = args.plan();
     ensure!(plan.has_a_run(), "--runs {} leaves this shard no run", plan.runs);

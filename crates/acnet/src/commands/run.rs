@@ -32,7 +32,7 @@ pub(crate) struct Args {
     /// Write vcan0 of a single run, as a candump log
     #[arg(long, value_name = "FILE", conflicts_with = "out")]
     candump: Option<PathBuf>,
-    /// Write a CSV row for each of those frames: its true sender, its label and the faults then active
+    /// Write a CSV row for each of those frames: its true sender, its label, the faults then active, and its attack
     #[arg(long, value_name = "FILE", conflicts_with = "out")]
     labels: Option<PathBuf>,
     #[command(flatten)]
@@ -61,7 +61,8 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
 
 /// The scenarios, and for each its run on every vehicle.
 fn load(args: &Args, settings: &Settings, seating: Seating) -> Result<(Vec<Scenario>, Vec<Vec<Run>>)> {
-    let (scenarios, chosen) = (BUILT_IN.find_each(&args.scenarios)?, settings.chosen_vehicle()?);
+    let scenarios = args.shared.timing.on_each(BUILT_IN.find_each(&args.scenarios)?);
+    let chosen = settings.chosen_vehicle()?;
     let runs =
         Error::gather(scenarios.iter().map(|it| it.runs(chosen.as_ref(), args.shared.seed(), seating)))?;
     Ok((scenarios, runs))
@@ -84,6 +85,7 @@ fn play(
                 args.labels.is_none(),
                 "--labels needs virtual time: a live bus does not tell who sent a frame"
             );
+            Error::gather(scenarios.iter().map(Scenario::check_live))?;
             // A network that is not there is worth a report.
             args.shared.prepare(reports.outputs(), inputs(), settings)?;
             reports.mark_checked()?;

@@ -53,7 +53,7 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
 /// The grid, with each point of its shard checked.
 fn load(args: &Args, settings: &Settings, time: &VirtualTime) -> Result<Sweep> {
     let shared = &args.shared;
-    let scenario = BUILT_IN.find_one(&args.scenario)?;
+    let scenario = shared.timing.on(BUILT_IN.find_one(&args.scenario)?);
     let vehicles = &scenario.vehicles_or(settings.chosen_vehicle()?.as_ref()).to_vec();
     let vary = args.vary.iter().map(|text| text.parse()).collect::<Result<Vec<_>, _>>()?;
     let fixed = Fixed { vehicles, seed: shared.seed(), seating: time.seating, shard: args.shard };

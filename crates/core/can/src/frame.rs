@@ -49,6 +49,8 @@ pub struct Id(u32);
 
 impl Id {
     const EXTENDED_FLAG: u32 = 1 << 31;
+    /// It wins every arbitration.
+    pub const FIRST: Id = Id(0);
 
     /// An 11-bit identifier, or `None` above 0x7FF.
     pub const fn standard(raw: u32) -> Option<Id> {

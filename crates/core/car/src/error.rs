@@ -15,6 +15,9 @@ pub enum Error {
     /// What the user put in that seat cannot go on, and so neither can the car.
     #[error("the {} broke down: {cause}", node.title())]
     BrokeDown { node: NodeId, cause: Breakdown },
+    /// On a bus with real timing, an outsider's frame has been dropped.
+    #[error("the frame is lost, as the sender's queue is full or its controller is bus-off; let time pass")]
+    NoRoom,
     /// The request was good, and could not be carried out.
     #[error("{0}")]
     Failed(String),

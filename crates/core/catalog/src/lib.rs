@@ -26,10 +26,11 @@ pub fn values() -> &'static [ValueId] {
     &ALL
 }
 
-/// Those, and then the ones that are given only when named: the measures of each message, and the `shadow.` values.
+/// Those, and then the ones that are given only when named: the measures of the traffic, and the `shadow.` values.
 pub fn all_values() -> impl Iterator<Item = ValueId> + Clone {
     let shadows = NodeId::ECUS.iter().flat_map(|&seat| shadow_values(seat));
-    values().iter().chain(acnet_plant::traffic_values()).chain(shadows).copied()
+    let measures = acnet_plant::traffic_values().iter().chain(acnet_medium::bus_values());
+    values().iter().chain(measures).chain(shadows).copied()
 }
 
 /// The value of that name, in any letter case.

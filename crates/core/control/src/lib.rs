@@ -6,4 +6,4 @@ mod time;
 
 pub use blocks::{Held, Memo, OneShot, interpolate, lag, latch, rounded, slew, stage, whole};
 pub use dice::Dice;
-pub use time::{InvalidTime, Millis, Periodic};
+pub use time::{InvalidTime, Micros, Millis, Periodic};

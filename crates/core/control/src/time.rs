@@ -66,6 +66,59 @@ impl fmt::Display for Millis {
     }
 }
 
+/// The same in microseconds, which only a bus with real timing needs.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Micros(pub u64);
+
+impl Micros {
+    pub const ZERO: Micros = Micros(0);
+    pub const NEVER: Micros = Micros(u64::MAX);
+
+    /// The millisecond that it lies in, and how far into that.
+    #[inline]
+    pub fn split(self) -> (Millis, u16) {
+        (Millis(self.0 / 1000), (self.0 % 1000) as u16)
+    }
+
+    #[inline]
+    pub fn seconds(self) -> f64 {
+        self.0 as f64 / 1e6
+    }
+}
+
+impl From<Millis> for Micros {
+    #[inline]
+    fn from(time: Millis) -> Micros {
+        Micros(time.0.saturating_mul(1000))
+    }
+}
+
+/// Stops at [`Micros::NEVER`].
+impl Add for Micros {
+    type Output = Micros;
+
+    #[inline]
+    fn add(self, span: Micros) -> Micros {
+        Micros(self.0.saturating_add(span.0))
+    }
+}
+
+/// Stops at zero.
+impl Sub for Micros {
+    type Output = Micros;
+
+    #[inline]
+    fn sub(self, earlier: Micros) -> Micros {
+        Micros(self.0.saturating_sub(earlier.0))
+    }
+}
+
+impl From<Micros> for Duration {
+    fn from(span: Micros) -> Duration {
+        Duration::from_micros(span.0)
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 #[error("`{text}` {cause}")]
 pub struct InvalidTime {

@@ -44,6 +44,8 @@ pub enum Symbol {
     Ground,
     /// Wires that are joined inside the loom.
     Splice,
+    /// Terminals for a tool, with nothing behind them.
+    Socket,
     Fuse,
     /// Its coil lies between terminals 1 and 2, and its contacts between 3 and 5.
     Relay,

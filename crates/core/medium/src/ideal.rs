@@ -2,7 +2,7 @@
 
 use acnet_can::Message;
 use acnet_control::Millis;
-use acnet_model::{Label, NodeId, NodeSet, Sent};
+use acnet_model::{NodeId, NodeSet, Sent};
 use acnet_signals::{MESSAGE_COUNT, MESSAGES, MessageSet};
 
 /// Every frame arrives this long after it was sent.
@@ -11,7 +11,7 @@ pub const LATENCY: Millis = Millis(1);
 /// One bus. It carries any frame, known to the DBC or not. The frames of one moment go in order of ID, and then
 /// of sending, so the same input always gives the same bytes.
 #[derive(Debug, Clone)]
-pub struct Medium {
+pub(crate) struct Medium {
     /// Who hears each message, and who hears the frames that the DBC lacks.
     hearers: [NodeSet; MESSAGE_COUNT],
     hearers_of_all: NodeSet,
@@ -24,13 +24,7 @@ pub struct Medium {
 
 impl Default for Medium {
     fn default() -> Medium {
-        let blank = |it: &Message| Sent {
-            at: Millis::ZERO,
-            bus: it.bus,
-            frame: it.frame(0),
-            sender: None,
-            label: Label::Normal,
-        };
+        let blank = |it: &Message| Sent::heard(Millis::ZERO, it.bus, it.frame(0));
         Medium {
             hearers: [NodeSet::default(); _],
             hearers_of_all: NodeSet::default(),
@@ -42,22 +36,22 @@ impl Default for Medium {
 }
 
 impl Medium {
-    pub fn subscribe(&mut self, node: NodeId, message: &Message) {
+    pub(crate) fn subscribe(&mut self, node: NodeId, message: &Message) {
         self.hearers[message.index].put(node, true);
     }
 
-    pub fn subscribe_to_all(&mut self, node: NodeId) {
+    pub(crate) fn subscribe_to_all(&mut self, node: NodeId) {
         self.hearers.iter_mut().chain([&mut self.hearers_of_all]).for_each(|it| it.put(node, true));
     }
 
     /// Whether no frame waits.
     #[inline]
-    pub fn is_idle(&self) -> bool {
+    pub(crate) fn is_idle(&self) -> bool {
         self.has_first.is_empty() && self.others.is_empty()
     }
 
     #[inline]
-    pub fn send(&mut self, sent: Sent) {
+    pub(crate) fn send(&mut self, sent: Sent) {
         match acnet_signals::place_of(sent.bus, &sent.frame) {
             Some(place) if (self.has_first & MessageSet::at(place)).is_empty() => {
                 self.has_first |= MessageSet::at(place);
@@ -69,14 +63,14 @@ impl Medium {
 
     /// `place` is that of its message among [`MESSAGES`]. No frame returns to its sender.
     #[inline]
-    pub fn hearers(&self, sent: &Sent, place: Option<usize>) -> NodeSet {
+    pub(crate) fn hearers(&self, sent: &Sent, place: Option<usize>) -> NodeSet {
         let hearers = place.map_or(self.hearers_of_all, |place| self.hearers[place]);
         hearers - sent.sender.map_or(NodeSet::default(), NodeSet::only)
     }
 
     /// Hands `deliver` each frame that waits, with the place of its message, and who hears it.
     #[inline]
-    pub fn carry(&mut self, mut deliver: impl FnMut(&Sent, Option<usize>, NodeSet)) {
+    pub(crate) fn carry(&mut self, mut deliver: impl FnMut(&Sent, Option<usize>, NodeSet)) {
         let firsts = std::mem::take(&mut self.has_first).places();
         if self.others.is_empty() {
             for (sent, place) in firsts.map(|place| (&self.firsts[place], Some(place))) {

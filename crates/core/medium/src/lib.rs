@@ -1,11 +1,19 @@
-//! What lies between the seats: a [`Medium`] for each bus, and the port by which a node is [`Plugged`] into them.
+//! What lies between the seats: the [`Network`] of both buses, and the port by which a node is [`Plugged`] into it.
 //!
-//! The network faults and `power-loss` are carried out here, so they reach whatever sits in a seat.
+//! The network faults, `power-loss` and the attacks are carried out here, so they reach whatever sits in a seat.
 
+mod attack;
+mod clock;
 mod ideal;
 mod line;
+mod network;
 mod plugged;
 mod port;
+mod real;
 
-pub use ideal::{LATENCY, Medium};
+pub use attack::{Attack, Forgery, Method, Victims};
+pub use ideal::LATENCY;
+pub use network::Network;
 pub use plugged::Plugged;
+pub use port::Link;
+pub use real::{BUS_MEASURES, Bits, QUEUE_LENGTH, RealBus, bus_values};

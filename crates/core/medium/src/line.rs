@@ -10,6 +10,8 @@ use acnet_control::{Millis, Periodic};
 use acnet_model::fault::NetworkEffect;
 use acnet_model::{Label, Outbox, Outgoing};
 
+use crate::clock::{Clock, Schedule};
+
 /// A node that has missed this many periods has stopped sending, and a fault no longer repeats its last frame.
 const PERIODS_TO_SILENCE: u64 = 2;
 
@@ -28,7 +30,7 @@ struct Content {
 pub(crate) struct Line {
     pub(crate) message: &'static Message,
     period: Millis,
-    schedule: Periodic,
+    schedule: Schedule,
     counter: u64,
     /// The last frame that the node sent itself, and when.
     passed: Option<(Millis, Frame)>,
@@ -50,12 +52,12 @@ fn own_period(message: &Message) -> Millis {
 }
 
 impl Line {
-    pub(crate) fn new(message: &'static Message, now: Millis) -> Line {
+    pub(crate) fn new(message: &'static Message, now: Millis, clock: Option<Clock>) -> Line {
         let period = own_period(message);
         Line {
             message,
             period,
-            schedule: Periodic::starting(now, period),
+            schedule: Schedule::starting(now, period, clock),
             counter: 0,
             passed: None,
             faults: Vec::new(),
@@ -70,8 +72,12 @@ impl Line {
 
     /// Starts the period anew, after a sleep. What a delay still held is lost.
     pub(crate) fn wake(&mut self, now: Millis) {
-        self.schedule = Periodic::starting(now, self.period);
+        self.start_schedule(now);
         self.forget();
+    }
+
+    fn start_schedule(&mut self, first: Millis) {
+        self.schedule = Schedule::starting(first, self.period, self.schedule.clock());
     }
 
     pub(crate) fn forget(&mut self) {
@@ -98,7 +104,7 @@ impl Line {
         }
         if period != self.period {
             self.period = period;
-            self.schedule = Periodic::starting(self.schedule.deadline().min(now + period), period);
+            self.start_schedule(self.schedule.deadline().min(now + period));
         }
         self.stuck.retain(|&(signal, _)| faults.contains(&NetworkEffect::Stuck(signal, None)));
         self.faults = faults;
@@ -116,7 +122,7 @@ impl Line {
     /// Goes back to sending every frame. Those up to and including `through` were left out.
     pub(crate) fn end_rest(&mut self, through: Millis) {
         if let Some(payload) = self.resting_on.take()
-            && self.schedule.fire(through)
+            && self.schedule.fire(through).is_some()
         {
             self.left_out = Some((self.schedule.deadline() - self.period, payload));
         }
@@ -148,13 +154,14 @@ impl Line {
             Some(_) => self.end_rest(now - Millis(1)),
             None => {}
         }
-        let is_due = self.schedule.fire(now);
+        let due = self.schedule.fire(now);
         if !self.is_sound() {
             let content = Content { payload, len: self.message.len, count: 1, checksum_error: 0 };
-            return self.poll_with_faults(now, content, is_due, out).min(self.schedule.deadline());
+            return self.poll_with_faults(now, content, due, out).min(self.schedule.deadline());
         }
-        if is_due {
-            out.push(Outgoing::normal(Bus::Vehicle, self.message.frame(self.protected(payload, 1, 0))));
+        if let Some(micros) = due {
+            let frame = self.message.frame(self.protected(payload, 1, 0));
+            out.push(Outgoing { micros, ..Outgoing::normal(Bus::Vehicle, frame) });
             self.left_out = None;
             if may_rest && !self.message.protected {
                 self.resting_on = Some(payload);
@@ -170,13 +177,13 @@ impl Line {
         if self.is_retimed() {
             return;
         }
-        self.schedule = Periodic::starting(now + self.period, self.period);
+        self.start_schedule(now + self.period);
         if self.is_sound() {
             self.counter = self.counter_of(&frame);
             out.push(Outgoing::normal(Bus::Vehicle, frame));
         } else {
             let count = self.counter_of(&frame).wrapping_sub(before);
-            self.poll_with_faults(now, Content { count, ..self.content_of(&frame) }, true, out);
+            self.poll_with_faults(now, Content { count, ..self.content_of(&frame) }, Some(0), out);
         }
     }
 
@@ -186,8 +193,8 @@ impl Line {
         if now > at + Millis(own_period(self.message).0.saturating_mul(PERIODS_TO_SILENCE)) {
             return self.release(now, out);
         }
-        let is_due = self.is_retimed() && self.schedule.fire(now);
-        let next = self.poll_with_faults(now, self.content_of(&frame), is_due, out);
+        let due = if self.is_retimed() { self.schedule.fire(now) } else { None };
+        let next = self.poll_with_faults(now, self.content_of(&frame), due, out);
         if self.is_retimed() { next.min(self.schedule.deadline()) } else { next }
     }
 
@@ -208,24 +215,25 @@ impl Line {
         self.message.seal(counter.with_raw(payload, self.counter)) ^ checksum_error
     }
 
-    /// Returns when the faults next need a poll.
+    /// `due` is how far into the millisecond a frame is due, if one is. Returns when the faults next need a poll.
     #[cold]
     fn poll_with_faults(
         &mut self,
         now: Millis,
         content: Content,
-        is_due: bool,
+        due: Option<u16>,
         out: &mut Vec<Outgoing>,
     ) -> Millis {
         let is_extra = self.babble.as_mut().is_some_and(|babble| babble.fire(now));
-        if is_due || is_extra {
+        if due.is_some() || is_extra {
             let (frame, is_changed) = self.damaged(content);
-            let label = match (is_due, is_changed || self.delay > Millis::ZERO || self.is_retimed()) {
+            let label = match (due.is_some(), is_changed || self.delay > Millis::ZERO || self.is_retimed()) {
                 (false, _) => Label::Injected,
                 (true, true) => Label::Altered,
                 (true, false) => Label::Normal,
             };
-            self.delayed.push_back((now, Outgoing { bus: Bus::Vehicle, frame, label }));
+            self.delayed
+                .push_back((now, Outgoing { bus: Bus::Vehicle, frame, label, micros: due.unwrap_or(0) }));
         }
         self.release(now, out).min(self.babble.map_or(Millis::NEVER, |babble| babble.deadline()))
     }

@@ -2,15 +2,16 @@
 
 use acnet_can::{Bus, Message};
 use acnet_control::Millis;
-use acnet_model::fault::{ActiveFault, Effect, FaultSet};
+use acnet_model::fault::{ActiveFault, Effect, FaultSet, NetworkEffect};
 use acnet_model::{
-    Arrival, Breakdown, Command, Dtc, KeptCodes, Node, NodeId, Outgoing, OwnNode, Refusal, Repeat, SeatSpec,
-    Value, ValueId,
+    Arrival, Breakdown, Command, Dtc, KeptCodes, Node, NodeId, NodeSet, Outgoing, OwnNode, PIN_TIMEOUT,
+    Refusal, Repeat, SeatSpec, Value, ValueId,
 };
 use acnet_signals::{Typed, pins};
 use acnet_vehicle::Vehicle;
 
-use crate::port::Port;
+use crate::clock::Clock;
+use crate::port::{Link, Port};
 
 #[derive(Debug, Clone)]
 pub struct Plugged<N> {
@@ -19,6 +20,8 @@ pub struct Plugged<N> {
     faults: FaultSet,
     /// When the plant said that the ECU has been replaced, until that is carried out.
     replaced_at: Millis,
+    /// Until then, a fault of the CAN wires cuts it off.
+    cut_until: Millis,
     port: Port,
     is_powered: bool,
     /// The seat's pins that drop with its supply.
@@ -33,10 +36,23 @@ impl<N: Node> Plugged<N> {
             seat,
             faults: FaultSet::default(),
             replaced_at: Millis::NEVER,
-            port: Port::new(spec.sends_on(Bus::Vehicle), now),
+            cut_until: Millis::ZERO,
+            port: Port::new(spec.sends_on(Bus::Vehicle), now, None),
             is_powered: true,
             outputs: spec.sends_on(Bus::Harness).filter(|message| message.period_ms.is_some()).collect(),
         }
+    }
+
+    /// From now on its cyclic frames go by a clock of its own, as on a bus with real timing.
+    pub fn give_clock(&mut self, now: Millis, seed: u64) {
+        self.port.clock = Some(Clock::new(seed, self.seat.name()));
+        self.port.reset(now);
+        self.faults.review_by(now);
+    }
+
+    #[inline]
+    pub fn link(&self) -> Link {
+        if self.is_powered { self.port.link() } else { Link::Unpowered }
     }
 
     /// The seat's part of a command, which leaves the node alone. Returns the faults that this ended.
@@ -54,6 +70,19 @@ impl<N: Node> Plugged<N> {
     fn reset_seat(&mut self, now: Millis) {
         self.port.reset(now);
         (self.faults, self.is_powered, self.replaced_at) = (FaultSet::default(), true, Millis::NEVER);
+        if now < self.cut_until {
+            self.faults.review_by(now);
+        }
+    }
+
+    /// A bus with real timing knows of its wires, and needs no help from the seat.
+    #[cold]
+    fn follow_wires(&mut self, now: Millis, wires: pins::CanWires) {
+        let is_cut = self.port.clock.is_none() && NodeSet(wires.cut_ecus as u16).contains(self.seat);
+        if is_cut != (now < self.cut_until) {
+            self.faults.review_by(now);
+        }
+        self.cut_until = if is_cut { now + PIN_TIMEOUT } else { Millis::ZERO };
     }
 
     pub fn faults_at_seat(&self, now: Millis) -> Vec<ActiveFault> {
@@ -66,8 +95,12 @@ impl<N: Node> Plugged<N> {
     }
 
     #[cold]
-    fn suffer(&mut self, now: Millis, effects: &[Effect], out: &mut Vec<Outgoing>) {
-        self.port.suffer(now, effects);
+    fn suffer(&mut self, now: Millis, mut effects: Vec<Effect>, out: &mut Vec<Outgoing>) {
+        if now < self.cut_until {
+            effects.push(Effect::Network(None, NetworkEffect::BusOff));
+            self.faults.review_by(self.cut_until);
+        }
+        self.port.suffer(now, &effects);
         let is_powered = !effects.contains(&Effect::PowerLoss);
         if is_powered == self.is_powered {
             return;
@@ -91,6 +124,8 @@ impl<N: Node> Node for Plugged<N> {
             if pins::EcuReplaced::read(&arrival.frame).is_some_and(|it| it.replaced_ecu == self.seat as u64) {
                 self.replaced_at = now;
             }
+        } else if arrival.message == Some(pins::CanWires::LAYOUT) {
+            pins::CanWires::read(&arrival.frame).into_iter().for_each(|wires| self.follow_wires(now, wires));
         } else if self.is_powered && self.port.hears(arrival.bus) {
             self.node.receive(now, arrival);
         }
@@ -103,7 +138,7 @@ impl<N: Node> Node for Plugged<N> {
             self.node.replace(now);
         }
         if let Some(effects) = self.faults.poll(now) {
-            self.suffer(now, &effects, out);
+            self.suffer(now, effects, out);
         }
         if !self.is_powered {
             return Ok(());
@@ -133,7 +168,7 @@ impl<N: Node> Node for Plugged<N> {
     }
 
     fn let_rest(&mut self) {
-        self.port.may_rest = true;
+        self.port.let_rest();
         self.node.let_rest();
     }
 

@@ -6,26 +6,47 @@ use acnet_model::fault::{Effect, NetworkEffect};
 use acnet_model::{Outbox, Outgoing};
 use acnet_signals::MessageSet;
 
+use crate::clock::Clock;
 use crate::line::Line;
+
+/// What a seat asks of its CAN controller.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Link {
+    Up,
+    Asleep,
+    /// By the fault of that name.
+    BusOff,
+    Unpowered,
+}
 
 #[derive(Debug, Clone)]
 pub(crate) struct Port {
     lines: Vec<Line>,
+    /// With real timing.
+    pub(crate) clock: Option<Clock>,
     is_bus_off: bool,
+    /// The node has given mailboxes, and no longer does.
+    is_asleep: bool,
     /// The revision of the mailboxes that the node gave at the last poll, if it gave them.
     revision: Option<u64>,
     /// The messages that those left out.
     silenced: MessageSet,
-    pub(crate) may_rest: bool,
+    may_rest: bool,
     deadline: Millis,
 }
 
 impl Port {
-    pub(crate) fn new(messages: impl Iterator<Item = &'static Message>, now: Millis) -> Port {
-        let lines = messages.map(|message| Line::new(message, now)).collect();
+    pub(crate) fn new(
+        messages: impl Iterator<Item = &'static Message>,
+        now: Millis,
+        clock: Option<Clock>,
+    ) -> Port {
+        let lines = messages.map(|message| Line::new(message, now, clock)).collect();
         Port {
             lines,
+            clock,
             is_bus_off: false,
+            is_asleep: false,
             revision: None,
             silenced: MessageSet::default(),
             may_rest: false,
@@ -34,7 +55,7 @@ impl Port {
     }
 
     pub(crate) fn reset(&mut self, now: Millis) {
-        *self = Port::new(self.lines.iter().map(|line| line.message), now);
+        *self = Port::new(self.lines.iter().map(|line| line.message), now, self.clock);
     }
 
     /// What the node had sent is gone with its supply.
@@ -65,6 +86,20 @@ impl Port {
     #[inline]
     pub(crate) fn deadline(&self) -> Millis {
         self.deadline
+    }
+
+    #[inline]
+    pub(crate) fn link(&self) -> Link {
+        match (self.is_bus_off, self.is_asleep) {
+            (true, _) => Link::BusOff,
+            (false, true) => Link::Asleep,
+            (false, false) => Link::Up,
+        }
+    }
+
+    /// With real timing a repeat still takes its place on the wire, so none is left out.
+    pub(crate) fn let_rest(&mut self) {
+        self.may_rest = self.clock.is_none();
     }
 
     pub(crate) fn end_rest(&mut self, through: Millis, left_out: &mut Vec<(Millis, Outgoing)>) {
@@ -108,6 +143,9 @@ impl Port {
             (Some(_), None) => self.lines.iter_mut().for_each(|line| line.end_rest(now - Millis(1))),
             _ if now < self.deadline && (before == revision || !self.may_rest) => return,
             _ => {}
+        }
+        if before.is_some() != revision.is_some() {
+            self.is_asleep = revision.is_none();
         }
         let mut deadline = Millis::NEVER;
         for line in &mut self.lines {

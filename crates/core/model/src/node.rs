@@ -5,7 +5,7 @@ use acnet_control::Millis;
 use acnet_signals::MESSAGES;
 
 use crate::fault::ActiveFault;
-use crate::{Command, Dtc, KeptCodes, NodeId, Outbox, Refusal, Value, ValueId};
+use crate::{Command, Dtc, KeptCodes, NodeId, Outbox, Outgoing, Refusal, Sent, Value, ValueId};
 
 /// What anything in a seat must do, acnet's or the user's. It reads no clock: a driver hands it the time.
 pub trait Node {
@@ -151,51 +151,5 @@ impl Repeat {
         let message = &MESSAGES[place];
         let may_repeat = message.period_ms.is_some() && !message.protected && sent.frame.len() == message.len;
         may_repeat.then(|| Repeat { bus: sent.bus, place, payload: sent.frame.payload() })
-    }
-}
-
-/// A frame that a node sends.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Outgoing {
-    pub bus: Bus,
-    pub frame: Frame,
-    pub label: Label,
-}
-
-impl Outgoing {
-    #[inline]
-    pub fn normal(bus: Bus, frame: Frame) -> Outgoing {
-        Outgoing { bus, frame, label: Label::Normal }
-    }
-}
-
-/// A frame on a bus.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Sent {
-    pub at: Millis,
-    pub bus: Bus,
-    pub frame: Frame,
-    /// `None` for an outsider, and on a live bus, which does not tell.
-    pub sender: Option<NodeId>,
-    pub label: Label,
-}
-
-/// The truth about a frame, for people who train detectors.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Label {
-    Normal,
-    /// A network fault changed its content or its time.
-    Altered,
-    /// A sound network would not have carried it at all.
-    Injected,
-}
-
-impl Label {
-    pub const fn name(self) -> &'static str {
-        match self {
-            Label::Normal => "normal",
-            Label::Altered => "altered",
-            Label::Injected => "injected",
-        }
     }
 }

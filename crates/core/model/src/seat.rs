@@ -26,14 +26,15 @@ impl SeatSpec {
     }
 
     /// Every message that a driver must hand to the node: [`SeatSpec::reads`], an ECU's diagnostic requests, and
-    /// the news for its seat that it has been replaced. The plant also serves the `can.` and `pin.` values, so it hears whatever others send.
+    /// the plant's news for its seat. The plant also serves the `can.` and `pin.` values, so it hears whatever others send.
     pub fn hears(node: NodeId, vehicle: &Vehicle) -> Vec<&'static Message> {
         let Some(ecu) = node.ecu() else {
             let is_an_ecus = |it: &&Message| NodeId::ECUS.iter().any(|ecu| ecu.sends(it));
             return MESSAGES.iter().filter(|it| !it.signals.is_empty()).filter(is_an_ecus).collect();
         };
-        let others = vec![ecu.request, acnet_signals::FUNCTIONAL_REQUEST, pins::EcuReplaced::LAYOUT];
-        [SeatSpec::of(node, vehicle).reads, others].concat()
+        let requests = vec![ecu.request, acnet_signals::FUNCTIONAL_REQUEST];
+        let news = vec![pins::EcuReplaced::LAYOUT, pins::CanWires::LAYOUT];
+        [SeatSpec::of(node, vehicle).reads, requests, news].concat()
     }
 
     /// Whether that vehicle has the message at all.

@@ -164,6 +164,13 @@ impl ValueSpec {
         Self::new(name, "", Kind::List(names), doc)
     }
 
+    /// What a user typed for a DBC signal, as the bits that it has in a frame.
+    pub fn parse_raw(signal: &'static Signal, text: &str) -> Result<u64, Refusal> {
+        let value = ValueSpec::of_signal(signal.name, signal).parse(text)?;
+        let place = signal.names.iter().position(|name| Some(*name) == value.name());
+        Ok(signal.raw(signal.encode(0, value.number().or(place.map(|raw| raw as f64)).unwrap_or_default())))
+    }
+
     /// The spec of a DBC signal, under that name.
     pub fn of_signal(name: &'static str, signal: &'static Signal) -> ValueSpec {
         let unit = if signal.unit == "degC" { "°C" } else { signal.unit };

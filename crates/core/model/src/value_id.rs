@@ -17,6 +17,8 @@ pub struct ValueId {
 
 /// Past the place of any listed value.
 const FIRST_UNLISTED: usize = 1 << 16;
+/// Past that of any value that a node gives.
+const FIRST_OF_REAL_BUS: usize = 1 << 17;
 
 impl ValueId {
     /// Numbers a node's values. They are kept for the life of the program, so call it once for each node.
@@ -31,15 +33,32 @@ impl ValueId {
         ValueId::number(owner, specs).into_iter().map(unlisted).collect()
     }
 
+    /// The same for the measures that a bus with real timing takes. They count as unlisted values of the plant.
+    pub fn number_of_real_bus(specs: impl IntoIterator<Item = ValueSpec>) -> Vec<ValueId> {
+        let of_bus = |id: ValueId| ValueId { place: FIRST_OF_REAL_BUS + id.place, ..id };
+        ValueId::number(NodeId::Plant, specs).into_iter().map(of_bus).collect()
+    }
+
+    /// Its place among those, if it is one.
+    #[inline]
+    pub fn real_bus_place(self) -> Option<usize> {
+        self.place.checked_sub(FIRST_OF_REAL_BUS)
+    }
+
     /// Its place among its owner's unlisted values, if it is one.
     #[inline]
     pub fn unlisted_place(self) -> Option<usize> {
         self.place.checked_sub(FIRST_UNLISTED)
     }
 
-    /// One of the plant's measures of a message, such as its `age.`, which can change with no event.
+    /// A measure of a message or a bus, such as its `age.`, which can change with no event.
     pub fn is_of_traffic(self) -> bool {
         self.owner == NodeId::Plant && self.unlisted_place().is_some()
+    }
+
+    /// One of those that the plant takes, and only once it is handed every frame.
+    pub fn needs_every_frame(self) -> bool {
+        self.is_of_traffic() && self.real_bus_place().is_none()
     }
 
     /// A `shadow.` value of its owner's seat.

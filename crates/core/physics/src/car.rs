@@ -122,6 +122,10 @@ impl Car {
         self.set(quantity, value);
     }
 
+    pub fn is_forced(&self, quantity: Quantity) -> bool {
+        self.forced[quantity].is_some()
+    }
+
     /// Lets a held quantity go.
     pub fn release(&mut self, quantity: Quantity) {
         self.forced[quantity] = None;

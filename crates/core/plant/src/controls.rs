@@ -102,6 +102,7 @@ impl Plant {
 
     fn note_change(&mut self, now: Millis) {
         self.readings = self.car.readings();
+        self.noise.draw(now, &self.car);
         self.solve_circuits(now);
         self.news_at = self.news_at.min(now);
     }

@@ -1,7 +1,7 @@
 //! What the faults that are on have done to the car's parts.
 
 use acnet_harness::{Harness, Line};
-use acnet_model::fault::{Effect, Failure, LeakPlace, Physical, Sensor};
+use acnet_model::fault::{CanWires, Effect, Failure, LeakPlace, Physical, Sensor};
 use acnet_physics::Faults;
 use acnet_signals::Door;
 
@@ -10,6 +10,7 @@ pub(crate) struct Damage {
     /// The oldest first.
     effects: Vec<Effect>,
     pub(crate) physical: Faults,
+    pub(crate) can_wires: CanWires,
     cut_motors: [bool; Door::ALL.len()],
     cut_pbrs: [bool; Door::ALL.len()],
     cut_lcus: [bool; Door::ALL.len()],
@@ -28,7 +29,8 @@ impl Damage {
                 _ => {}
             }
         }
-        Damage { effects: without_outdated(&effects), physical, ..Damage::default() }
+        let can_wires = CanWires::of(&effects);
+        Damage { effects: without_outdated(&effects), physical, can_wires, ..Damage::default() }
     }
 
     pub(crate) fn leaks(&self) -> impl Iterator<Item = LeakPlace> {

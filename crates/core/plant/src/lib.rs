@@ -1,11 +1,13 @@
 //! The car around the ECUs, as a node: the physical model, the wiring, the door motors and the driver.
 
 mod controls;
+mod cut_news;
 mod damage;
 mod doors;
 mod driver;
 mod input_pins;
 mod monitor;
+mod noise;
 mod outlets;
 mod panel;
 mod senses;
@@ -19,7 +21,7 @@ use std::collections::BTreeSet;
 use acnet_can::{Bus, Message};
 use acnet_control::{Millis, Periodic};
 use acnet_harness::{Line, Meter};
-use acnet_model::fault::{ActiveFault, Fault, FaultFilter, FaultSet, Sensor};
+use acnet_model::fault::{ActiveFault, CanWires, Fault, FaultFilter, FaultSet, Sensor};
 use acnet_model::{
     Arrival, Breakdown, Command, Inbox, Node, NodeId, Outbox, Outgoing, OwnNode, PIN_TIMEOUT, PinSchedule,
     Refusal, Repeat, SeatSpec, Soak, Value, ValueId,
@@ -29,12 +31,14 @@ use acnet_signals::{Typed, pins};
 use acnet_vehicle::Vehicle;
 
 pub use controls::check;
+use cut_news::CutNews;
 use damage::Damage;
 use doors::Doors;
 pub use driver::Key;
 use driver::{Driver, Weather};
 use input_pins::Carried;
 use monitor::Monitor;
+use noise::Noise;
 use outlets::Outlets;
 use panel::Panel;
 use senses::Senses;
@@ -98,6 +102,8 @@ pub struct Plant {
     wiring: Wiring,
     carried: Carried,
     meter: Meter,
+    noise: Noise,
+    cut_news: CutNews,
 
     inbox: Inbox,
     outbox: Outbox,
@@ -149,6 +155,8 @@ impl Plant {
             wiring: Wiring::new(vehicle),
             carried: Carried::default(),
             meter: Meter::default(),
+            noise: Noise::default(),
+            cut_news: CutNews::default(),
             inbox: Inbox::new(&seat.reads, PIN_TIMEOUT),
             outbox: Outbox::default(),
             pins: PinSchedule::new(&seat, now),
@@ -166,6 +174,15 @@ impl Plant {
         self.traffic.get_or_insert_with(|| Box::new(Traffic::starting(self.now)));
     }
 
+    pub fn add_sensor_noise(&mut self, seed: u64) {
+        self.noise = Noise::seeded(seed);
+    }
+
+    #[inline]
+    pub fn can_wires(&self) -> CanWires {
+        self.damage.can_wires
+    }
+
     /// When a fault next starts or ends.
     pub fn next_fault_change(&self) -> Millis {
         self.faults.deadline().min(self.jobs.deadline())
@@ -174,7 +191,8 @@ impl Plant {
     fn start_anew(&mut self, now: Millis, start: Start) {
         let epoch = 1 + self.panel.car_epoch() % u64::from(u16::MAX);
         let traffic = self.traffic.is_some().then(|| Box::new(Traffic::starting(now)));
-        *self = Plant { traffic, ..Plant::starting(&self.vehicle, start, self.options.clone(), epoch, now) };
+        let fresh = Plant::starting(&self.vehicle, start, self.options.clone(), epoch, now);
+        *self = Plant { traffic, noise: self.noise, cut_news: self.cut_news, ..fresh };
     }
 
     #[inline]
@@ -202,6 +220,7 @@ impl Plant {
             self.work(now);
         }
         self.readings = self.car.readings();
+        self.noise.draw(now, &self.car);
         self.senses.stain(&self.damage, &self.readings);
         self.driver.follow_starter(self.readings.cranking);
     }
@@ -224,8 +243,8 @@ impl Plant {
         self.doors.write(&self.damage, &mut self.outbox);
         let carried = Carried {
             key: self.driver.ignition_pin(),
-            engine_rpm: self.readings.engine_rpm,
-            speed_kph: self.damage.sensed(Sensor::Speed, self.driver.speed_kph),
+            engine_rpm: self.noise.on_engine_rpm(self.readings.engine_rpm),
+            speed_kph: self.damage.sensed(Sensor::Speed, self.noise.on(Sensor::Speed, self.driver.speed_kph)),
         };
         let before = std::mem::replace(&mut self.carried, carried);
         input_pins::write(&self.vehicle, &mut self.wiring.harness, [before, carried], &mut self.outbox);
@@ -233,7 +252,8 @@ impl Plant {
 
     fn solve_circuits(&mut self, now: Millis) {
         self.wiring.follow_outputs(&self.inbox, now);
-        self.wiring.follow_car(&self.vehicle, &self.driver, &self.weather, &self.readings, &self.damage);
+        let sensed = |sensor, truth| self.damage.sensed(sensor, self.noise.on(sensor, truth));
+        self.wiring.follow_car(&self.vehicle, &self.driver, &self.weather, &self.readings, sensed);
         if self.wiring.harness.solve() {
             self.damage.follow_lines(&self.wiring.harness);
         }
@@ -315,6 +335,7 @@ impl Node for Plant {
         let have_doors_moved = self.doors.tick(now, self.driver.ignition_pin(), &self.damage);
         if has_stepped || have_doors_moved || now >= self.news_at {
             self.refresh(now);
+            self.cut_news.tell(self.damage.can_wires.cut(), has_stepped, &mut self.outbox);
         }
         self.pins.poll(now, &mut self.outbox, |message, outgoing| {
             self.monitor.see(now, message, &outgoing.frame);
@@ -335,7 +356,7 @@ impl Node for Plant {
     }
 
     fn can_rest(&self) -> bool {
-        self.traffic.is_none()
+        self.traffic.is_none() && self.cut_news.is_quiet()
     }
 
     fn let_rest(&mut self) {
@@ -369,6 +390,7 @@ impl OwnNode for Plant {
     fn value(&self, id: ValueId) -> Value {
         match id.unlisted_place() {
             None => values::get(self, id),
+            Some(_) if id.real_bus_place().is_some() => Value::Unknown,
             Some(place) => self.traffic.as_ref().map_or(Value::Unknown, |traffic| traffic.value(place)),
         }
     }

@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use acnet_can::Bus;
 use acnet_catalog::KNOWN;
 use acnet_control::Millis;
+use acnet_medium::Victims;
 use acnet_model::fault::Fault;
-use acnet_model::{Assignment, Breakdown, Node, NodeId, Soak, Value, ValueId};
+use acnet_model::{Assignment, Breakdown, Node, NodeId, SeatSpec, Soak, Value, ValueId};
 use acnet_sim::{NoGuest, Sim};
 use acnet_vehicle::Vehicle;
 
@@ -30,11 +32,17 @@ pub struct Run {
 }
 
 impl Scenario {
-    /// Checks every control, fault and part against `vehicle`. A fault that gives no seed of its own gets `seed`.
+    /// Checks every control, fault and part against `vehicle`. `seed` is that of real timing, of fuzzing, and of
+    /// each fault that gives none of its own.
     pub fn on(&self, vehicle: &Vehicle, seed: u64) -> Result<Run, Error> {
         let check =
             |step| check(step, vehicle, seed).map_err(|mistake| Error::in_file(&self.source, mistake));
         let faults = Error::gather(self.steps.iter().map(check))?;
+        if let Some((line, cause)) =
+            self.reads().find_map(|(line, id)| Some((line, self.timing.blindness_to(id)?)))
+        {
+            return Err(Error::in_file(&self.source, Mistake::at(line, cause)));
+        }
         Ok(Run {
             scenario: Arc::new(Scenario { invariants: self.invariants_for(vehicle)?, ..self.clone() }),
             vehicle: vehicle.clone(),
@@ -88,6 +96,16 @@ fn check(step: &Step, vehicle: &Vehicle, seed: u64) -> Result<Option<Fault>, Mis
             return fault.map(Some).map_err(|cause| Mistake::at(step.line, cause));
         }
         Action::Service(job) => job.check(vehicle).map_err(|cause| Mistake::at(step.line, cause))?,
+        Action::Attack { attack, .. } => {
+            if let Victims::Id(id) = attack.victims()
+                && !acnet_signals::message(Bus::Vehicle, id)
+                    .is_some_and(|it| SeatSpec::is_fitted(it, vehicle))
+            {
+                let cause =
+                    format!("no ECU of {} sends {id}, so this attack would do nothing", vehicle.source());
+                return Err(Mistake::at(step.line, cause));
+            }
+        }
         _ => {}
     }
     Ok(None)
@@ -102,7 +120,7 @@ impl Run {
         &self.vehicle
     }
 
-    /// It refuses a fault inside an ECU that is not there, and a value that only acnet's own ECU would tell.
+    /// It refuses a fault or an attack on an ECU that is not there, and a value that only acnet's own ECU would tell.
     pub fn seated(self, seating: Seating) -> Result<Run, Error> {
         let steps = self.scenario.steps.iter().zip(&self.faults);
         let faults =
@@ -110,7 +128,9 @@ impl Run {
         let values = self.scenario.reads().filter_map(|(line, id)| Some((line, seating.blindness_to(id)?)));
         let refuse =
             |(line, cause)| Err::<(), _>(Error::in_file(&self.scenario.source, Mistake::at(line, cause)));
-        Error::gather(values.chain(faults).map(refuse))?;
+        let attacks =
+            self.scenario.attacks().filter_map(|(line, it)| Some((line, seating.lack_of(it.victims())?)));
+        Error::gather(values.chain(faults).chain(attacks).map(refuse))?;
         Ok(Run { seating, ..self })
     }
 
@@ -166,8 +186,10 @@ impl Run {
     fn sim_after<G: Node>(&self, soak: Soak, values: &[ValueId], guest: impl FnMut(NodeId) -> G) -> Sim<G> {
         let reads: Vec<_> = self.scenario.reads().map(|(_, id)| id).chain(values.iter().copied()).collect();
         let has_shadow = |ecu| reads.iter().any(|id| id.is_shadow() && id.owner == ecu);
-        let mut sim = self.seating.sim(&self.vehicle, soak, has_shadow, guest);
-        if reads.iter().any(|id| id.is_of_traffic()) {
+        let attacks: Vec<_> = self.scenario.attacks().map(|(_, attack)| attack).collect();
+        let parked = self.seating.sim(&self.vehicle, soak, has_shadow, guest);
+        let mut sim = parked.with_timing(self.scenario.timing, self.seed).with_attacks(&attacks, self.seed);
+        if reads.iter().any(|id| id.needs_every_frame()) {
             sim.measure_traffic();
         }
         sim

@@ -7,15 +7,17 @@ use std::sync::Arc;
 use acnet_can::{Bus, Frame};
 use acnet_catalog::KNOWN;
 use acnet_control::Millis;
+use acnet_medium::Attack;
 use acnet_model::fault::{FaultFilter, FaultSpec};
 use acnet_model::service::Job;
-use acnet_model::{NodeId, Value, ValueId};
+use acnet_model::{NodeId, Timing, Value, ValueId};
+use acnet_text::{Mistake, printable};
 use acnet_vehicle::{Figure, Origin, Vehicle};
 
-use crate::Condition;
 use crate::explore::Explore;
 use crate::invariant::Invariant;
 use crate::query::Query;
+use crate::{Condition, Error};
 
 /// The longest scenario: seven days.
 pub(crate) const MAX_DURATION: Millis = Millis(7 * 24 * 3_600_000);
@@ -34,6 +36,7 @@ pub struct Scenario {
     /// The one that is being checked, if it was made by [`Scenario::judging`].
     pub(crate) judged: Option<NodeId>,
     pub(crate) vehicles: Vec<Vehicle>,
+    pub(crate) timing: Timing,
     pub(crate) duration: Millis,
     /// In order of time, then as written.
     pub(crate) steps: Vec<Step>,
@@ -58,6 +61,11 @@ impl Scenario {
         &self.rules
     }
 
+    /// Whether `acnet check` plays it for any seat.
+    pub fn has_seats(&self) -> bool {
+        !self.seats.is_empty()
+    }
+
     /// The vehicles that it is written for; at least one.
     pub fn vehicles(&self) -> &[Vehicle] {
         &self.vehicles
@@ -66,6 +74,34 @@ impl Scenario {
     /// The vehicle that the user chose, or else its own.
     pub fn vehicles_or<'a>(&'a self, chosen: Option<&'a Vehicle>) -> &'a [Vehicle] {
         chosen.map_or(&self.vehicles, std::slice::from_ref)
+    }
+
+    /// With the timing that the user chose, or else its own.
+    pub fn timed(self, chosen: Option<Timing>) -> Scenario {
+        Scenario { timing: chosen.unwrap_or(self.timing), ..self }
+    }
+
+    /// Refuses what only virtual time can play.
+    pub fn check_live(&self) -> Result<(), Error> {
+        if let Some((line, _)) = self.attacks().next() {
+            let cause = "an attack needs virtual time; on a live network, use `send` and the network faults";
+            return Err(Error::in_file(&self.source, Mistake::at(line, cause)));
+        }
+        let cause = || {
+            format!(
+                "{} has real timing, which needs virtual time; a live bus has no wire",
+                printable(&self.source)
+            )
+        };
+        (self.timing == Timing::Ideal).then_some(()).ok_or_else(|| Error::Input(cause()))
+    }
+
+    /// Each with its line.
+    pub(crate) fn attacks(&self) -> impl Iterator<Item = (usize, Attack)> {
+        self.steps.iter().filter_map(|step| match step.action {
+            Action::Attack { attack, .. } => Some((step.line, attack)),
+            _ => None,
+        })
     }
 
     pub fn duration(&self) -> Millis {
@@ -145,6 +181,11 @@ pub(crate) enum Action {
         frame: Frame,
         every: Millis,
         duration: Millis,
+    },
+    /// The car knows of it from the start, since a replay must listen before its step.
+    Attack {
+        text: String,
+        attack: Attack,
     },
     Expect(Expectation),
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use acnet_can::Bus;
 use acnet_model::fault::{COMMON_PARAMS, FaultSpec, Param, ParamKind};
 use acnet_model::service::{Action, GRAMS, Part};
-use acnet_model::{Access, Kind, NodeId, ValueSpec};
+use acnet_model::{Access, AttackKind, Kind, NodeId, Timing, ValueSpec};
 use acnet_vehicle::Vehicle;
 use serde_json::{Map, Value, json};
 
@@ -33,6 +33,7 @@ pub fn json_schema() -> Value {
                 "description": "Built-in ids, or files beside this one. By default, reference.",
                 "anyOf": [{ "enum": ["all", ["all"]] }, { "type": "array", "items": vehicle, "minItems": 1 }],
             },
+            "timing": { "description": "How the vehicle bus keeps time. By default, ideal.", "enum": Timing::NAMES },
             "duration": time("How long the scenario lasts."),
             "step": { "type": "array", "items": step() },
             "always": { "type": "array", "items": invariant() },
@@ -95,6 +96,7 @@ fn step() -> Value {
             }),
             &["frame"],
         ),
+        "attack": attack(),
         "expect": text(CONDITION),
         "uds": table(
             json!({
@@ -129,6 +131,25 @@ fn step() -> Value {
         "hold": ["expect"],
     });
     step
+}
+
+/// It has the keys of all kinds together.
+fn attack() -> Value {
+    let messages = acnet_signals::MESSAGES.iter().filter(|it| it.bus == Bus::Vehicle);
+    let signals = acnet_signals::signals(Bus::Vehicle)
+        .map(|(_, it)| (it.name.to_owned(), value(&ValueSpec::of_signal(it.name, it))));
+    let properties = json!({
+        "kind": { "enum": AttackKind::NAMES },
+        "duration": time("How long it lasts. By default, to the end."),
+        "id": text("In hex: up to 7FF, or eight digits."),
+        "message": { "enum": messages.map(|it| it.name).collect::<Vec<_>>() },
+        "node": { "enum": NodeId::ECU_NAMES },
+        "signals": table(signals.collect::<Map<_, _>>().into(), &[]),
+        "data": text("Hex bytes."),
+        "every": time("The time between its frames."),
+        "from": time("When the frames that it replays begin."),
+    });
+    table(properties, &["kind"])
 }
 
 fn invariant() -> Value {

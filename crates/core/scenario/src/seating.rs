@@ -1,5 +1,7 @@
 //! Who is to sit where, and what a scenario can then do and see.
 
+use acnet_can::Bus;
+use acnet_medium::Victims;
 use acnet_model::fault::Fault;
 use acnet_model::{Node, NodeId, NodeSet, Soak, ValueId};
 use acnet_sim::{Seat, Sim};
@@ -60,6 +62,17 @@ impl Seating {
         (self.empty | self.open)
             .contains(site)
             .then(|| format!("{name} is a fault inside the {}, whose seat is empty", site.title()))
+    }
+
+    /// Why an attack would find none of those frames, if so.
+    pub(crate) fn lack_of(self, victims: Victims) -> Option<String> {
+        let is_sender = |&ecu: &NodeId| match victims {
+            Victims::All => false,
+            Victims::Of(victim) => ecu == victim,
+            Victims::Id(id) => acnet_signals::message(Bus::Vehicle, id).is_some_and(|it| ecu.sends(it)),
+        };
+        let ecu = self.empty.iter().find(is_sender)?;
+        Some(format!("this attack is on the frames of the {}, whose seat is empty", ecu.title()))
     }
 
     /// Why that value cannot be read, if it cannot. In virtual time an empty seat's values are merely unknown.

@@ -5,8 +5,10 @@ use std::mem::take;
 use acnet_can::{Bus, Frame};
 use acnet_car::{Car, Error, Hearing, State, StoredCode, Wanted};
 use acnet_control::Millis;
+use acnet_medium::Link;
 use acnet_model::fault::ActiveFault;
 use acnet_model::{Command, Dtc, Label, Node, NodeId, OwnNode, Sent, Value, ValueId};
+use acnet_signals::Sender;
 use acnet_vehicle::Vehicle;
 
 use crate::{Seat, Sim, Tap};
@@ -55,6 +57,12 @@ impl<G: Node> Car for Sim<G> {
         for node in self.takers(command)? {
             ended.extend(self.nodes.apply(self.now, node, command)?);
         }
+        if let (&Command::Reset(ecu), Some(real)) = (command, &mut self.network.real)
+            && ecu != NodeId::Plant
+        {
+            // Its next turn brings it up again.
+            real.follow_link(ecu, Link::Unpowered);
+        }
         Ok(ended)
     }
 
@@ -85,7 +93,7 @@ impl<G: Node> Car for Sim<G> {
             pid: None,
             is_stand_in: false,
             not_ready: own.not_ready().map(str::to_owned),
-            values: ids.iter().filter(|id| id.owner == node).map(|&id| (id, own.value(id))).collect(),
+            values: ids.iter().filter(|id| id.owner == node).map(|&id| (id, self.value(id))).collect(),
             faults,
             dtcs: dtcs.into_iter().map(stored).collect(),
             empty_seats,
@@ -106,14 +114,14 @@ impl<G: Node> Car for Sim<G> {
 
     fn send(&mut self, bus: Bus, frame: Frame) -> Result<(), Error> {
         self.end_rest(self.now);
-        self.media[bus as usize].send(Sent {
-            at: self.now,
-            bus,
-            frame,
-            sender: None,
-            label: Label::Injected,
-        });
-        Ok(())
+        // A scan tool belongs on the bus.
+        let is_request =
+            acnet_signals::message_of(bus, &frame).is_some_and(|it| Sender::of(it) == Sender::Tester);
+        let label = if is_request { Label::Normal } else { Label::Injected };
+        self.network
+            .send(Sent { label, ..Sent::heard(self.now, bus, frame) })
+            .then_some(())
+            .ok_or(Error::NoRoom)
     }
 
     fn receive(&mut self, until: Millis, frames: &mut Vec<Sent>) -> Result<(), Error> {
@@ -132,7 +140,10 @@ impl<G: Node> Car for Sim<G> {
 
     #[inline]
     fn value(&self, id: ValueId) -> Value {
-        self.running_own(id.owner).map_or_else(|_| self.shadow_value(id), |own| own.value(id))
+        match (id.real_bus_place(), &self.network.real) {
+            (Some(place), Some(real)) => real.value(place, self.now.into()),
+            _ => self.running_own(id.owner).map_or_else(|_| self.shadow_value(id), |own| own.value(id)),
+        }
     }
 
     fn faults(&self) -> Vec<ActiveFault> {

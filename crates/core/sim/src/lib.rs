@@ -1,6 +1,6 @@
 //! The car on a virtual clock, in one thread, through the same encoded frames as on a real bus.
 //!
-//! A [`Sim`] is the plant, a [`Seat`] for each ECU, and a medium for each bus. It is a [`Car`](acnet_car::Car), and
+//! A [`Sim`] is the plant, a [`Seat`] for each ECU, and the network between them. It is a [`Car`](acnet_car::Car), and
 //! the same input always gives the same bytes.
 
 mod car;
@@ -10,11 +10,10 @@ mod seat;
 mod shared;
 mod tap;
 
-use acnet_can::Bus;
 use acnet_car::Error;
 use acnet_control::Millis;
-use acnet_medium::{LATENCY, Medium, Plugged};
-use acnet_model::{Command, Node, NodeId, Outgoing, OwnNode, SeatSpec, Sent, Soak};
+use acnet_medium::{Attack, LATENCY, Link, Network, Plugged};
+use acnet_model::{Command, Node, NodeId, Outgoing, OwnNode, SeatSpec, Sent, Soak, Timing};
 use acnet_plant::{Options, Plant, Start};
 use acnet_vehicle::Vehicle;
 
@@ -28,7 +27,7 @@ use tap::Tap;
 pub struct Sim<G = NoGuest> {
     vehicle: Vehicle,
     nodes: Nodes<G>,
-    media: [Medium; Bus::ALL.len()],
+    network: Network,
     now: Millis,
     /// The frames that [`Car::receive`](acnet_car::Car::receive) has yet to give.
     tap: Tap,
@@ -56,7 +55,7 @@ impl<G: Node> Sim<G> {
         let mut sim = Sim {
             vehicle: vehicle.clone(),
             nodes: Nodes::new(Plant::new(vehicle, options, Millis::ZERO), seats),
-            media: Default::default(),
+            network: Network::default(),
             now: Millis::ZERO,
             tap: Tap::default(),
             breakdown: None,
@@ -69,12 +68,33 @@ impl<G: Node> Sim<G> {
         sim
     }
 
+    /// For a car whose time has not begun. The seed decides its clocks, its sensors' noise and its bus errors.
+    pub fn with_timing(mut self, timing: Timing, seed: u64) -> Sim<G> {
+        if timing == Timing::Real {
+            self.network.use_real_timing(seed);
+            self.nodes.plant.add_sensor_noise(seed);
+            self.nodes.give_clocks(self.now, seed);
+            NodeId::ECUS.into_iter().for_each(|ecu| self.tell_real_bus(ecu));
+        }
+        self
+    }
+
+    /// The same, after [`Sim::with_timing`]. Each attack begins and ends by itself.
+    pub fn with_attacks(mut self, attacks: &[Attack], seed: u64) -> Sim<G> {
+        self.network.plan_attacks(attacks, seed);
+        self
+    }
+
+    pub fn timing(&self) -> Timing {
+        if self.network.real.is_some() { Timing::Real } else { Timing::Ideal }
+    }
+
     fn connect(&mut self, node: NodeId) {
         if matches!(self.seat(node).map(Seat::without_shadow), Some(Seat::Guest(_))) {
-            return self.media.iter_mut().for_each(|medium| medium.subscribe_to_all(node));
+            return self.network.subscribe_to_all(node);
         }
         for message in SeatSpec::hears(node, &self.vehicle) {
-            self.media[message.bus as usize].subscribe(node, message);
+            self.network.subscribe(node, message);
         }
     }
 
@@ -103,13 +123,17 @@ impl<G: Node> Sim<G> {
     pub fn measure_traffic(&mut self) {
         self.end_rest(self.now);
         self.nodes.plant.measure_traffic();
-        self.media.iter_mut().for_each(|medium| medium.subscribe_to_all(NodeId::Plant));
+        self.network.subscribe_to_all(NodeId::Plant);
     }
 
     /// The next moment at which anything happens; it may be now. Only the measures of traffic change before it.
     #[inline]
     pub fn next_event(&self) -> Millis {
-        if self.media.iter().all(Medium::is_idle) { self.nodes.deadline().max(self.now) } else { self.now }
+        if self.network.is_loaded() {
+            self.now
+        } else {
+            self.nodes.deadline().min(self.network.deadline()).max(self.now)
+        }
     }
 
     /// Runs every moment up to and including `end`, and shows `tap` each frame of both buses.
@@ -130,7 +154,12 @@ impl<G: Node> Sim<G> {
 
     /// Runs the next moment, if there is one by `end`. Otherwise the clock goes to `end`.
     #[inline]
-    fn run_moment(&mut self, end: Millis, is_watched: bool, tap: impl FnMut(&Sent)) -> Result<bool, Error> {
+    fn run_moment(
+        &mut self,
+        end: Millis,
+        is_watched: bool,
+        mut tap: impl FnMut(&Sent),
+    ) -> Result<bool, Error> {
         if let Some(breakdown) = &self.breakdown {
             return Err(breakdown.clone());
         }
@@ -143,6 +172,12 @@ impl<G: Node> Sim<G> {
             self.renew_rest(at, is_watched);
         }
         self.now = at;
+        if at >= self.network.deadline() {
+            self.network.run(at, |sent, place, hearers| {
+                self.nodes.deliver(at, sent, place, hearers);
+                tap(sent);
+            });
+        }
         for node in NodeId::ALL {
             if self.nodes.is_due(at, node) {
                 self.poll(node);
@@ -157,20 +192,30 @@ impl<G: Node> Sim<G> {
         if let Err(cause) = self.nodes.poll(self.now, node, &mut self.polled) {
             self.breakdown.get_or_insert(Error::BrokeDown { node, cause });
         }
-        for &Outgoing { bus, frame, label } in &self.polled {
-            self.media[bus as usize].send(Sent { at: self.now, bus, frame, sender: Some(node), label });
+        for outgoing in &self.polled {
+            self.network.send(outgoing.sent(self.now, Some(node)));
         }
         self.polled.clear();
+        self.tell_real_bus(node);
+    }
+
+    /// Of the wires, which the plant knows, or of what a seat asks of its controller.
+    #[inline]
+    fn tell_real_bus(&mut self, node: NodeId) {
+        let Some(real) = &mut self.network.real else { return };
+        match self.nodes.seat(node) {
+            None => real.follow_wires(self.now, self.nodes.plant.can_wires()),
+            Some(seat) if self.nodes.running.contains(node) => real.follow_link(node, seat.link()),
+            Some(_) => real.follow_link(node, Link::Unpowered),
+        }
     }
 
     #[inline]
     fn carry(&mut self, arrives_at: Millis, mut tap: impl FnMut(&Sent)) {
-        for medium in &mut self.media {
-            medium.carry(|sent, place, hearers| {
-                self.nodes.deliver(arrives_at, sent, place, hearers);
-                tap(sent);
-            });
-        }
+        self.network.carry(|sent, place, hearers| {
+            self.nodes.deliver(arrives_at, sent, place, hearers);
+            tap(sent);
+        });
     }
 
     /// Lends one of acnet's own nodes, for what no command does.
@@ -183,6 +228,7 @@ impl<G: Node> Sim<G> {
     pub fn stop(&mut self, node: NodeId) {
         self.end_rest(self.now);
         self.nodes.set_running(node, false);
+        self.tell_real_bus(node);
     }
 
     /// Starts a node anew, without the faults that it kept. An ECU has its codes still.

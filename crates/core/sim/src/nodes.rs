@@ -48,6 +48,11 @@ impl<G: Node> Nodes<G> {
         self.replan(node);
     }
 
+    pub(crate) fn give_clocks(&mut self, now: Millis, seed: u64) {
+        self.seats.iter_mut().for_each(|seat| seat.give_clock(now, seed));
+        NodeId::ECUS.into_iter().for_each(|ecu| self.replan(ecu));
+    }
+
     pub(crate) fn next_fault_change(&self) -> Millis {
         self.seats.iter().map(Plugged::next_fault_change).fold(self.plant.next_fault_change(), Millis::min)
     }

@@ -5,8 +5,8 @@
 //! with its own time, and every receiver is as it would have been.
 
 use acnet_control::Millis;
-use acnet_medium::{LATENCY, Medium};
-use acnet_model::{Node, NodeId, Outgoing, PIN_TIMEOUT, Sent};
+use acnet_medium::LATENCY;
+use acnet_model::{Node, NodeId, PIN_TIMEOUT};
 
 use crate::Sim;
 
@@ -24,7 +24,7 @@ impl<G: Node> Sim<G> {
         let is_quiet = self.nodes.plant.can_rest()
             && NodeId::ECUS.into_iter().filter_map(|ecu| self.seat(ecu)).all(Node::can_rest);
         let is_patient = Millis::from_seconds(self.vehicle.network.timeout_s) >= LEAST_TIMEOUT;
-        let has_outsider = !self.media.iter().all(Medium::is_idle);
+        let has_outsider = !self.network.is_left_to_nodes();
         self.is_resting = !is_watched && is_quiet && is_patient && !has_outsider && at < self.rest_ends;
         if self.is_resting {
             NodeId::ALL.into_iter().for_each(|node| self.nodes.with(node, |it| it.let_rest()));
@@ -40,15 +40,10 @@ impl<G: Node> Sim<G> {
         let mut left_out = Vec::new();
         for node in NodeId::ALL {
             self.nodes.with(node, |it| it.end_rest(through, &mut left_out));
-            for (at, Outgoing { bus, frame, label }) in left_out.drain(..) {
-                let sent = Sent { at, bus, frame, sender: Some(node), label };
-                let place = acnet_signals::place_of(bus, &frame);
-                self.nodes.deliver(
-                    at + LATENCY,
-                    &sent,
-                    place,
-                    self.media[bus as usize].hearers(&sent, place),
-                );
+            for (at, outgoing) in left_out.drain(..) {
+                let sent = outgoing.sent(at, Some(node));
+                let place = acnet_signals::place_of(sent.bus, &sent.frame);
+                self.nodes.deliver(at + LATENCY, &sent, place, self.network.hearers(&sent, place));
             }
         }
     }

@@ -82,6 +82,10 @@ impl<'a> Item<'a> {
         Mistake::at(self.line(), message)
     }
 
+    pub fn is_string(&self) -> bool {
+        self.value.get_ref().is_str()
+    }
+
     pub fn is_table(&self) -> bool {
         self.value.get_ref().is_table()
     }

@@ -134,7 +134,6 @@ fn reading(signal: &'static Signal, payload: u64) -> String {
 
 #[cfg(test)]
 mod tests {
-    use acnet_model::Label;
 
     use super::*;
 
@@ -152,8 +151,7 @@ mod tests {
         }
 
         fn hear_frame(&mut self, ms: u64, frame: Frame) {
-            let at = Millis(ms);
-            self.table.record(at, &Sent { at, bus: Bus::Vehicle, frame, sender: None, label: Label::Normal });
+            self.table.record(Millis(ms), &Sent::heard(Millis(ms), Bus::Vehicle, frame));
         }
 
         fn rows(&self, ms: u64, speed: f64) -> Vec<Value> {

@@ -3,7 +3,7 @@
 use acnet_bus::{BusConfig, Connection, Filter, Received};
 use acnet_can::{Bus, Frame};
 use acnet_car::{Error, Hearing};
-use acnet_model::{Label, Refusal, Sent};
+use acnet_model::{Refusal, Sent};
 use tokio::sync::mpsc;
 use tokio::task::{JoinSet, yield_now};
 use tokio::time::{Instant, timeout_at};
@@ -79,7 +79,7 @@ async fn forward(mut connection: Connection, bus: Bus, heard: mpsc::Sender<Sent>
     loop {
         connection.recv_many(&mut batch).await;
         for Received { frame, time } in batch.drain(..) {
-            let _ = heard.try_send(Sent { at: millis(time), bus, frame, sender: None, label: Label::Normal });
+            let _ = heard.try_send(Sent::heard(millis(time), bus, frame));
         }
     }
 }

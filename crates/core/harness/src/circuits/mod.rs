@@ -1,5 +1,6 @@
 //! The circuits themselves. Resistances are assumed, and so are terminal numbers that no manual gives.
 
+mod can;
 mod doors;
 mod loads;
 mod sensors;
@@ -62,6 +63,7 @@ fn lay_out(fitted: &Fitted) -> Netlist {
     signals::lay_out(&mut builder, fitted);
     sensors::lay_out(&mut builder, fitted);
     doors::lay_out(&mut builder, fitted);
+    can::lay_out(&mut builder);
     // The others are built on the supplies, but a reader looks for those last.
     builder.netlist.diagram.circuits.rotate_left(supply_count);
     builder.netlist

@@ -3,10 +3,13 @@
 use acnet_signals::Door;
 use acnet_vehicle::{DoorMotors, Equipment, RequestPath};
 
+use super::CanLine::{High, Low};
 use super::Failure::{Offset, Open, Reads, Short};
 use super::Sensor::{Ambient, Coolant, InVehicle, Intake, Pedal, Pressure, Speed, Sun};
 use super::params::Given;
-use super::{Effect, Failure, FaultSpec, LeakPlace, Param, ParamKind, Part, Physical, Run, Sensor};
+use super::{
+    CanFault, Effect, Failure, FaultSpec, LeakPlace, Param, ParamKind, Part, Physical, Rail, Run, Sensor,
+};
 use crate::{NodeId, Refusal};
 
 const CELSIUS: Param = Param::number("celsius", [-60.0, 60.0], "10", "The °C added to the reading.");
@@ -35,19 +38,40 @@ macro_rules! faults {
 /// Without those that every ECU has.
 pub(super) fn of(node: NodeId) -> &'static [&'static [FaultSpec]] {
     const BY_NODE: &[(NodeId, &[&[FaultSpec]])] = &[
-        (NodeId::Plant, &[LEAK, PLANT]),
+        (NodeId::Plant, &[LEAK, PLANT, CAN_SHORTS]),
         (NodeId::Acamp, &[ACAMP]),
-        (NodeId::Ecm, &[ECM, REQUEST_WIRES]),
+        (NodeId::Ecm, &[ECM, REQUEST_WIRES, TERMINATOR]),
         (NodeId::Bcm, &[REQUEST_WIRES, BCM]),
-        (NodeId::Ipdm, &[IPDM]),
+        (NodeId::Ipdm, &[IPDM, TERMINATOR]),
         (NodeId::Meter, &[METER, REQUEST_WIRES]),
     ];
     BY_NODE.iter().find(|(listed, _)| *listed == node).map_or(&[], |(_, faults)| faults)
 }
 
-pub(super) const IGNITION_WIRE: &[FaultSpec] = faults! {
+pub(super) const EVERY_ECU: &[FaultSpec] = faults! {
     "ignition-wire-open" [] "The wire from the ignition switch is broken, so the ECU sees the key off."
         => |it| Ok(Effect::IgnitionWireOpen(it.node));
+    "can-h-open" [] "The ECU's CAN-H wire is broken, so it neither sends nor hears on the vehicle bus."
+        => |it| Ok(Effect::Can(CanFault::Open(it.node, High)));
+    "can-l-open" [] "The same for its CAN-L wire." => |it| Ok(Effect::Can(CanFault::Open(it.node, Low)));
+};
+
+/// For the two ECUs at the ends of the bus.
+const TERMINATOR: &[FaultSpec] = faults! {
+    "terminator-lost" [] "The ECU's 120 Ω terminator is open. The bus works with one, and is dead with none."
+        => |it| Ok(Effect::Can(CanFault::TerminatorLost(it.node)));
+};
+
+const CAN_SHORTS: &[FaultSpec] = faults! {
+    "can-h-to-l" [] "CAN-H is shorted to CAN-L. The vehicle bus is dead." => |_| Ok(Effect::Can(CanFault::Crossed));
+    "can-h-to-ground" [] "CAN-H is shorted to ground. The vehicle bus is dead."
+        => |_| Ok(Effect::Can(CanFault::Short(High, Rail::Ground)));
+    "can-h-to-battery" [] "CAN-H is shorted to the battery. The bus works; with real timing, with errors."
+        => |_| Ok(Effect::Can(CanFault::Short(High, Rail::Battery)));
+    "can-l-to-ground" [] "CAN-L is shorted to ground. The bus works; with real timing, with errors."
+        => |_| Ok(Effect::Can(CanFault::Short(Low, Rail::Ground)));
+    "can-l-to-battery" [] "CAN-L is shorted to the battery. The vehicle bus is dead."
+        => |_| Ok(Effect::Can(CanFault::Short(Low, Rail::Battery)));
 };
 
 /// They apply to the ECU that the vehicle's request wires go to.

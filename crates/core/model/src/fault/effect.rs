@@ -4,6 +4,7 @@ use acnet_can::{Message, Signal};
 use acnet_control::Millis;
 use acnet_signals::Door;
 
+use super::CanFault;
 use crate::{NodeId, named_enum};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -16,6 +17,7 @@ pub enum Effect {
     DoorMotorOpen(Door),
     DoorPbrOpen(Door),
     IgnitionWireOpen(NodeId),
+    Can(CanFault),
     Part(Part),
     /// With the ohms that it adds.
     Corroded(Run, f64),

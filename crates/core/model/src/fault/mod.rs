@@ -3,6 +3,7 @@
 //! A fault is listed under a node. `power-loss` and the network faults are kept at that node's seat, and faults of
 //! sensors, wires and parts in the plant. No ECU knows of either kind, so both also reach a user's own.
 
+mod can_wires;
 mod catalogue;
 mod effect;
 mod filter;
@@ -14,6 +15,7 @@ use acnet_control::Millis;
 use acnet_text::did_you_mean;
 use acnet_vehicle::Vehicle;
 
+pub use can_wires::{CanFault, CanLine, CanWires, Rail};
 pub use effect::{Effect, Failure, LeakPlace, NetworkEffect, Part, Physical, Run, Sensor};
 pub use filter::FaultFilter;
 use params::Given;
@@ -36,7 +38,7 @@ impl FaultSpec {
     /// Every fault that is listed under a node, whether or not it applies to a given vehicle.
     pub fn of(node: NodeId) -> impl Iterator<Item = &'static FaultSpec> {
         let shared =
-            if node == NodeId::Plant { &[][..] } else { &[catalogue::IGNITION_WIRE, network::EVERY_SEAT] };
+            if node == NodeId::Plant { &[][..] } else { &[catalogue::EVERY_ECU, network::EVERY_SEAT] };
         catalogue::of(node).iter().chain(shared).copied().flatten()
     }
 

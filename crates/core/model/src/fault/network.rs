@@ -169,13 +169,10 @@ fn signal_stuck(given: &Given) -> Result<Effect, Refusal> {
         let [message, signal] = [&MESSAGE, &SIGNAL].map(|param| given.text(param).unwrap_or_default());
         return Err(given.bad(format!("{signal} is no signal of {message}")));
     };
-    let raw =
-        given.text(&VALUE).map(|text| raw_value(signal, text)).transpose().map_err(|it| given.bad(it))?;
+    let raw = given
+        .text(&VALUE)
+        .map(|text| ValueSpec::parse_raw(signal, text))
+        .transpose()
+        .map_err(|it| given.bad(it))?;
     Ok(Effect::Network(Some(message), NetworkEffect::Stuck(signal, raw)))
-}
-
-fn raw_value(signal: &'static Signal, text: &str) -> Result<u64, Refusal> {
-    let value = ValueSpec::of_signal(signal.name, signal).parse(text)?;
-    let place = signal.names.iter().position(|name| Some(*name) == value.name());
-    Ok(signal.raw(signal.encode(0, value.number().or(place.map(|raw| raw as f64)).unwrap_or_default())))
 }

@@ -99,6 +99,11 @@ impl FaultSet {
         self.deadline
     }
 
+    /// Makes [`FaultSet::poll`] give the effects again, by then.
+    pub fn review_by(&mut self, time: Millis) {
+        self.deadline = self.deadline.min(time);
+    }
+
     /// The effects that are on, oldest first, if the deadline has come.
     #[inline]
     pub fn poll(&mut self, now: Millis) -> Option<Vec<Effect>> {

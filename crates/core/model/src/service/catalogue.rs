@@ -89,10 +89,16 @@ pub(super) const CATALOGUE: &[Part] = &[
     mend("bcm-ignition-wire", "Ignition wire to the BCM", &["ignition-wire-open bcm"]),
     mend("ipdm-ignition-wire", "Ignition wire to the IPDM E/R", &["ignition-wire-open ipdm"]),
     mend("meter-ignition-wire", "Ignition wire to the combination meter", &["ignition-wire-open meter"]),
+    mend("acamp-can-wires", "CAN wires to the A/C amp", &["can-h-open acamp", "can-l-open acamp"]),
+    mend("ecm-can-wires", "CAN wires to the ECM", &["can-h-open ecm", "can-l-open ecm"]),
+    mend("bcm-can-wires", "CAN wires to the BCM", &["can-h-open bcm", "can-l-open bcm"]),
+    mend("ipdm-can-wires", "CAN wires to the IPDM E/R", &["can-h-open ipdm", "can-l-open ipdm"]),
+    mend("meter-can-wires", "CAN wires to the combination meter", &["can-h-open meter", "can-l-open meter"]),
+    mend("can-main-line", "Main line of the CAN bus", &["can-h-to-l", "can-h-to-ground", "can-h-to-battery", "can-l-to-ground", "can-l-to-battery"]),
 
     replace(Ecus, "acamp", "A/C amp", 25, &["ac-output-open"]),
-    replace(Ecus, "ecm", "ECM", 40, &["ac-input-failed ecm"]),
+    replace(Ecus, "ecm", "ECM", 40, &["ac-input-failed ecm", "terminator-lost ecm"]),
     replace(Ecus, "bcm", "BCM", 40, &["ac-input-failed bcm"]),
-    replace(Ecus, "ipdm", "IPDM E/R, with the A/C fuse and relay in it", 25, &["ac-fuse-blown", "ac-relay-open", "ac-relay-welded"]),
+    replace(Ecus, "ipdm", "IPDM E/R, with the A/C fuse and relay in it", 25, &["ac-fuse-blown", "ac-relay-open", "ac-relay-welded", "terminator-lost ipdm"]),
     replace(Ecus, "meter", "Combination meter", 25, &["ac-input-failed meter"]),
 ];

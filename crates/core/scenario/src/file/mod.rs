@@ -1,5 +1,6 @@
 //! Reading scenario files.
 
+mod attack;
 mod cycle;
 mod expectation;
 mod explore;

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use acnet_control::Millis;
+use acnet_model::Timing;
 use acnet_vehicle::Vehicle;
 
 use super::home::Home;
@@ -14,8 +15,19 @@ use acnet_text::{Document, Item, Mistake, Table};
 /// The version of the file format, which a file may state.
 pub(crate) const FORMAT: u8 = 1;
 
-const KEYS: &[&str] =
-    &["name", "description", "rules", "seats", "vehicles", "duration", "step", "always", "explore", "format"];
+const KEYS: &[&str] = &[
+    "name",
+    "description",
+    "rules",
+    "seats",
+    "vehicles",
+    "timing",
+    "duration",
+    "step",
+    "always",
+    "explore",
+    "format",
+];
 
 impl Scenario {
     /// Reads a scenario from text. `source` names it in messages, and the files that it names lie beside that.
@@ -58,6 +70,7 @@ fn head(source: &str, whole_text: &str, file: Table, home: &mut Home) -> Result<
         seats: file.list("seats").into_iter().map(step::ecu).collect::<Result<_, _>>()?,
         judged: None,
         vehicles,
+        timing: file.get("timing").map_or(Ok(Timing::Ideal), |timing| timing.read(str::parse))?,
         duration,
         steps: Vec::new(),
         invariants: Vec::new(),

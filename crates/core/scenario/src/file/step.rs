@@ -7,14 +7,14 @@ use acnet_model::service::Job;
 use acnet_model::{Access, Kind, NodeId, Value, ValueId};
 use acnet_text::{Item, Mistake, Table};
 
-use super::expectation;
 use super::home::Home;
+use super::{attack, expectation};
 use crate::Scenario;
 use crate::scenario::{Action, Goal, Injection, Step};
 use crate::values::writable;
 
 const ACTIONS: &[&str] =
-    &["set", "force", "release", "drive", "inject", "clear", "service", "send", "expect", "uds"];
+    &["set", "force", "release", "drive", "inject", "clear", "service", "send", "attack", "expect", "uds"];
 
 /// Each key that qualifies an action, with the actions that take it.
 const QUALIFIERS: [(&str, &[&str]); 5] = [
@@ -36,7 +36,7 @@ pub(super) fn parse(
     if let Some(stray) = step.get("duration") {
         return Err(stray.mistake(
             "a step has no `duration`: the scenario's stands above the first [[step]], \
-             and that of a fault or a frame inside the braces of `inject` or `send`",
+             and that of a fault, a frame or an attack inside the braces of `inject`, `send` or `attack`",
         ));
     }
     let step = step.only(&[&["at"], ACTIONS, &QUALIFIERS.map(|(key, _)| key)].concat())?;
@@ -56,6 +56,7 @@ pub(super) fn parse(
         "clear" => clear(item)?,
         "service" => service(item)?,
         "send" => send(item)?,
+        "attack" => Action::Attack { text: item.to_toml(), attack: attack::parse(item, at)? },
         _ => Action::Expect(expectation::parse(item, &step, at, scenario)?),
     };
     Ok(Step { serial, at, line: item.line(), action })

@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use acnet_control::Millis;
+use acnet_model::Timing;
 use acnet_text::{Document, Item, Mistake, printable, toml_string};
 use acnet_vehicle::Vehicle;
 use crc::{CRC_32_ISO_HDLC, Crc};
@@ -18,7 +19,7 @@ use crate::{Error, Run};
 const CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 /// The other keys of the top level are copied as they are.
 const REWRITTEN: &[&str] =
-    &["format", "name", "description", "vehicles", "duration", "step", "always", "explore"];
+    &["format", "name", "description", "vehicles", "timing", "duration", "step", "always", "explore"];
 
 /// Whether that is a file just as [`Hunt::scenario_of`] wrote it. One that has been edited is the user's own.
 pub fn is_found_by_a_hunt(text: &str) -> bool {
@@ -59,6 +60,9 @@ fn write(run: &Run, catch: &Catch, locate: &dyn Fn(&Path) -> String) -> Result<S
         toml_string(&vehicle),
         time_text(duration(run, catch, &steps)),
     );
+    if scenario.timing == Timing::Real {
+        text += "timing = \"real\"\n";
+    }
     text += &lines(&file.members, |key| REWRITTEN.contains(&key));
 
     let written_steps = file.list("step");

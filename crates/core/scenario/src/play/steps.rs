@@ -50,19 +50,27 @@ impl<'a> Player<'a, '_> {
         for place in 0..self.progress.repeats.len() {
             if self.progress.repeats[place].times.fire(now) {
                 let Repeat { bus, frame, line, .. } = self.progress.repeats[place];
-                self.target.send(bus, frame).map_err(|cause| self.refusal(line, &cause))?;
+                self.send(bus, frame).map_err(|cause| self.refusal(line, &cause))?;
                 acted = true;
             }
         }
         let work = self.progress.tester.poll(now);
         work.answers.into_iter().for_each(|answer| self.progress.judge.take(now, answer));
         for frame in work.frames {
-            self.target.send(Bus::Vehicle, frame).map_err(|cause| self.halt(cause))?;
+            self.send(Bus::Vehicle, frame).map_err(|cause| self.halt(cause))?;
             acted = true;
         }
         self.progress.tracks.retain(|track| track.deadline() < Millis::NEVER);
         self.progress.repeats.retain(|repeat| repeat.deadline() < repeat.end);
         Ok(acted)
+    }
+
+    /// A frame that a real bus has no room for is lost, and counted there.
+    fn send(&mut self, bus: Bus, frame: Frame) -> Result<(), acnet_car::Error> {
+        match self.target.send(bus, frame) {
+            Err(acnet_car::Error::NoRoom) => Ok(()),
+            sent => sent,
+        }
     }
 
     fn write(&mut self, id: ValueId, value: Value, forced: bool) -> Result<(), acnet_car::Error> {
@@ -137,6 +145,7 @@ impl<'a> Player<'a, '_> {
                     end: step.at + duration,
                 });
             }
+            Action::Attack { .. } => {}
             Action::Expect(expectation) => match &expectation.subject {
                 Subject::Values(condition) => {
                     self.target.expect_by(step.at + expectation.within);

@@ -95,6 +95,9 @@ fn describe(id: ValueId, value: Value, lineup: Lineup) -> String {
         Value::Number(number) if !unit.is_empty() => return format!("{name} = {number} {unit}"),
         Value::List(items) if items.is_empty() => return format!("{name} = none"),
         Value::Unknown if id.is_shadow() => "acnet's own ECU would not be sending it".to_owned(),
+        Value::Unknown if id.real_bus_place().is_some() => {
+            "no such frame has come, or the ECU has no power".to_owned()
+        }
         Value::Unknown if id.is_of_traffic() => "its frames do not come".to_owned(),
         Value::Unknown if holds(Occupant::Empty) => format!("the {}'s seat is empty", owner.title()),
         Value::Unknown if holds(Occupant::StandIn) => "no answer to the UDS request 19 02 FF".to_owned(),

@@ -91,7 +91,8 @@ fn described(mut case: TestCase, scenario: &Scenario, outcomes: &[Outcome]) -> T
         let Lineup { seats, .. } = outcome.lineup;
         let seats = seats.map(|(ecu, occupant)| Property::new(format!("seat.{ecu}"), occupant.name()));
         let seed = Property::new("seed", outcome.run.seed.to_string());
-        [seed, Property::new("mode", outcome.lineup.mode())].into_iter().chain(seats)
+        let timing = Property::new("timing", scenario.timing.name());
+        [seed, Property::new("mode", outcome.lineup.mode()), timing].into_iter().chain(seats)
     };
     case.set_classname(class_name(&scenario.source))
         .set_assertions(outcomes.iter().map(|outcome| outcome.verdicts().len()).sum())

@@ -185,7 +185,7 @@ impl Run {
         }
         let mut table = sinks.csv.map(|out| Table::begin(out, sinks.sample)).transpose()?;
         let mut candump = sinks.candump.map(Candump);
-        let mut labels = sinks.labels.map(Labels::begin).transpose()?;
+        let mut labels = sinks.labels.map(|out| Labels::begin(out, &self.scenario)).transpose()?;
         let is_live = target.lineup().is_live;
         let mut plots = sinks.plot_points.map(|points| Plots::new(&self.scenario, points, is_live));
         let mut summary = sinks.keeps_summary.then(|| Summary::new(sinks.sample));

@@ -70,6 +70,10 @@ export function symbolOf(part) {
     const tracks = terminals.filter((it) => it.trackFrom);
     return tracks.map((it) => svg("path.track", { d: `M${inPixels(it.back)}L${inPixels(it.edge)}` }));
   }
+  if (symbol === "socket") {
+    const hole = ({ edge, side }) => `M${inPixels(edge)}H${middle + side * 6}a6,6 0 0 0 ${-side * 12},0a6,6 0 0 0 ${side * 12},0`;
+    return svg("path", { d: terminals.map(hole).join("") });
+  }
   if (symbol === "relay") return relay(part, middle);
   if (symbol in POSTS) {
     const [{ edge, side }] = terminals;

@@ -11,7 +11,7 @@ use acnet_can::{Bus, Frame, Message};
 use acnet_car::{Car, Error, Hearing, State, Wanted};
 use acnet_control::Millis;
 use acnet_model::fault::ActiveFault;
-use acnet_model::{Command, Label, NodeId, Sent, Value, ValueId};
+use acnet_model::{Command, NodeId, Sent, Value, ValueId};
 use acnet_scenario::{Lineup, Occupant, Run, Target};
 use acnet_signals::{MESSAGES, MessageSet, Sender};
 use acnet_vehicle::Vehicle;
@@ -306,13 +306,7 @@ impl Car for Session<'_> {
         let earlier = frames.len();
         loop {
             let (zero, tapped) = (self.zero, self.frames.drain(..));
-            let sent = |(at, frame)| Sent {
-                at: at - zero,
-                bus: Bus::Vehicle,
-                frame,
-                sender: None,
-                label: Label::Normal,
-            };
+            let sent = |(at, frame)| Sent::heard(at - zero, Bus::Vehicle, frame);
             let since_zero = tapped.filter(|(at, _)| *at >= zero).map(sent);
             frames.extend(since_zero.filter(|sent| self.wanted.iter().any(|hearing| hearing.takes(sent))));
             if frames.len() > earlier || self.now() >= until {

@@ -143,7 +143,7 @@ fn section(out: &mut impl Write, place: usize, outcome: &Outcome, is_open: bool)
     writeln!(
         out,
         "<details class=card id=run-{place}{}><summary class={class}><em>{sign}</em><h2>{}</h2>{}\
-         <span class=vehicle>{}</span></summary><p class=facts><code>{}</code> · {} · {} · seed {} · {}</p>",
+         <span class=vehicle>{}</span></summary><p class=facts><code>{}</code> · {} · {} · {} timing · seed {} · {}</p>",
         if is_open { " open" } else { "" },
         Text(&scenario.name),
         chips(&scenario.rules),
@@ -151,6 +151,7 @@ fn section(out: &mut impl Write, place: usize, outcome: &Outcome, is_open: bool)
         Text(&scenario.source),
         Text(run.vehicle.name()),
         scenario.duration,
+        run.scenario.timing.name(),
         run.seed,
         outcome.lineup,
     )?;
