@@ -308,7 +308,7 @@ impl Car {
         self.with(py, |place| {
             let frame = convert::frame(frame)?;
             listener.0.note_own(frame);
-            place.act(Action::Send(listener.0.bus, frame)).map(drop)
+            place.act(Action::Send(listener.0.bus, frame)).map(drop).inspect_err(|_| listener.0.forget_own())
         })
     }
 

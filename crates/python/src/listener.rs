@@ -56,6 +56,11 @@ impl Inbox {
         self.queue.lock().on_their_way.push_back(frame);
     }
 
+    /// The last one could not be sent.
+    pub(crate) fn forget_own(&self) {
+        self.queue.lock().on_their_way.pop_back();
+    }
+
     pub(crate) fn offer(&self, sent: &Sent) {
         if sent.bus != self.bus {
             return;

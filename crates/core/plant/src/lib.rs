@@ -243,8 +243,8 @@ impl Plant {
         self.doors.write(&self.damage, &mut self.outbox);
         let carried = Carried {
             key: self.driver.ignition_pin(),
-            engine_rpm: self.noise.on_engine_rpm(self.readings.engine_rpm),
-            speed_kph: self.damage.sensed(Sensor::Speed, self.noise.on(Sensor::Speed, self.driver.speed_kph)),
+            engine_rpm: self.noise.on(&self.readings).engine_rpm,
+            speed_kph: self.damage.sensed(Sensor::Speed, self.driver.speed_kph),
         };
         let before = std::mem::replace(&mut self.carried, carried);
         input_pins::write(&self.vehicle, &mut self.wiring.harness, [before, carried], &mut self.outbox);
@@ -252,8 +252,15 @@ impl Plant {
 
     fn solve_circuits(&mut self, now: Millis) {
         self.wiring.follow_outputs(&self.inbox, now);
-        let sensed = |sensor, truth| self.damage.sensed(sensor, self.noise.on(sensor, truth));
-        self.wiring.follow_car(&self.vehicle, &self.driver, &self.weather, &self.readings, sensed);
+        let measured = self.noise.on(&self.readings);
+        self.wiring.follow_car(
+            &self.vehicle,
+            &self.driver,
+            &self.weather,
+            &self.readings,
+            &self.damage,
+            measured,
+        );
         if self.wiring.harness.solve() {
             self.damage.follow_lines(&self.wiring.harness);
         }

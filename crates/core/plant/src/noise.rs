@@ -1,31 +1,36 @@
 //! The sensors' noise, which a car with real timing has.
+//!
+//! What a user dictates is read exactly: a quantity that is forced, and the weather, the road speed and the pedal.
 
 use acnet_control::{Dice, Millis};
-use acnet_model::fault::Sensor;
-use acnet_physics::{Car, Quantity};
+use acnet_physics::{Car, Quantity, Readings};
 
 use crate::PHYSICS_STEP;
 
-/// Each sensor's largest error in its own unit (assumed), and the quantity that leaves it none while it is forced.
-const SENSORS: [(Sensor, f64, Option<Quantity>); 9] = [
-    (Sensor::Ambient, 0.05, None),
-    (Sensor::InVehicle, 0.05, Some(Quantity::CabinC)),
-    (Sensor::Intake, 0.05, Some(Quantity::EvaporatorC)),
-    (Sensor::Sun, 3.0, None),
-    (Sensor::PassengerSun, 3.0, None),
-    (Sensor::Pressure, 0.004, Some(Quantity::HighSideMpa)),
-    (Sensor::Coolant, 0.2, Some(Quantity::CoolantC)),
-    (Sensor::Pedal, 0.4, None),
-    (Sensor::Speed, 0.1, None),
+/// What a sensor measures, and its largest error in that unit (assumed).
+const SENSORS: [(Quantity, f64); 5] = [
+    (Quantity::CabinC, 0.1),
+    (Quantity::EvaporatorC, 0.1),
+    (Quantity::HighSideMpa, 0.005),
+    (Quantity::CoolantC, 0.3),
+    (Quantity::EngineRpm, 10.0),
 ];
-const ENGINE_RPM: f64 = 8.0;
+
+/// The quantities of the physical model, as their sensors make them out.
+#[derive(Clone, Copy)]
+pub(crate) struct Measured {
+    pub(crate) cabin_c: f64,
+    pub(crate) intake_c: f64,
+    pub(crate) high_side_mpa: f64,
+    pub(crate) coolant_c: f64,
+    pub(crate) engine_rpm: f64,
+}
 
 /// The errors of the present step of the physical model. Without a seed there are none.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Noise {
     seed: Option<u64>,
     errors: [f64; SENSORS.len()],
-    engine_rpm: f64,
 }
 
 impl Noise {
@@ -38,33 +43,22 @@ impl Noise {
     pub(crate) fn draw(&mut self, now: Millis, car: &Car) {
         let Some(seed) = self.seed else { return };
         let mut dice = Dice::new(seed, [now.0 / PHYSICS_STEP.0]);
-        let mut error = |most: f64, quantity: Option<Quantity>| {
+        self.errors = SENSORS.map(|(quantity, most)| {
             let error = most * (dice.share() - dice.share());
-            if quantity.is_some_and(|it| car.is_forced(it)) { 0.0 } else { error }
-        };
-        for (sensor, most, quantity) in SENSORS {
-            self.errors[sensor as usize] = error(most, quantity);
-        }
-        self.engine_rpm = error(ENGINE_RPM, Some(Quantity::EngineRpm));
+            if car.is_forced(quantity) { 0.0 } else { error }
+        });
     }
 
     #[inline]
-    pub(crate) fn on(&self, sensor: Sensor, truth: f64) -> f64 {
-        let error = self.errors[sensor as usize];
-        match sensor {
-            Sensor::Sun | Sensor::PassengerSun | Sensor::Pedal | Sensor::Speed => of_amount(truth, error),
-            _ => truth + error,
+    pub(crate) fn on(&self, truth: &Readings) -> Measured {
+        let [cabin_c, intake_c, high_side_mpa, coolant_c, engine_rpm] = self.errors;
+        Measured {
+            cabin_c: truth.cabin_c + cabin_c,
+            intake_c: truth.intake_sensor_c + intake_c,
+            high_side_mpa: truth.high_side_mpa + high_side_mpa,
+            coolant_c: truth.coolant_c + coolant_c,
+            // An engine that stands still makes no pulses.
+            engine_rpm: truth.engine_rpm + if truth.engine_rpm > engine_rpm.abs() { engine_rpm } else { 0.0 },
         }
     }
-
-    #[inline]
-    pub(crate) fn on_engine_rpm(&self, truth: f64) -> f64 {
-        of_amount(truth, self.engine_rpm)
-    }
-}
-
-/// A wheel that stands still makes no pulses, and the dark no current.
-#[inline]
-fn of_amount(truth: f64, error: f64) -> f64 {
-    if truth > error.abs() { truth + error } else { truth }
 }

@@ -8,7 +8,9 @@ use acnet_physics::{Inputs, Readings};
 use acnet_signals::pins;
 use acnet_vehicle::Vehicle;
 
+use crate::damage::Damage;
 use crate::driver::{Driver, Weather};
+use crate::noise::Measured;
 
 #[derive(Clone)]
 pub(crate) struct Wiring {
@@ -45,7 +47,8 @@ impl Wiring {
         driver: &Driver,
         weather: &Weather,
         car: &Readings,
-        sensed: impl Fn(Sensor, f64) -> f64,
+        damage: &Damage,
+        measured: Measured,
     ) {
         if let Some(band) = &vehicle.pressure_switch {
             let mpa = rounded(car.high_side_mpa, 3);
@@ -62,14 +65,14 @@ impl Wiring {
         harness.set(Input::LightSwitch, driver.lights);
 
         let [sun_wm2, passenger_sun_wm2] = weather.sun_by_side_wm2();
-        harness.set(Input::AmbientC, sensed(Sensor::Ambient, car.ambient_sensor_c));
-        harness.set(Input::InVehicleC, sensed(Sensor::InVehicle, car.cabin_c));
-        harness.set(Input::IntakeC, sensed(Sensor::Intake, car.intake_sensor_c));
-        harness.set(Input::SunWm2, sensed(Sensor::Sun, sun_wm2));
-        harness.set(Input::PassengerSunWm2, sensed(Sensor::PassengerSun, passenger_sun_wm2));
-        harness.set(Input::PressureMpa, sensed(Sensor::Pressure, car.high_side_mpa));
-        harness.set(Input::CoolantC, sensed(Sensor::Coolant, car.coolant_c));
-        harness.set(Input::PedalPct, sensed(Sensor::Pedal, driver.pedal_pct));
+        harness.set(Input::AmbientC, damage.sensed(Sensor::Ambient, car.ambient_sensor_c));
+        harness.set(Input::InVehicleC, damage.sensed(Sensor::InVehicle, measured.cabin_c));
+        harness.set(Input::IntakeC, damage.sensed(Sensor::Intake, measured.intake_c));
+        harness.set(Input::SunWm2, damage.sensed(Sensor::Sun, sun_wm2));
+        harness.set(Input::PassengerSunWm2, damage.sensed(Sensor::PassengerSun, passenger_sun_wm2));
+        harness.set(Input::PressureMpa, damage.sensed(Sensor::Pressure, measured.high_side_mpa));
+        harness.set(Input::CoolantC, damage.sensed(Sensor::Coolant, measured.coolant_c));
+        harness.set(Input::PedalPct, damage.sensed(Sensor::Pedal, driver.pedal_pct));
     }
 
     pub(crate) fn is_pressure_switch_open(&self) -> bool {
