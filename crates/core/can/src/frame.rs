@@ -191,10 +191,12 @@ impl Frame {
     }
 
     /// The DLC, which stands for its length on the wire.
+    #[inline]
     pub fn length_code(&self) -> u8 {
         match self.kind {
+            Kind::Data => self.len as u8,
             Kind::Remote { len } => len,
-            _ => FD_LENGTHS.partition_point(|&len| len < self.len()) as u8,
+            Kind::Fd(_) => FD_LENGTHS.partition_point(|&len| len < self.len()) as u8,
         }
     }
 

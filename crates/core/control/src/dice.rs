@@ -1,6 +1,7 @@
 //! Random draws that are the same on every machine.
 
 /// One round of the SplitMix64 generator.
+#[inline]
 fn split_mix(state: u64) -> u64 {
     let mut bits = state.wrapping_add(0x9E37_79B9_7F4A_7C15);
     bits = (bits ^ (bits >> 30)).wrapping_mul(0xBF58_476D_1CE4_E5B9);
@@ -13,16 +14,19 @@ pub struct Dice(u64);
 
 impl Dice {
     /// Each list of words has draws of its own.
+    #[inline]
     pub fn new(seed: u64, words: impl IntoIterator<Item = u64>) -> Dice {
         Dice(words.into_iter().fold(split_mix(seed), |state, word| split_mix(state ^ word)))
     }
 
+    #[inline]
     fn roll(&mut self) -> u64 {
         let next = split_mix(self.0);
         std::mem::replace(&mut self.0, next)
     }
 
     /// From 0, and below 1.
+    #[inline]
     pub fn share(&mut self) -> f64 {
         (self.roll() >> 11) as f64 / (1u64 << 53) as f64
     }
@@ -32,6 +36,7 @@ impl Dice {
     }
 
     /// Both ends can come.
+    #[inline]
     pub fn between(&mut self, least: u64, most: u64) -> u64 {
         least + self.roll() % (most.saturating_sub(least) + 1)
     }

@@ -27,11 +27,12 @@ impl Clock {
         }
     }
 
-    /// A task is mostly a little late and seldom much, and the frames of one tick are late together.
+    /// When the frames of a tick are ready. A task is mostly a little late, seldom much, and never by its whole period.
     #[inline]
-    fn lateness_us(&self, tick_ns: u64) -> u64 {
+    fn due(&self, tick_ns: u64, period: Millis) -> (Millis, u16) {
         let draw = Dice::new(self.lateness_seed ^ tick_ns, []).between(0, u32::MAX.into());
-        ((draw >> 16) * (draw & 0xFFFF) * self.worst_lateness_us) >> 32
+        let lateness = Micros(((draw >> 16) * (draw & 0xFFFF) * self.worst_lateness_us) >> 32);
+        (Micros(tick_ns / 1000) + lateness.min((period - Millis(1)).into())).split()
     }
 }
 
@@ -48,14 +49,8 @@ impl Schedule {
         let Some(clock) = clock else { return Schedule::Exact(Periodic::starting(first, period)) };
         let period = period.max(Millis(1));
         let phase_ns = clock.phase_us * 1000 % period.0.saturating_mul(clock.nanos_per_ms);
-        Schedule::at_tick(clock, period, first.0.saturating_mul(1_000_000).saturating_add(phase_ns))
-    }
-
-    #[inline]
-    fn at_tick(clock: Clock, period: Millis, tick_ns: u64) -> Schedule {
-        // It is never so late as to meet the next tick.
-        let lateness = Micros(clock.lateness_us(tick_ns)).min((period - Millis(1)).into());
-        Schedule::Clocked { clock, period, tick_ns, due: (Micros(tick_ns / 1000) + lateness).split() }
+        let tick_ns = first.0.saturating_mul(1_000_000).saturating_add(phase_ns);
+        Schedule::Clocked { clock, period, tick_ns, due: clock.due(tick_ns, period) }
     }
 
     pub(crate) fn clock(&self) -> Option<Clock> {
@@ -73,19 +68,17 @@ impl Schedule {
     /// If a deadline has come: how far into its millisecond it lay. The next one is then the first after `now`.
     #[inline]
     pub(crate) fn fire(&mut self, now: Millis) -> Option<u16> {
-        let mut fired = None;
-        while let Schedule::Clocked { clock, period, tick_ns, due } = *self {
-            if now < due.0 {
-                return fired;
+        match self {
+            Schedule::Exact(grid) => grid.fire(now).then_some(0),
+            Schedule::Clocked { due, .. } if now < due.0 => None,
+            Schedule::Clocked { clock, period, tick_ns, due } => {
+                let (_, micros) = *due;
+                while due.0 <= now {
+                    *tick_ns = tick_ns.saturating_add(period.0.saturating_mul(clock.nanos_per_ms));
+                    *due = clock.due(*tick_ns, *period);
+                }
+                Some(micros)
             }
-            fired = Some(due.1);
-            *self = Schedule::at_tick(
-                clock,
-                period,
-                tick_ns.saturating_add(period.0.saturating_mul(clock.nanos_per_ms)),
-            );
         }
-        let Schedule::Exact(grid) = self else { return fired };
-        grid.fire(now).then_some(0)
     }
 }

@@ -2,10 +2,12 @@
 
 use acnet_can::{Bus, Message};
 use acnet_control::Millis;
+use acnet_model::fault::CanWires;
 use acnet_model::{AttackKind, NodeId, NodeSet, Sent};
 
 use crate::attack::{Attack, Attacker};
 use crate::ideal::Medium;
+use crate::port::Link;
 use crate::real::RealBus;
 
 #[derive(Debug, Clone)]
@@ -13,10 +15,10 @@ pub struct Network {
     /// That of the vehicle bus knows who hears what, even where the real bus carries the frames.
     ideal: [Medium; Bus::ALL.len()],
     /// With real timing.
-    pub real: Option<Box<RealBus>>,
+    real: Option<Box<RealBus>>,
     /// While an attack is on, or to come.
     attacker: Option<Box<Attacker>>,
-    /// Of those two.
+    /// The earlier of those two's.
     deadline: Millis,
 }
 
@@ -34,8 +36,32 @@ impl Network {
     /// They replace any that were planned before. The timing must have been chosen.
     pub fn plan_attacks(&mut self, attacks: &[Attack], seed: u64) {
         let attacker = Attacker::new(attacks.iter().copied(), seed, self.real.is_some());
-        self.deadline = attacker.deadline();
         self.attacker = (!attacker.is_done()).then(|| Box::new(attacker));
+        self.replan();
+    }
+
+    #[inline]
+    pub fn real(&self) -> Option<&RealBus> {
+        self.real.as_deref()
+    }
+
+    /// For real timing: what the faults leave of the wires, from the nodes' turn at `now`.
+    #[inline]
+    pub fn follow_wires(&mut self, now: Millis, wires: CanWires) {
+        self.real.iter_mut().for_each(|real| real.follow_wires(now, wires));
+        self.replan();
+    }
+
+    /// For the same: what a seat asks of its controller.
+    #[inline]
+    pub fn follow_link(&mut self, ecu: NodeId, link: Link) {
+        self.real.iter_mut().for_each(|real| real.follow_link(ecu, link));
+    }
+
+    #[inline]
+    fn replan(&mut self) {
+        let attack = self.attacker.as_ref().map_or(Millis::NEVER, |attacker| attacker.deadline());
+        self.deadline = self.real.as_ref().map_or(attack, |real| real.deadline().min(attack));
     }
 
     pub fn subscribe(&mut self, node: NodeId, message: &Message) {
@@ -66,34 +92,43 @@ impl Network {
     /// When [`Network::run`] next has something to do.
     #[inline]
     pub fn deadline(&self) -> Millis {
-        self.real.as_ref().map_or(self.deadline, |real| real.deadline().min(self.deadline))
+        self.deadline
     }
 
     /// Returns false if its station has no room for it.
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, sent: Sent) -> bool {
-        match &self.attacker {
-            Some(attacker) if sent.bus == Bus::Vehicle => {
-                attacker.intercept(sent).is_none_or(|sent| self.send_under_attack(sent))
-            }
-            _ => self.queue(sent),
+        if sent.bus == Bus::Harness || (self.real.is_none() && self.attacker.is_none()) {
+            self.ideal[sent.bus as usize].send(sent);
+            return true;
         }
+        self.send_contested(sent)
     }
 
+    /// Apart from [`Network::send`], which is then small enough to inline.
+    #[inline(never)]
+    fn send_contested(&mut self, sent: Sent) -> bool {
+        let is_queued = if self.attacker.is_some() { self.send_under_attack(sent) } else { self.queue(sent) };
+        self.replan();
+        is_queued
+    }
+
+    /// On the vehicle bus.
     #[inline]
     fn queue(&mut self, sent: Sent) -> bool {
-        match &mut self.real {
-            Some(real) if sent.bus == Bus::Vehicle => real.send(sent),
-            _ => {
-                self.ideal[sent.bus as usize].send(sent);
-                true
-            }
-        }
+        let Some(real) = &mut self.real else {
+            self.ideal[Bus::Vehicle as usize].send(Sent { micros: 0, ..sent });
+            return true;
+        };
+        real.send(sent)
     }
 
     /// The ideal bus loses nothing, so the attacker hears a frame as it is sent.
     #[cold]
     fn send_under_attack(&mut self, sent: Sent) -> bool {
+        let Some(sent) = self.attacker.as_ref().and_then(|attacker| attacker.intercept(sent)) else {
+            return true;
+        };
         let is_queued = self.queue(sent);
         if self.real.is_none() {
             self.answer(&sent);
@@ -110,13 +145,7 @@ impl Network {
     fn act<T>(&mut self, work: impl FnOnce(&mut Attacker, &mut Vec<Sent>) -> T) -> Option<T> {
         let (attacker, mut frames) = (self.attacker.as_mut()?, Vec::new());
         let result = work(attacker, &mut frames);
-        self.deadline = attacker.deadline();
-        for mut sent in frames {
-            if self.real.is_none() {
-                sent.micros = 0;
-            }
-            self.queue(sent);
-        }
+        frames.into_iter().for_each(|sent| _ = self.queue(sent));
         Some(result)
     }
 
@@ -133,9 +162,10 @@ impl Network {
                 self.answer(&sent);
             }
         }
-        if now >= self.deadline {
+        if self.attacker.is_some() {
             self.poll_attacker(now);
         }
+        self.replan();
     }
 
     /// When an attack ends, its frames that are still waiting are given up. A masquerade's stand for true ones.

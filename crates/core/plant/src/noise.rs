@@ -11,7 +11,7 @@ use crate::PHYSICS_STEP;
 const SENSORS: [(Quantity, f64); 5] = [
     (Quantity::CabinC, 0.1),
     (Quantity::EvaporatorC, 0.1),
-    (Quantity::HighSideMpa, 0.005),
+    (Quantity::HighSideMpa, 0.004),
     (Quantity::CoolantC, 0.3),
     (Quantity::EngineRpm, 10.0),
 ];

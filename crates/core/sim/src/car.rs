@@ -57,11 +57,11 @@ impl<G: Node> Car for Sim<G> {
         for node in self.takers(command)? {
             ended.extend(self.nodes.apply(self.now, node, command)?);
         }
-        if let (&Command::Reset(ecu), Some(real)) = (command, &mut self.network.real)
+        if let Command::Reset(ecu) = *command
             && ecu != NodeId::Plant
         {
             // Its next turn brings it up again.
-            real.follow_link(ecu, Link::Unpowered);
+            self.network.follow_link(ecu, Link::Unpowered);
         }
         Ok(ended)
     }
@@ -140,7 +140,7 @@ impl<G: Node> Car for Sim<G> {
 
     #[inline]
     fn value(&self, id: ValueId) -> Value {
-        match (id.real_bus_place(), &self.network.real) {
+        match (id.real_bus_place(), self.network.real()) {
             (Some(place), Some(real)) => real.value(place, self.now.into()),
             _ => self.running_own(id.owner).map_or_else(|_| self.shadow_value(id), |own| own.value(id)),
         }

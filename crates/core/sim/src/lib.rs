@@ -85,8 +85,9 @@ impl<G: Node> Sim<G> {
         self
     }
 
+    #[inline]
     pub fn timing(&self) -> Timing {
-        if self.network.real.is_some() { Timing::Real } else { Timing::Ideal }
+        if self.network.real().is_some() { Timing::Real } else { Timing::Ideal }
     }
 
     fn connect(&mut self, node: NodeId) {
@@ -202,11 +203,11 @@ impl<G: Node> Sim<G> {
     /// Of the wires, which the plant knows, or of what a seat asks of its controller.
     #[inline]
     fn tell_real_bus(&mut self, node: NodeId) {
-        let Some(real) = &mut self.network.real else { return };
         match self.nodes.seat(node) {
-            None => real.follow_wires(self.now, self.nodes.plant.can_wires()),
-            Some(seat) if self.nodes.running.contains(node) => real.follow_link(node, seat.link()),
-            Some(_) => real.follow_link(node, Link::Unpowered),
+            _ if self.timing() == Timing::Ideal => {}
+            None => self.network.follow_wires(self.now, self.nodes.plant.can_wires()),
+            Some(seat) if self.nodes.running.contains(node) => self.network.follow_link(node, seat.link()),
+            Some(_) => self.network.follow_link(node, Link::Unpowered),
         }
     }
 

@@ -15,7 +15,7 @@ const ERROR_FRAME_BITS: u32 = 6 + 8;
 impl RealBus {
     /// Call it before the nodes have their turn at `now`, or in that turn.
     #[inline]
-    pub fn follow_wires(&mut self, now: Millis, wires: CanWires) {
+    pub(crate) fn follow_wires(&mut self, now: Millis, wires: CanWires) {
         if wires != self.wires {
             self.rewire(now, wires);
         }
@@ -55,46 +55,47 @@ impl RealBus {
     pub(super) fn begin_with_errors(&mut self, start: Micros, rank: u32) -> Transmission {
         self.is_troubled = true;
         self.controllers = self.controllers.map(|it| it.at(start));
-        let mut rivals: Vec<Waiting> = Vec::new();
+        let mut rivals: Vec<(usize, Waiting)> = Vec::new();
         for place in 0..self.waiting.len() {
-            let mut frame = self.waiting[place];
-            if frame.rank == rank
-                && self.earliest(&frame) <= start
-                && rivals.iter().all(|it| it.station != frame.station)
-            {
-                self.waiting[place].is_under_way = true;
-                if self.is_passive(frame.station) {
-                    frame.sent.frame = marked_passive(frame.sent.frame);
+            let Waiting { station, sent, .. } = self.waiting[place];
+            let is_ready = self.waiting[place].rank == rank && self.earliest(&self.waiting[place]) <= start;
+            if is_ready && rivals.iter().all(|(_, it)| it.station != station) {
+                if self.is_passive(station) {
+                    self.waiting[place].sent.frame = marked_passive(sent.frame);
                 }
-                rivals.push(frame);
+                self.waiting[place].is_under_way = true;
+                rivals.push((place, self.waiting[place]));
             }
         }
         // A dominant bit overwrites a recessive one, and whoever sent that sees a bit error.
-        rivals.sort_by(|one, other| bits::leading(&one.sent.frame).cmp(bits::leading(&other.sent.frame)));
-        let winner = rivals[0];
-        let first_difference = |it: &Waiting| {
-            bits::leading(&it.sent.frame).zip(bits::leading(&winner.sent.frame)).position(|(a, b)| a != b)
-        };
-        let stations = |frames: &mut dyn Iterator<Item = &Waiting>| frames.map(|it| 1 << it.station).sum();
-        let senders = stations(&mut rivals.iter());
-        let overwritten = stations(&mut rivals.iter().filter(|it| first_difference(it).is_some()));
-
-        let duration = self.duration_of(&winner);
-        // The error flag of an error-passive station is recessive, and spoils nothing.
-        let flagged =
-            rivals.iter().filter(|it| !self.is_passive(it.station)).filter_map(first_difference).min();
-        let spoilt_bit = [flagged.map(|bit| bit as u32), self.bit_that_the_wires_spoil(duration)]
-            .into_iter()
-            .flatten()
-            .min();
+        rivals.sort_by(|(_, one), (_, other)| {
+            bits::leading(&one.sent.frame).cmp(bits::leading(&other.sent.frame))
+        });
+        let (first, winner) = rivals[0];
+        let duration = self.duration_of(first);
+        let mut spoilt_bit = self.bit_that_the_wires_spoil(duration);
+        let (mut senders, mut overwritten) = (1 << winner.station, 0);
+        for (_, Waiting { sent, station, .. }) in &rivals[1..] {
+            senders |= 1 << station;
+            let mut pairs = bits::leading(&sent.frame).zip(bits::leading(&winner.sent.frame));
+            let Some(bit) = pairs.position(|(own, winning)| own != winning) else { continue };
+            overwritten |= 1 << station;
+            // The error flag of an error-passive station is recessive, and spoils nothing.
+            if !self.is_passive(*station) {
+                spoilt_bit = spoilt_bit.into_iter().chain([bit as u32]).min();
+            }
+        }
         let transmission = match spoilt_bit {
             Some(bit) => {
                 let end = start + bit_times(bit + 1 + ERROR_FRAME_BITS);
                 Transmission { end, winner: None, senders, failed: senders }
             }
-            None => {
-                Transmission { end: start + duration, winner: Some(winner), senders, failed: overwritten }
-            }
+            None => Transmission {
+                end: start + duration,
+                winner: Some(winner.station),
+                senders,
+                failed: overwritten,
+            },
         };
         // Both a frame and an error frame end so that the bus is idle after one run of recessive bits.
         let dominant = [start, transmission.end - bit_times(RUN_BITS - INTERMISSION_BITS)];
@@ -116,7 +117,9 @@ impl RealBus {
 
     /// At the end of a transmission. `senders` and `failed` have a bit for each station.
     #[cold]
-    pub(super) fn count_errors(&mut self, has_arrived: bool, senders: u8, failed: u8) {
+    pub(super) fn finish_with_errors(&mut self, has_arrived: bool, senders: u8, failed: u8) {
+        // Another's frame that had the winner's bits has gone out with it.
+        self.waiting.retain_mut(|it| !std::mem::take(&mut it.is_under_way) || failed >> it.station & 1 == 1);
         self.error_frames += u32::from(!has_arrived);
         for station in 0..self.controllers.len() {
             let can_hear = !self.is_parted(station) && !self.wires.is_dead;

@@ -56,16 +56,23 @@ struct Waiting {
     station: usize,
     /// Of its message, among [`MESSAGES`].
     place: Option<usize>,
-    /// It has been on the wire, and leaves the queue when that has ended well.
+    /// It is on the wire, and leaves the queue if that ends well.
     is_under_way: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+enum Admission {
+    Queued,
+    InPlaceOfOlder,
+    Refused,
 }
 
 /// What is on the wire.
 #[derive(Debug, Clone, Copy)]
 struct Transmission {
     end: Micros,
-    /// The frame that arrives then, unless an error frame ends it.
-    winner: Option<Waiting>,
+    /// The station whose frame arrives then, unless an error frame ends it.
+    winner: Option<usize>,
     /// A bit for each station that is sending, and for each of those that meets an error.
     senders: u8,
     failed: u8,
@@ -121,39 +128,50 @@ impl RealBus {
         let outsider = if sent.label.attack().is_some() { ATTACKER } else { OUTSIDER };
         let (station, ready) = (sent.sender.map_or(outsider, |ecu| ecu as usize), sent.time());
         let place = acnet_signals::place_of(sent.bus, &sent.frame);
-        let new = Waiting { sent, ready, rank: bits::rank(&sent.frame), station, place, is_under_way: false };
-        if self.is_troubled && !self.can_queue(station, ready) {
-            self.controllers[station].dropped += 1;
-            return false;
+        let is_crowded = self.is_troubled || self.waiting.len() >= QUEUE_LENGTH;
+        if is_crowded || self.waiting.iter().any(|it| it.place == place) {
+            match self.admit(&sent, station, place) {
+                Admission::Queued => {}
+                other => {
+                    self.controllers[station].dropped += 1;
+                    return other == Admission::InPlaceOfOlder;
+                }
+            }
         }
-        // A cyclic message has one mailbox, and its newer content takes the place of what has not gone out.
-        let has_mailbox = |it: &Waiting| {
-            it.sent.sender.is_some()
-                && it.sent.label != Label::Injected
-                && it.place.is_some_and(|place| MESSAGES[place].period_ms.is_some())
-        };
-        let is_outdated = |it: &&mut Waiting| {
-            it.place == place
-                && it.station == station
-                && it.ready < ready
-                && !it.is_under_way
-                && has_mailbox(it)
-                && has_mailbox(&new)
-        };
-        if let Some(outdated) = self.waiting.iter_mut().rfind(is_outdated) {
-            outdated.sent = sent;
-            self.controllers[station].dropped += 1;
-            return true;
-        }
-        if self.waiting.len() >= QUEUE_LENGTH
-            && self.waiting.iter().filter(|it| it.station == station).count() >= QUEUE_LENGTH
-        {
-            self.controllers[station].dropped += 1;
-            return false;
-        }
-        self.waiting.push(new);
+        self.waiting.push(Waiting {
+            sent,
+            ready,
+            rank: bits::rank(&sent.frame),
+            station,
+            place,
+            is_under_way: false,
+        });
         self.deadline = self.deadline.min(sent.at + Millis(1));
         true
+    }
+
+    #[cold]
+    fn admit(&mut self, new: &Sent, station: usize, place: Option<usize>) -> Admission {
+        if !self.can_queue(station, new.time()) {
+            return Admission::Refused;
+        }
+        // An ECU's cyclic message has one mailbox, where newer content takes the place of what has not gone out.
+        let is_cyclic =
+            new.sender.is_some() && place.is_some_and(|place| MESSAGES[place].period_ms.is_some());
+        let is_outdated = |it: &Waiting| {
+            let are_regular = ![it.sent.label, new.label].contains(&Label::Injected);
+            is_cyclic && are_regular && it.place == place && it.ready < new.time() && !it.is_under_way
+        };
+        let queue = self.waiting.iter_mut().filter(|it| it.station == station);
+        let mut length = 0;
+        match queue.inspect(|_| length += 1).filter(|it| is_outdated(it)).last() {
+            Some(outdated) => {
+                outdated.sent = *new;
+                Admission::InPlaceOfOlder
+            }
+            None if length < QUEUE_LENGTH => Admission::Queued,
+            None => Admission::Refused,
+        }
     }
 
     /// Takes back the frames with such a label that have not started.
@@ -163,7 +181,7 @@ impl RealBus {
 
     /// The next frame that has ended by `now`, with that time, and with the place of its message. Call it until it
     /// gives `None`, before any node has its turn at `now`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn next_arrival(&mut self, now: Millis) -> Option<(Sent, Option<usize>)> {
         let until = Micros::from(now);
         loop {
@@ -176,14 +194,16 @@ impl RealBus {
                     return Some(arrival);
                 }
             }
-            let start = self.waiting.iter().map(|it| self.earliest(it)).min().map(|it| it.max(self.idle_at));
-            match start.filter(|&start| start < Micros::NEVER) {
-                Some(start) if start < until => self.begin(start),
-                later => {
-                    self.deadline = later.map_or(Millis::NEVER, |start| start.split().0 + Millis(1));
-                    return None;
-                }
+            let mut start = Micros::NEVER;
+            for frame in &self.waiting {
+                start = start.min(self.earliest(frame).max(self.idle_at));
             }
+            if start >= until {
+                self.deadline =
+                    if start < Micros::NEVER { start.split().0 + Millis(1) } else { Millis::NEVER };
+                return None;
+            }
+            self.begin(start);
         }
     }
 
@@ -196,15 +216,19 @@ impl RealBus {
     /// Arbitration: of the frames that are ready, the lowest rank goes. Of one station's equals, the oldest.
     #[inline]
     fn begin(&mut self, start: Micros) {
-        let ready = self.waiting.iter().enumerate().filter(|(_, it)| self.earliest(it) <= start);
-        let Some((first, &winner)) = ready.min_by_key(|(_, it)| it.rank) else { return };
-        let is_rival = |it: &Waiting| it.rank == winner.rank && it.station != winner.station;
-        let transmission = if self.is_troubled || self.waiting.iter().any(is_rival) {
-            self.begin_with_errors(start, winner.rank)
+        let (mut first, mut rank, mut is_contested) = (0, u64::MAX, false);
+        for (place, frame) in self.waiting.iter().enumerate() {
+            if self.earliest(frame) <= start && u64::from(frame.rank) <= rank {
+                is_contested = u64::from(frame.rank) == rank;
+                (first, rank) = (if is_contested { first } else { place }, frame.rank.into());
+            }
+        }
+        let transmission = if self.is_troubled || is_contested {
+            self.begin_with_errors(start, self.waiting[first].rank)
         } else {
             self.waiting[first].is_under_way = true;
-            let end = start + self.duration_of(&winner);
-            Transmission { end, winner: Some(winner), senders: 1 << winner.station, failed: 0 }
+            let (end, station) = (start + self.duration_of(first), self.waiting[first].station);
+            Transmission { end, winner: Some(station), senders: 1 << station, failed: 0 }
         };
         self.idle_at = transmission.end + bit_times(INTERMISSION_BITS);
         if !self.wires.is_dead {
@@ -213,8 +237,10 @@ impl RealBus {
         self.on_wire = Some(transmission);
     }
 
+    /// Of the frame at that place among those that wait.
     #[inline]
-    fn duration_of(&mut self, waiting: &Waiting) -> Micros {
+    fn duration_of(&mut self, place: usize) -> Micros {
+        let waiting = &self.waiting[place];
         let frame = &waiting.sent.frame;
         let Some(known) = waiting.place.map(|place| &mut self.durations[place]) else {
             return duration(frame);
@@ -225,14 +251,15 @@ impl RealBus {
         known.2
     }
 
-    #[inline]
+    #[inline(always)]
     fn finish(&mut self) -> Option<(Sent, Option<usize>)> {
         let Transmission { end, winner, senders, failed } = self.on_wire.take()?;
-        self.waiting.retain_mut(|it| !std::mem::take(&mut it.is_under_way) || failed >> it.station & 1 == 1);
+        let arrived = self.waiting.iter().position(|it| it.is_under_way && Some(it.station) == winner);
+        let arrived = arrived.map(|place| self.waiting.remove(place));
         if self.is_troubled {
-            self.count_errors(winner.is_some(), senders, failed);
+            self.finish_with_errors(winner.is_some(), senders, failed);
         }
-        let Waiting { mut sent, ready, place, station, .. } = winner?;
+        let Waiting { mut sent, ready, place, station, .. } = arrived?;
         if let Some(place) = place.filter(|_| station != ATTACKER) {
             let worst = self.latencies[place].map_or(Micros::ZERO, |[_, worst]| worst);
             self.latencies[place] = Some([end - ready, worst.max(end - ready)]);
@@ -253,7 +280,7 @@ impl RealBus {
 
     /// A controller that is no longer up gives its frames up. One that loses its supply forgets its errors too.
     #[inline]
-    pub fn follow_link(&mut self, ecu: NodeId, link: Link) {
+    pub(crate) fn follow_link(&mut self, ecu: NodeId, link: Link) {
         let controller = &mut self.controllers[ecu as usize];
         if std::mem::replace(&mut controller.link, link) == link || link == Link::Up {
             return;
