@@ -96,6 +96,13 @@ def against_the_release() -> Iterator[Row]:
     yield Row(f"the same, against release {RELEASE}", f"{gain:.2f} × {spread}", "1.5 ×", gain >= 1.5)
 
 
+def real_timing() -> Iterator[Row]:
+    """Ten hours, so that the start of the process flatters neither side."""
+    share, spread = ratio(lambda: seconds(1, 10, "run"), lambda: seconds(1, 10, "run", "--timing", "real"))
+    what = "ten such hours with `--timing real`: its speed against ideal timing's"
+    yield Row(what, f"{share:.2f} × {spread}", "0.33 ×", share >= 1 / 3)
+
+
 def two_cores() -> Iterator[Row]:
     grid = ["--vary", "env.ambient_c=30,32,34,36", "--vary", "env.humidity_pct=30,50,70", "--csv", "grid.csv"]
     gain, spread = ratio(lambda: seconds(1, 1, "sweep", *grid), lambda: seconds(2, 1, "sweep", *grid))
@@ -116,4 +123,4 @@ def growth() -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    sys.exit(report(speed, against_the_release, two_cores, growth))
+    sys.exit(report(speed, against_the_release, real_timing, two_cores, growth))

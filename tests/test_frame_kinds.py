@@ -1,6 +1,5 @@
 """Extended, remote and CAN FD frames on every way through acnet, as can-utils and python-can see them."""
 
-import io
 import shlex
 import sys
 
@@ -9,7 +8,7 @@ import can
 import pytest
 from rig import BIN_DIR, EXEC, ROOT, wait_for
 from scenario_files import write
-from traffic import heard, receive, send_until, start_bus, write_log
+from traffic import heard, python_can_reads, receive, send_until, start_bus, write_log
 
 FRAMES = [
     "1FFFFFFF#0102",
@@ -22,10 +21,6 @@ FRAMES = [
     "1FFFFFFF##3" + bytes(range(64)).hex().upper(),
 ]
 COOLING = {"driver.ignition": "run", "panel.fan": 7, "panel.ac": True}
-
-
-def python_can_reads(frames):
-    return list(can.CanutilsLogReader(io.StringIO("".join(f"(0.0) vcan0 {it}\n" for it in frames))))
 
 
 def essence(messages):

@@ -1,5 +1,7 @@
 """Helpers for the tests of a bus with no ECUs on it."""
 
+import io
+
 import can
 from rig import PATIENCE_S, wait_for
 
@@ -9,6 +11,10 @@ def message(notation, **fields):
     identifier, data = notation.split("#")
     identity = {"arbitration_id": int(identifier, 16), "is_extended_id": len(identifier) == 8}
     return can.Message(data=bytes.fromhex(data), **identity, **fields)
+
+
+def python_can_reads(frames):
+    return list(can.CanutilsLogReader(io.StringIO("".join(f"(0.0) vcan0 {it}\n" for it in frames))))
 
 
 def notation(frame):

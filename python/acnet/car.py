@@ -12,7 +12,7 @@ from ._convert import NEVER_MS, Path, Time, Value, milliseconds, seed_number, se
 from ._seating import Seat, Seating
 from ._table import table
 from .ecu import Ecus
-from .errors import BadInput, BrokeDown, ExpectationFailed
+from .errors import BrokeDown, ExpectationFailed
 from .trace import Trace
 
 if TYPE_CHECKING:
@@ -285,7 +285,9 @@ class Car(BaseCar):
         seating = Seating(ecus)
         seats = seating.new_seats(uses_instances=True)
         weather = text(ambient_c), text(humidity_pct)
-        native = _native.Car.parked(os.fspath(vehicle), weather, timing, seed_number(seed), seating.given(seats))
+        native = _native.Car.parked(
+            os.fspath(vehicle), weather, timing, seed_number(seed), seating.given(seats)
+        )
         super().__init__(native, seed_number(seed), seats)
         self.run(0)
 

@@ -111,7 +111,9 @@ def run(
         raise BadInput("no scenario is named")
     seating, reports = Seating(ecus), (path_if_any(junit), path_if_any(html))
     seats = seating.given(seating.new_seats())
-    batch = _native.Batch.of_scenarios(names, (path_if_any(vehicle), timing), seed_number(seed), seats, reports)
+    batch = _native.Batch.of_scenarios(
+        names, (path_if_any(vehicle), timing), seed_number(seed), seats, reports
+    )
     recorded = None if record is None else several(record)
     return play(batch, seating, None if recorded is None else [Trace(recorded, every) for _ in batch.runs])
 
@@ -143,5 +145,8 @@ def check(
     rules = [rule for names in several(skip) for rule in names.replace(",", " ").split()]
     seats = seating.given(seating.new_seats())
     return play(
-        _native.Batch.of_check(seat, several(scenarios), (path_if_any(vehicle), timing), rules, seats, reports), seating
+        _native.Batch.of_check(
+            seat, several(scenarios), (path_if_any(vehicle), timing), rules, seats, reports
+        ),
+        seating,
     )

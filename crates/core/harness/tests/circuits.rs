@@ -237,9 +237,17 @@ fn the_meter_finds_each_electrical_fault_and_tells_it_from_every_other() {
                 (&apart, Mode::Ohms),
             ];
             let outer = points.iter().filter(|it| !it.ends_with("-part"));
-            Vec::from_iter(outer.flat_map(|point| {
-                trials.map(|(harness, mode)| measure(harness, mode, point, "ground").unwrap_or(1e9))
-            }))
+            let to_ground =
+                outer.flat_map(|point| trials.map(|(harness, mode)| measure(harness, mode, point, "ground")));
+            let can_wires = NodeId::ECUS.into_iter().flat_map(|ecu| {
+                let [high, low] = [29, 30].map(|number| &*format!("{ecu}-{number}").leak());
+                [
+                    measure(&idle, Mode::Ohms, high, "dlc-14"),
+                    measure(&idle, Mode::Ohms, low, "dlc-6"),
+                    measure(&apart, Mode::Ohms, format!("{high}-part").leak(), format!("{low}-part").leak()),
+                ]
+            });
+            Vec::from_iter(to_ground.chain(can_wires).map(|reading| reading.unwrap_or(1e9)))
         };
         let mut seen = vec![(None, readings(&[]))];
         for fault in electrical_faults(&vehicle) {

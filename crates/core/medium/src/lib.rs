@@ -16,4 +16,4 @@ pub use ideal::LATENCY;
 pub use network::Network;
 pub use plugged::Plugged;
 pub use port::Link;
-pub use real::{BUS_MEASURES, Bits, QUEUE_LENGTH, RealBus, bus_values};
+pub use real::{BUS_MEASURES, RealBus, bus_values};

@@ -179,7 +179,7 @@ fn explore() -> Value {
     let properties = json!({
         "values": by_name(Access::Set, choices),
         "faults": {
-            "description": "NODE.FAULT, or NODE for all of its faults.",
+            "description": "NODE.FAULT, or NODE for all of its faults but those of the CAN wires.",
             "type": "array",
             "items": { "enum": NodeId::ALL.into_iter().flat_map(of_node).collect::<Vec<_>>() },
         },

@@ -11,7 +11,7 @@ use crate::netlist::{BATTERY, GROUND, Law};
 
 /// Each with its name, its terminal at the data link connector (SAE J1962), and that at every ECU (assumed).
 const LINES: [(CanLine, &str, u8, u8); 2] =
-    [(CanLine::High, "CAN-H", 6, 39), (CanLine::Low, "CAN-L", 14, 40)];
+    [(CanLine::High, "CAN-H", 6, 29), (CanLine::Low, "CAN-L", 14, 30)];
 
 /// ISO 11898-2's terminator and recessive level, and an input resistance within its range.
 const TERMINATOR_OHMS: f64 = 120.0;

@@ -12,14 +12,14 @@ const FD_CRC_FIELD_BITS: [u32; 2] = [4 + 17 + 6, 4 + 21 + 7];
 
 /// From the start of frame to the end of frame, with the stuff bits and without the intermission.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Bits {
-    pub all: u32,
+pub(super) struct Bits {
+    pub(super) all: u32,
     /// Those of them that go at CAN FD's faster rate.
-    pub fast: u32,
+    pub(super) fast: u32,
 }
 
 impl Bits {
-    pub fn of(frame: &Frame) -> Bits {
+    pub(super) fn of(frame: &Frame) -> Bits {
         let (header, data) = (Field::header(frame), frame.data());
         let stuffed = data.iter().fold(header.stuffed(), |it, &byte| it.and(byte));
         let unstuffed = header.len + 8 * data.len() as u32;
@@ -147,4 +147,45 @@ fn crc_15(crc: u16, byte: u8) -> u16 {
         steps
     };
     (crc << 8 ^ STEPS[usize::from((crc >> 7) as u8 ^ byte)]) & 0x7FFF
+}
+
+#[cfg(test)]
+mod tests {
+    use acnet_can::{FdFlags, Id};
+    use acnet_control::Dice;
+
+    use super::*;
+
+    /// Each frame is written out as the standard draws it, and stuffed one bit at a time.
+    #[test]
+    fn a_can_fd_frame_has_the_bits_of_the_standards_drawing() {
+        let mut dice = Dice::new(0, []);
+        for _ in 0..3000 {
+            let (raw, flags) =
+                (dice.between(0, 0x1FFF_FFFF) as u32, FdFlags::from_bits(dice.between(0, 3) as u8));
+            let (id, arbitration) = match dice.chance(0.5) {
+                true => (Id::extended(raw), format!("0{:011b}11{:018b}0", raw >> 18, raw & 0x3FFFF)),
+                false => (Id::standard(raw >> 18), format!("0{:011b}00", raw >> 18)),
+            };
+            let data: Vec<u8> =
+                (0..dice.between(0, 64)).map(|_| *dice.pick(&[0, 0xFF, 0x1F, 0x3C, 0xA5]).unwrap()).collect();
+            let frame = Frame::fd(id.unwrap(), flags, &data).unwrap();
+            let slow = format!("{arbitration}10{}", u8::from(flags.switches_bit_rate));
+            let bytes: String = frame.data().iter().map(|byte| format!("{byte:08b}")).collect();
+            let all = format!("{slow}{}{:04b}{bytes}", u8::from(flags.is_error_passive), frame.length_code());
+            let stuffed_len = |bits: &str| {
+                let mut wire = String::new();
+                for bit in bits.chars() {
+                    if let Some(run) = ["00000", "11111"].iter().position(|run| wire.ends_with(run)) {
+                        wire.push(['1', '0'][run]);
+                    }
+                    wire.push(bit);
+                }
+                wire.len() as u32
+            };
+            let to_delimiter = stuffed_len(&all) + if frame.len() > 16 { 32 } else { 27 } + 1;
+            let fast = if flags.switches_bit_rate { to_delimiter - stuffed_len(&slow) } else { 0 };
+            assert_eq!(Bits::of(&frame), Bits { all: to_delimiter + 9, fast }, "{frame}");
+        }
+    }
 }

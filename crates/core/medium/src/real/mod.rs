@@ -15,7 +15,7 @@ use acnet_model::{Label, NodeId, NodeSet, Sent};
 use acnet_signals::{MESSAGE_COUNT, MESSAGES};
 
 use crate::Link;
-pub use bits::Bits;
+use bits::Bits;
 use controller::Controller;
 use load::Load;
 pub use values::{BUS_MEASURES, bus_values};
@@ -25,7 +25,7 @@ const BIT: Micros = Micros(2);
 const FAST_BITS_IN_A_BIT: u32 = 4;
 const INTERMISSION_BITS: u32 = 3;
 /// The frames that can wait at one station (assumed).
-pub const QUEUE_LENGTH: usize = 64;
+const QUEUE_LENGTH: usize = 64;
 
 /// A station is an ECU by its place among the nodes, or one of these. The plant is not on this bus.
 const OUTSIDER: usize = NodeId::Plant as usize;

@@ -157,6 +157,10 @@ impl Fault {
         self.spec.keeper(self.node)
     }
 
+    pub fn is_of_can_wires(&self) -> bool {
+        matches!(self.effect, Effect::Can(_))
+    }
+
     /// Why a live network cannot take a fault that is kept at a seat, when that ECU's process is not there.
     pub fn needs_its_process(&self) -> String {
         let (name, node) = (self.name(), self.node);

@@ -59,6 +59,8 @@ impl Space {
         for &(node, named) in &explore.faults {
             let specs = FaultSpec::of(node).filter(|spec| named.is_none_or(|named| named.name == spec.name));
             let fitting = specs.flat_map(|spec| Fault::plain(vehicle, node, spec.name));
+            // The CAN wires' faults can silence every ECU, the one that is judged too.
+            let fitting = fitting.filter(|fault| named.is_some() || !fault.is_of_can_wires());
             let fitting: Vec<_> = fitting.filter(|fault| run.seating.objection_to(fault).is_none()).collect();
             match named {
                 _ if !fitting.is_empty() => faults.push(fitting),

@@ -1,3 +1,4 @@
+mod attacks;
 mod checks;
 mod conditions;
 mod cycles;

@@ -143,9 +143,9 @@ fn codes_and_snapshots_are_the_same_by_uds_as_by_the_node() {
         for node in NodeId::ECUS {
             let breaks =
                 FaultSpec::of(node).filter(|it| it.name.ends_with("-open") || it.name.ends_with("-lost"));
-            // An ECU that sees the key off checks nothing.
-            let breaks = breaks.filter(|it| it.name != "ignition-wire-open");
-            for fault in breaks.filter_map(|it| Fault::plain(&shop.vehicle, node, it.name).ok()) {
+            let breaks = breaks.filter_map(|it| Fault::plain(&shop.vehicle, node, it.name).ok());
+            // An ECU that sees the key off checks nothing, and one that is cut off cannot be asked.
+            for fault in breaks.filter(|it| it.name() != "ignition-wire-open" && !it.is_of_can_wires()) {
                 shop.sim.does(Command::Inject(fault));
             }
         }

@@ -3,7 +3,7 @@
 use acnet_can::{Bus, Message};
 use acnet_car::Car as _;
 use acnet_control::Millis;
-use acnet_model::{Command, Kind, NodeId, SeatSpec, Sent, Soak, Value};
+use acnet_model::{Command, Kind, NodeId, SeatSpec, Sent, Soak, Timing, Value};
 use acnet_sim::Sim;
 use acnet_vehicle::Vehicle;
 
@@ -49,12 +49,34 @@ impl Car {
         Car { vehicle: vehicle.clone(), sim: Sim::parked(vehicle, Soak::at(ambient_c)) }
     }
 
+    /// The reference vehicle.
+    pub(crate) fn timed(timing: Timing, seed: u64) -> Car {
+        Car::parked(&Vehicle::builtin("reference").unwrap(), 30.0).with(timing, seed)
+    }
+
+    pub(crate) fn with(self, timing: Timing, seed: u64) -> Car {
+        Car { sim: self.sim.with_timing(timing, seed), ..self }
+    }
+
     pub(crate) fn cooling(vehicle: &Vehicle) -> Car {
-        let mut car = Car::parked(vehicle, 30.0);
-        car.ask_for_cooling();
-        car.run(SETTLING);
-        car.assert_healthy();
-        car
+        Car::parked(vehicle, 30.0).cooled()
+    }
+
+    pub(crate) fn cooled(mut self) -> Car {
+        self.ask_for_cooling();
+        self.run(SETTLING);
+        self.assert_healthy();
+        self
+    }
+
+    #[track_caller]
+    pub(crate) fn number(&self, name: &str) -> f64 {
+        self.get(name).number().unwrap()
+    }
+
+    /// Returns the frames of the vehicle bus.
+    pub(crate) fn watch(&mut self, ms: u64) -> Vec<Sent> {
+        self.run(Millis(ms)).into_iter().filter(|sent| sent.bus == Bus::Vehicle).collect()
     }
 
     /// Also holds the car where nothing cuts the compressor.

@@ -1,4 +1,5 @@
 use acnet_catalog::{MEASURES, values};
+use acnet_medium::BUS_MEASURES;
 use acnet_model::{Access, ValueId};
 
 use super::{head, section};
@@ -16,6 +17,12 @@ const ONLY_WHEN_NAMED: &str = "\
 These are in no CSV, and in no answer with all values. `MESSAGE` is a name from either DBC file, such as `PowerStatus`.
 A frame counts by its ID, whoever sent it, and a message's values are unknown until its first. The two counts of errors
 exist for the messages that have a counter and a checksum. `age.vcan0` and `rate.vcan0` count every frame of that bus.";
+
+const WITH_REAL_TIMING: &str = "\
+## Only with real timing
+
+These too are given only when named; see [real timing](../timing.md). `MESSAGE` is one of `vcan0`. `STATION` is an ECU, or \
+`outsider` for the scenario's `send` and `uds` steps and Python's tools. An ECU's are unknown while it has no power.";
 
 const SHADOW: &str = "\
 What acnet's own ECU would be sending from that signal's seat, given the same frames and power. Unknown while it would \
@@ -43,8 +50,12 @@ pub(crate) fn page() -> String {
     let measures = MEASURES
         .iter()
         .map(|it| [format!("`{}.MESSAGE`", it.spec.name), it.spec.unit.into(), it.spec.doc.into()]);
+    let of_bus = BUS_MEASURES
+        .iter()
+        .map(|it| [format!("`{}.{}`", it.spec.name, it.subject()), it.spec.unit.into(), it.spec.doc.into()]);
     let shadow = ["`shadow.SIGNAL`", "the signal's", SHADOW].map(str::to_owned);
     head("Values", INTRODUCTION)
         + &groups.into_iter().map(table).collect::<String>()
         + &section(ONLY_WHEN_NAMED, ["name", "unit", "meaning"], measures.chain([shadow]))
+        + &section(WITH_REAL_TIMING, ["name", "unit", "meaning"], of_bus)
 }

@@ -103,6 +103,7 @@ pub(super) fn examine(sim: &mut Sim) -> Record {
         wait_s(technician.sim, 10.0);
     }
     technician.measure("ohms", "Ω");
+    technician.measure_can_wires();
     technician.record
 }
 
@@ -144,6 +145,17 @@ impl Technician<'_> {
     fn measure(&mut self, range: &str, unit: &'static str) {
         self.sim.set(&format!("workshop.meter={range} workshop.black=ground"));
         self.try_each("workshop.red", "workshop.reading", unit);
+    }
+
+    /// Between CAN-H and CAN-L: at each ECU, and at the data link connector with one terminator taken out.
+    fn measure_can_wires(&mut self) {
+        let at_ecus = NodeId::ECUS.map(|ecu| format!("workshop.red={ecu}-29 workshop.black={ecu}-30"));
+        let at_socket = "workshop.red=dlc-6 workshop.black=dlc-14 workshop.unplugged=ecm".to_owned();
+        for leads in at_ecus.into_iter().chain([at_socket]) {
+            self.set(&leads);
+            self.note(leads, self.sim.get("workshop.reading"), "Ω");
+        }
+        self.set("workshop.unplugged=none");
     }
 
     /// Puts a probe on every place that the vehicle has.
