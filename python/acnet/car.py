@@ -269,7 +269,8 @@ class Car(BaseCar):
     """A parked car in virtual time, with the ignition off. The same calls always give the same values.
 
     `vehicle` is one of `acnet.VEHICLES`, or a file. `timing` is "ideal" or "real". `seed` is that of real
-    timing, and of each intermittent fault that gives none. `ecus` has whatever takes a seat from acnet's own ECU.
+    timing, and of each intermittent fault that gives none.
+    `ecus` has whatever takes a seat from acnet's own ECU.
     """
 
     def __init__(

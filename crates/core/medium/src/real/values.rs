@@ -127,13 +127,13 @@ pub fn bus_values() -> &'static [ValueId] {
 impl RealBus {
     /// The one at that place among [`bus_values`].
     pub fn value(&self, place: usize, now: Micros) -> Value {
-        match TABLE.1[place] {
+        TABLE.0[place].shown(match TABLE.1[place] {
             (Reading::Bus(read), _) => read(self, now).into(),
             (Reading::Message(read), message) => self.latencies[message].map(|it| read(it).seconds()).into(),
             (Reading::Station(read), station) => {
                 let controller = self.controllers[station].at(now);
                 (controller.link != Link::Unpowered).then(|| read(controller)).into()
             }
-        }
+        })
     }
 }

@@ -81,13 +81,13 @@ fn a_full_queue_refuses_the_next_frame() {
 #[test]
 fn the_load_is_the_share_of_the_last_second() {
     let mut car = deserted();
-    // can-utils counts 49 bits for that frame.
+    // can-utils counts 49 bits for that frame, so 500 of them are 4.9 % of a second, and 200 are 1.96 %.
     for _ in 0..20 {
         assert_eq!(carried(&mut car, &["2AA#"; 50]).len(), 50);
     }
-    assert_eq!(car.number("load.vcan0"), 500.0 * 49.0 / 5000.0);
-    car.run(Millis(500));
-    assert_eq!(car.number("load.vcan0"), 250.0 * 49.0 / 5000.0);
+    assert_eq!(car.number("load.vcan0"), 4.9);
+    car.run(Millis(600));
+    assert_eq!(car.number("load.vcan0"), 2.0);
 }
 
 #[test]
