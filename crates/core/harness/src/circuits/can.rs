@@ -20,10 +20,12 @@ const INPUT_OHMS: f64 = 25e3;
 
 pub(super) fn lay_out(b: &mut Builder) {
     b.circuit("can", "CAN bus");
-    let socket = b.fixture("dlc", "Data link connector", Symbol::Socket, [1, 1]);
+    let socket = b.fixture("dlc", "Data link connector", Symbol::Socket, [1, 2]);
     let main_line = LINES.map(|(_, name, number, _)| b.terminal(socket, number, name));
-    for (ecu, place) in NodeId::ECUS.into_iter().zip([[0, 1], [0, 0], [2, 0], [2, 2], [0, 2]]) {
-        let (unit, rails) = (b.ecu(ecu, place), Rails::of(b, ecu));
+    for (ecu, row) in
+        [NodeId::Ecm, NodeId::Acamp, NodeId::Bcm, NodeId::Meter, NodeId::Ipdm].into_iter().zip(0..)
+    {
+        let (unit, rails) = (b.ecu(ecu, [0, row]), Rails::of(b, ecu));
         let ends = LINES.map(|(_, name, _, number)| b.terminal(unit, number, name));
         for (((line, name, ..), end), splice) in LINES.into_iter().zip(ends).zip(main_line) {
             b.wire(&format!("{ecu}-{}", name.to_ascii_lowercase()), end, splice)

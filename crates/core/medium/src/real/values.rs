@@ -108,8 +108,13 @@ pub const BUS_MEASURES: &[BusMeasure] = &[
     },
 ];
 
-/// Each value, and how it is read of the subject at which place.
-static TABLE: LazyLock<(Vec<ValueId>, Vec<(Reading, usize)>)> = LazyLock::new(|| {
+struct Table {
+    ids: Vec<ValueId>,
+    /// Each with the place of its subject.
+    readings: Vec<(Reading, usize)>,
+}
+
+static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let entries = BUS_MEASURES.iter().flat_map(|measure| {
         measure.subjects().into_iter().map(|(subject, place)| {
             let name = format!("{}.{subject}", measure.spec.name).leak();
@@ -117,17 +122,17 @@ static TABLE: LazyLock<(Vec<ValueId>, Vec<(Reading, usize)>)> = LazyLock::new(||
         })
     });
     let (specs, readings): (Vec<_>, _) = entries.unzip();
-    (ValueId::number_of_real_bus(specs), readings)
+    Table { ids: ValueId::number_of_real_bus(specs), readings }
 });
 
 pub fn bus_values() -> &'static [ValueId] {
-    &TABLE.0
+    &TABLE.ids
 }
 
 impl RealBus {
     /// The one at that place among [`bus_values`].
     pub fn value(&self, place: usize, now: Micros) -> Value {
-        TABLE.0[place].shown(match TABLE.1[place] {
+        TABLE.ids[place].shown(match TABLE.readings[place] {
             (Reading::Bus(read), _) => read(self, now).into(),
             (Reading::Message(read), message) => self.latencies[message].map(|it| read(it).seconds()).into(),
             (Reading::Station(read), station) => {

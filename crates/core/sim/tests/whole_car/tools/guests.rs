@@ -163,10 +163,10 @@ fn a_receiver_believes_a_guests_stuck_signal_unless_the_guests_own_checksum_is_w
 
 #[test]
 fn a_guest_off_the_bus_or_without_power_hears_and_sends_nothing() {
-    for (fault, supply) in [("bus-off", &[][..]), ("power-loss", &[false, true])] {
+    for (fault, supply) in [("bus-off", &[][..]), ("can-l-open", &[]), ("power-loss", &[false, true])] {
         let mut sim = HomemadeAmp::sound().seated();
         sim.inject(SEAT, fault, &[("duration", "3s")]);
-        wait(&mut sim, 1);
+        wait(&mut sim, 10);
         let heard = HomemadeAmp::of(&sim).heard.len();
         assert_eq!(frames_of(&mut sim, PRIVATE_ID), [], "{fault}");
         assert_eq!(HomemadeAmp::of(&sim).heard.len(), heard, "{fault}");
