@@ -198,6 +198,16 @@ def test_a_python_car_has_the_times_of_the_commands_log(command):
     assert car["rate.EngineData"] in (99, 100, 101) and car["worst_latency.EngineData"] == latency_s
 
 
+def test_the_tables_of_a_run_and_of_a_sweep_have_the_buses_values(command):
+    write("on.toml", "duration = '3s'\nstep = [{ at = '0s', set = { driver.ignition = 'run' } }]")
+    command("run on.toml --timing real --csv run.csv")
+    command("sweep on.toml --timing real --vary seed=0,1 --csv sweep.csv --html sweep.html")
+    last, point = rows("run.csv")[-1], rows("sweep.csv")[0]
+    # 310 frames a second, of 111 to 135 bits.
+    assert 6.8 < float(last["load.vcan0"]) < 8.4 and last["error_state.ecm"] == "error-active"
+    assert point["worst_latency.EngineData.last"] == last["worst_latency.EngineData"] != ""
+
+
 def test_what_needs_real_timing_or_virtual_time_says_so(command):
     write("load.toml", "duration = '2s'\nstep = [{ at = '2s', expect = 'load.vcan0 < 10' }]")
     assert (

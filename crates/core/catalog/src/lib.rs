@@ -7,7 +7,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 pub use acnet_ecu::{Ecu, Shadowed, ShellValues, Tables, shadow_values};
-use acnet_model::{NodeId, Refusal, ValueId};
+use acnet_model::{NodeId, Refusal, Timing, ValueId};
 pub use acnet_plant::{Key, MEASURES, check, signal_value};
 use acnet_text::did_you_mean;
 pub use ecu_acamp::OffReason;
@@ -26,7 +26,13 @@ pub fn values() -> &'static [ValueId] {
     &ALL
 }
 
-/// Those, and then the ones that are given only when named: the measures of the traffic, and the `shadow.` values.
+/// The columns of a run's tables: those, and with real timing the bus's own after them.
+pub fn tabled(timing: Timing) -> &'static [ValueId] {
+    static REAL: LazyLock<Vec<ValueId>> = LazyLock::new(|| [values(), acnet_medium::bus_values()].concat());
+    if timing == Timing::Real { &REAL } else { values() }
+}
+
+/// [`values`], and then the ones that are given only when named: the measures of the traffic, and the `shadow.` values.
 pub fn all_values() -> impl Iterator<Item = ValueId> + Clone {
     let shadows = NodeId::ECUS.iter().flat_map(|&seat| shadow_values(seat));
     let measures = acnet_plant::traffic_values().iter().chain(acnet_medium::bus_values());

@@ -242,12 +242,17 @@ fn the_meter_finds_each_electrical_fault_and_tells_it_from_every_other() {
             let can_wires = NodeId::ECUS.into_iter().flat_map(|ecu| {
                 let [high, low] = [29, 30].map(|number| &*format!("{ecu}-{number}").leak());
                 [
-                    measure(&idle, Mode::Ohms, high, "dlc-14"),
-                    measure(&idle, Mode::Ohms, low, "dlc-6"),
+                    measure(&idle, Mode::Ohms, high, "dlc-6"),
+                    measure(&idle, Mode::Ohms, low, "dlc-14"),
                     measure(&apart, Mode::Ohms, format!("{high}-part").leak(), format!("{low}-part").leak()),
                 ]
             });
-            Vec::from_iter(to_ground.chain(can_wires).map(|reading| reading.unwrap_or(1e9)))
+            Vec::from_iter(
+                to_ground
+                    .chain(can_wires)
+                    .chain([measure(&idle, Mode::Ohms, "dlc-6", "dlc-14")])
+                    .map(|reading| reading.unwrap_or(1e9)),
+            )
         };
         let mut seen = vec![(None, readings(&[]))];
         for fault in electrical_faults(&vehicle) {

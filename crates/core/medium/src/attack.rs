@@ -119,6 +119,12 @@ impl Forgery {
     }
 }
 
+/// The frame as its hearers and the labels get it: an attacker's is no ECU's.
+#[inline]
+pub(crate) fn unmasked(sent: Sent) -> Sent {
+    Sent { sender: sent.sender.filter(|_| sent.label.attack().is_none()), ..sent }
+}
+
 /// One attack, and how far it has come.
 #[derive(Debug, Clone)]
 struct Campaign {
@@ -235,7 +241,8 @@ impl Attacker {
         have_ended
     }
 
-    /// What goes to the bus when another sends that frame.
+    /// What goes to the bus when another sends that frame. A masquerade keeps its victim's station, with its queue and
+    /// its wires, until it is [`unmasked`].
     pub(crate) fn intercept(&self, sent: Sent) -> Option<Sent> {
         let attacks = self.campaigns.iter().map(|it| it.attack).filter(|it| it.is_on(sent.at));
         let mut passed = sent;
@@ -243,7 +250,8 @@ impl Attacker {
             match attack.method {
                 Method::Suspend(victims) if victims.include(&sent) => return None,
                 Method::Masquerade(forgery) if forgery.is_of(&sent) => {
-                    passed = attack.sends(forgery.frame(passed.frame.payload(), 0), sent.time());
+                    let frame = forgery.frame(passed.frame.payload(), 0);
+                    passed = Sent { frame, label: Label::Attack(attack.kind()), ..sent };
                 }
                 _ => {}
             }

@@ -5,7 +5,7 @@ use acnet_control::Millis;
 use acnet_model::fault::CanWires;
 use acnet_model::{AttackKind, NodeId, NodeSet, Sent};
 
-use crate::attack::{Attack, Attacker};
+use crate::attack::{Attack, Attacker, unmasked};
 use crate::ideal::Medium;
 use crate::port::Link;
 use crate::real::RealBus;
@@ -117,7 +117,7 @@ impl Network {
     #[inline]
     fn queue(&mut self, sent: Sent) -> bool {
         let Some(real) = &mut self.real else {
-            self.ideal[Bus::Vehicle as usize].send(Sent { micros: 0, ..sent });
+            self.ideal[Bus::Vehicle as usize].send(Sent { micros: 0, ..unmasked(sent) });
             return true;
         };
         real.send(sent)
@@ -156,7 +156,7 @@ impl Network {
         while let Some(real) = &mut self.real
             && let Some((sent, place)) = real.next_arrival(now)
         {
-            let deaf = real.deaf();
+            let (sent, deaf) = (unmasked(sent), real.deaf());
             deliver(&sent, place, self.hearers(&sent, place) - deaf);
             if self.attacker.is_some() {
                 self.answer(&sent);

@@ -119,7 +119,9 @@ impl RealBus {
     #[cold]
     pub(super) fn finish_with_errors(&mut self, has_arrived: bool, senders: u8, failed: u8) {
         // Another's frame that had the winner's bits has gone out with it.
-        self.waiting.retain_mut(|it| !std::mem::take(&mut it.is_under_way) || failed >> it.station & 1 == 1);
+        let tries_again =
+            |station: usize| failed >> station & 1 == 1 && self.controllers[station].link == Link::Up;
+        self.waiting.retain_mut(|it| !std::mem::take(&mut it.is_under_way) || tries_again(it.station));
         self.error_frames += u32::from(!has_arrived);
         for station in 0..self.controllers.len() {
             let can_hear = !self.is_parted(station) && !self.wires.is_dead;

@@ -170,8 +170,20 @@ impl RealBus {
                 Admission::InPlaceOfOlder
             }
             None if length < QUEUE_LENGTH => Admission::Queued,
+            None if station == ATTACKER => self.make_room_for_attack(bits::rank(&new.frame)),
             None => Admission::Refused,
         }
+    }
+
+    /// The attacks share one queue, and one that loses every arbitration must not block another.
+    fn make_room_for_attack(&mut self, rank: u32) -> Admission {
+        let queue =
+            self.waiting.iter().enumerate().filter(|(_, it)| it.station == ATTACKER && !it.is_under_way);
+        let Some((last, _)) = queue.max_by_key(|(_, it)| it.rank).filter(|(_, it)| it.rank > rank) else {
+            return Admission::Refused;
+        };
+        self.waiting.remove(last);
+        Admission::Queued
     }
 
     /// Takes back the frames with such a label that have not started.

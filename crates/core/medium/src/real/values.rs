@@ -75,7 +75,7 @@ pub const BUS_MEASURES: &[BusMeasure] = &[
     BusMeasure {
         spec: seconds(
             "latency",
-            "From when its last frame was queued to that frame's last bit. An attacker's do not count.",
+            "From the queuing of its last frame, or of the first whose place that took, to its last bit. Frames that an attacker adds do not count.",
         ),
         reading: Reading::Message(|[last, _]| last),
     },
@@ -102,7 +102,7 @@ pub const BUS_MEASURES: &[BusMeasure] = &[
     BusMeasure {
         spec: count(
             "dropped",
-            "Its frames so far that never went out: for a newer one, a full queue, or bus-off.",
+            "Its frames so far that never went out: for a newer one, a full queue, or errors that led to bus-off.",
         ),
         reading: Reading::Station(|it| f64::from(it.dropped).into()),
     },

@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 use std::io::Write;
 
 use acnet_control::Millis;
-use acnet_model::Value;
+use acnet_model::{Value, ValueId};
 
 use crate::Error;
 use crate::play::{Recorder, Sight};
@@ -12,6 +12,7 @@ use crate::play::{Recorder, Sight};
 pub(super) struct Table<W> {
     out: W,
     period: Millis,
+    ids: &'static [ValueId],
     /// Each value as last written, with its comma and text: most stay the same from row to row.
     cells: Vec<(Value, String)>,
 }
@@ -26,10 +27,10 @@ pub(crate) fn push_cell(text: &mut String, value: &Value) {
 }
 
 impl<W: Write> Table<W> {
-    pub(super) fn begin(mut out: W, period: Millis) -> Result<Table<W>, Error> {
-        let names: Vec<_> = acnet_catalog::values().iter().map(|id| id.name).collect();
+    pub(super) fn begin(mut out: W, period: Millis, ids: &'static [ValueId]) -> Result<Table<W>, Error> {
+        let names: Vec<_> = ids.iter().map(|id| id.name).collect();
         writeln!(out, "time_s,{}", names.join(","))?;
-        Ok(Table { out, period, cells: vec![(Value::Unknown, ",".to_owned()); names.len()] })
+        Ok(Table { out, period, ids, cells: vec![(Value::Unknown, ",".to_owned()); names.len()] })
     }
 }
 
@@ -40,7 +41,7 @@ impl<W: Write> Recorder for Table<W> {
 
     fn sample(&mut self, now: Millis, sight: Sight) -> Result<(), Error> {
         write!(self.out, "{:.3}", now.seconds())?;
-        for (&id, (last, text)) in acnet_catalog::values().iter().zip(&mut self.cells) {
+        for (&id, (last, text)) in self.ids.iter().zip(&mut self.cells) {
             let value = sight.value(id);
             if value != *last {
                 text.truncate(1);

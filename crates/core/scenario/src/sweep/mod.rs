@@ -120,7 +120,7 @@ impl Sweep {
     }
 
     pub fn columns(&self) -> Vec<String> {
-        table::columns(self.axes.iter().map(|axis| &*axis.name))
+        table::columns(self.axes.iter().map(|axis| &*axis.name), self.scenario.timing)
     }
 
     /// The first line of the sweep's CSV.

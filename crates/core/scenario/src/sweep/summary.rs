@@ -1,8 +1,7 @@
 //! What a sweep keeps of each value of a run.
 
-use acnet_catalog::values;
 use acnet_control::{Millis, rounded};
-use acnet_model::{Kind, Value, ValueId};
+use acnet_model::{Kind, Timing, Value, ValueId};
 use serde::{Deserialize, Serialize};
 
 use super::Cell;
@@ -12,6 +11,11 @@ use crate::play::{Recorder, Sight};
 /// A mean is finer than the samples that it is made of.
 const EXTRA_DECIMALS_OF_A_MEAN: usize = 2;
 const DECIMALS_OF_A_SHARE: usize = 4;
+
+/// The values of a summary by their places. One with ideal timing has only the first of them.
+pub(super) fn values() -> &'static [ValueId] {
+    acnet_catalog::tabled(Timing::Real)
+}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Statistic {
@@ -46,7 +50,6 @@ impl Statistic {
 pub(crate) struct Summary {
     period: Millis,
     sampled_at: Millis,
-    /// One for each of [`values`].
     tallies: Vec<Tally>,
     last: Vec<Value>,
 }
@@ -83,8 +86,9 @@ impl Tally {
 }
 
 impl Summary {
-    pub(crate) fn new(period: Millis) -> Summary {
-        let (tallies, last) = (vec![Tally::default(); values().len()], vec![Value::Unknown; values().len()]);
+    /// Of the first `count` of [`values`].
+    pub(crate) fn new(period: Millis, count: usize) -> Summary {
+        let (tallies, last) = (vec![Tally::default(); count], vec![Value::Unknown; count]);
         Summary { period, sampled_at: Millis::ZERO, tallies, last }
     }
 
@@ -130,7 +134,7 @@ impl Recorder for Summary {
     }
 
     fn finish(&mut self, end: Millis, sight: Sight) {
-        self.last = values().iter().map(|&id| sight.value(id)).collect();
+        self.last = values()[..self.last.len()].iter().map(|&id| sight.value(id)).collect();
         self.add(end, sight);
     }
 }

@@ -143,19 +143,62 @@ fn a_suspended_ecu_is_silent_and_its_readers_time_out() {
     }
 }
 
+/// Each action starts at 2 s, on a real bus. Returns the rows from 3 s to 7 s.
+fn together(actions: &[&str]) -> Vec<Row> {
+    let steps: Vec<_> = [("0s", COOLING)].into_iter().chain(actions.iter().map(|&it| ("2s", it))).collect();
+    let run = checked("t", &format!("timing = 'real'\n{}", text("7s", &steps))).unwrap();
+    rows(&record(&run, 7000).labels).into_iter().filter(|row| time_s(row) >= 3.0).collect()
+}
+
+#[test]
+fn attacks_that_overlap_meet_only_in_arbitration() {
+    let [first, last] = ["000", "7FF"].map(|id| format!("attack = {{ kind = 'flood', id = '{id}' }}"));
+    for (kind, keys, a_second) in [
+        ("masquerade", ", signals = { VehicleSpeed = 100 }", 50),
+        ("spoof", ", signals = { VehicleSpeed = 100 }", 50),
+        ("fuzz", ", id = '300'", 200),
+    ] {
+        let attack = format!("attack = {{ kind = '{kind}'{keys} }}");
+        assert!(together(&[&first, &attack]).iter().all(|row| row["id"] == "000"), "{kind}");
+        let count = together(&[&last, &attack]).iter().filter(|row| row["attack"] == kind).count();
+        assert!(count.abs_diff(4 * a_second) <= 1, "{kind}: {count}");
+    }
+    assert!(together(&[&last, &first]).iter().all(|row| row["id"] == "000"));
+}
+
+#[test]
+fn a_masquerade_is_cut_off_with_its_victim() {
+    let masquerade = "attack = { kind = 'masquerade', signals = { VehicleSpeed = 100 } }";
+    let rows = together(&[masquerade, "inject = { node = 'meter', fault = 'can-h-open' }"]);
+    assert!(!rows.is_empty() && rows.iter().all(|row| row["id"] != "280"));
+}
+
+#[test]
+fn an_altered_frame_names_its_fault_even_if_it_ends_after_that() {
+    let steps =
+        [("0s", COOLING), ("1s", "inject = { node = 'ecm', fault = 'wrong-length', intermittent = 0.5 }")];
+    let run = checked("t", &format!("timing = 'real'\n{}", text("30s", &steps))).unwrap();
+    let altered = rows(&record(&run, 30_000).labels).into_iter().filter(|row| row["label"] == "altered");
+    assert_eq!(
+        altered.map(|row| row["faults"].clone()).collect::<BTreeSet<_>>(),
+        ["ecm:wrong-length".into()].into()
+    );
+}
+
 #[test]
 fn a_scan_tools_frames_are_normal_even_amid_an_attack() {
     let steps = [
         ("0s", COOLING),
         ("1s", "attack = { kind = 'flood', id = '7FF' }"),
         ("2s", "uds = { node = 'ecm', request = '19 02 FF' }"),
+        ("2500ms", "send = { frame = '7E0#FFFFFFFFFFFFFFFF' }"),
     ];
     let labels =
         record(&checked("t", &format!("timing = 'real'\n{}", text("3s", &steps))).unwrap(), 3000).labels;
     let requests = rows(&labels).into_iter().filter(|row| row["id"] == "7E0");
     let marks: Vec<_> =
         requests.map(|row| ["sender", "label", "attack"].map(|name| row[name].clone())).collect();
-    assert_eq!(marks, [["outsider", "normal", ""]]);
+    assert_eq!(marks, [["outsider", "normal", ""], ["outsider", "injected", ""]]);
 }
 
 #[test]

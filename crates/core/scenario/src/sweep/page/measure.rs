@@ -1,11 +1,10 @@
 //! The outcomes that a sweep's page shows.
 
-use acnet_catalog::values;
 use acnet_control::rounded;
 use acnet_model::{Kind, Value, ValueId};
 
 use crate::sweep::Cell;
-use crate::sweep::summary::{Statistic, Summary};
+use crate::sweep::summary::{Statistic, Summary, values};
 use crate::{Outcome, Scenario};
 
 /// What a study asks of any scenario: its cost, its comfort, and how the system ran.

@@ -189,6 +189,20 @@ fn what_waits_at_an_ecu_goes_with_its_supply() {
     assert_eq!(car.number("tec.ecm"), 0.0);
 }
 
+/// On a dead bus an ECU tries for over a millisecond, so in some round its frame is under way.
+#[test]
+fn a_frame_that_fails_as_the_supply_goes_is_not_sent_again() {
+    let sound = Car::timed(Timing::Real, 0).cooled();
+    for ms in 1..20 {
+        let mut car = Car { vehicle: sound.vehicle.clone(), sim: sound.sim.clone() };
+        car.inject(NodeId::Plant, "can-h-to-l", &[("duration", &format!("{ms}ms"))]);
+        car.run(Millis(ms - 1));
+        car.inject(NodeId::Ecm, "power-loss", &[]);
+        car.run(Millis(1));
+        assert!(car.watch(50).iter().all(|sent| sent.sender != Some(NodeId::Ecm)), "{ms}");
+    }
+}
+
 /// The shortest frame, with its intermission, has 47 bits.
 #[test]
 fn whatever_happens_no_two_frames_overlap_and_watching_changes_nothing() {

@@ -21,7 +21,7 @@ exist for the messages that have a counter and a checksum. `age.vcan0` and `rate
 const WITH_REAL_TIMING: &str = "\
 ## Only with real timing
 
-These too are given only when named; see [real timing](../timing.md). `MESSAGE` is one of `vcan0`. `STATION` is an ECU, or \
+With [real timing](../timing.md) these follow the others in every CSV. Python gives them when named. `MESSAGE` is one of `vcan0`. `STATION` is an ECU, or \
 `outsider` for the scenario's `send` and `uds` steps and Python's tools. An ECU's are unknown while it has no power.";
 
 const SHADOW: &str = "\
