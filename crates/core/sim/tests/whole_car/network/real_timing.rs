@@ -192,14 +192,12 @@ fn what_waits_at_an_ecu_goes_with_its_supply() {
 /// On a dead bus an ECU tries for over a millisecond, so in some round its frame is under way.
 #[test]
 fn a_frame_that_fails_as_the_supply_goes_is_not_sent_again() {
-    let sound = Car::timed(Timing::Real, 0).cooled();
-    for ms in 1..20 {
-        let mut car = Car { vehicle: sound.vehicle.clone(), sim: sound.sim.clone() };
+    for (seed, ms) in (0..5).flat_map(|seed| (1..12).map(move |ms| (seed, ms))) {
+        let mut car = Car::timed(Timing::Real, seed).cooled();
         car.inject(NodeId::Plant, "can-h-to-l", &[("duration", &format!("{ms}ms"))]);
-        car.run(Millis(ms - 1));
+        car.run(Millis(ms));
         car.inject(NodeId::Ecm, "power-loss", &[]);
-        car.run(Millis(1));
-        assert!(car.watch(50).iter().all(|sent| sent.sender != Some(NodeId::Ecm)), "{ms}");
+        assert!(car.watch(50).iter().all(|sent| sent.sender != Some(NodeId::Ecm)), "seed {seed}, {ms} ms");
     }
 }
 
