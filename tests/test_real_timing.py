@@ -216,6 +216,7 @@ def test_what_needs_real_timing_or_virtual_time_says_so(command):
     command("run load.toml --timing real")
     with pytest.raises(acnet.Unsupported, match="only with timing"):
         acnet.Car()["load.vcan0"]
+    assert "in virtual time" in command("get load.vcan0", 2).stderr
     assert "an attack needs virtual time" in command("run dataset/flood --live", 2).stderr
     assert "real timing, which needs virtual time" in command("check ipdm --timing real --live", 2).stderr
 

@@ -3,7 +3,7 @@
 use acnet_car::{Car, Error, Snapshot, Wanted};
 use acnet_control::{Millis, Periodic};
 use acnet_live::Live;
-use acnet_model::{Kind, NodeId, Refusal, Value, ValueId};
+use acnet_model::{Kind, NodeId, Refusal, Timing, Value, ValueId};
 use acnet_settings::Settings;
 use anyhow::{Result, ensure};
 use serde_json::{Map, json};
@@ -29,6 +29,9 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
     let (ids, mut car) = (acnet_catalog::select(&args.names)?, Live::new(settings)?);
+    ids.iter()
+        .find_map(|&id| Timing::Ideal.blindness_to(id))
+        .map_or(Ok(()), |it| Err(Refusal::NotFitted(it)))?;
     if args.watch {
         return watch(args, &ids, &mut car);
     }

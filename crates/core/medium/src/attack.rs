@@ -1,11 +1,16 @@
 //! An attacker on the vehicle bus. It can send any frame, hears them all, and has taken over whichever ECU it silences.
 
+use std::collections::VecDeque;
+
 use acnet_can::{Bus, Frame, Id, Message};
 use acnet_control::{Dice, Micros, Millis};
 use acnet_model::{AttackKind, Label, NodeId, Outgoing, Sent};
 
 use crate::clock::{Clock, Schedule};
 use crate::real::spacing;
+
+/// Long enough to hear a true frame of any message, whose other signals it keeps.
+const SPOOF_LISTENS_FOR: Millis = Millis(1000);
 
 #[derive(Debug, Clone, Copy)]
 pub struct Attack {
@@ -66,6 +71,14 @@ impl Attack {
             }
             Method::Replay { victims, .. } | Method::Suspend(victims) => victims,
             _ => Victims::All,
+        }
+    }
+
+    fn listens_from(&self) -> Millis {
+        match self.method {
+            Method::Replay { span: [from, _], .. } => from,
+            Method::Spoof { .. } => self.start - SPOOF_LISTENS_FOR,
+            _ => self.start,
         }
     }
 
@@ -191,8 +204,10 @@ impl Campaign {
 
 #[derive(Debug, Clone)]
 pub(crate) struct Attacker {
-    /// Those that have not ended.
+    /// Those that listen or are on. Every frame passes each of them, so a long plan's others stand apart.
     campaigns: Vec<Campaign>,
+    /// In order of [`Attack::listens_from`].
+    coming: VecDeque<Campaign>,
 }
 
 impl Attacker {
@@ -215,15 +230,18 @@ impl Attacker {
                 dice: Dice::new(seed, [attack.start.0, attack.end.0, every.unwrap_or_default().0]),
             }
         };
-        Attacker { campaigns: attacks.into_iter().map(campaign).collect() }
+        let mut coming: Vec<_> = attacks.into_iter().map(campaign).collect();
+        coming.sort_by_key(|it| it.attack.listens_from());
+        Attacker { campaigns: Vec::new(), coming: coming.into() }
     }
 
     pub(crate) fn deadline(&self) -> Millis {
-        self.campaigns.iter().map(|it| it.next_frame().min(it.attack.end)).min().unwrap_or(Millis::NEVER)
+        let next = self.coming.front().map_or(Millis::NEVER, |it| it.attack.listens_from());
+        self.campaigns.iter().map(|it| it.next_frame().min(it.attack.end)).fold(next, Millis::min)
     }
 
     pub(crate) fn is_done(&self) -> bool {
-        self.campaigns.is_empty()
+        self.campaigns.is_empty() && self.coming.is_empty()
     }
 
     pub(crate) fn is_on(&self, kind: AttackKind, now: Millis) -> bool {
@@ -232,6 +250,9 @@ impl Attacker {
 
     /// Appends the frames that are ready in this millisecond. Returns whether an attack has ended.
     pub(crate) fn poll(&mut self, now: Millis, out: &mut Vec<Sent>) -> bool {
+        while let Some(campaign) = self.coming.pop_front_if(|it| it.attack.listens_from() <= now) {
+            self.campaigns.push(campaign);
+        }
         let have_ended = self.campaigns.extract_if(.., |it| it.attack.end <= now).count() > 0;
         for campaign in &mut self.campaigns {
             while campaign.next_frame() <= now {
