@@ -38,9 +38,9 @@ _Frame: TypeAlias = tuple[int, str, _FrameFields]
 # Its node, name and parameters, and the seconds that it has left.
 _Fault: TypeAlias = tuple[str, str, _Pairs, float | None]
 _Seats: TypeAlias = Sequence[tuple[str, Program | tuple[Ports, object] | None]]
-# JUnit and HTML.
 # The vehicle and the timing.
 _Chosen: TypeAlias = tuple[str | None, str | None]
+# JUnit and HTML.
 _Reports: TypeAlias = tuple[_Path | None, _Path | None]
 _Result: TypeAlias = tuple[Literal["pass", "warn", "skip", "fail"], str, list[str], str, list[float]]
 

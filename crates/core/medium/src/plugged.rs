@@ -43,11 +43,10 @@ impl<N: Node> Plugged<N> {
         }
     }
 
-    /// From now on its cyclic frames go by a clock of its own, as on a bus with real timing.
+    /// For a seat that has no fault yet: its cyclic frames are to go by a clock of its own, as on a bus with real timing.
     pub fn give_clock(&mut self, now: Millis, seed: u64) {
         self.port.clock = Some(Clock::new(seed, self.seat.name()));
         self.port.reset(now);
-        self.faults.review_by(now);
     }
 
     #[inline]

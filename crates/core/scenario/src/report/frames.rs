@@ -1,6 +1,5 @@
 //! `--candump` and `--labels`: the frames of the vehicle bus, and the truth about each.
 
-use std::collections::BTreeSet;
 use std::io::Write;
 
 use acnet_can::candump::write_log;
@@ -24,13 +23,24 @@ impl<W: Write> Recorder for Candump<W> {
     }
 }
 
+/// Each as `node:fault`.
+type FaultsByNode = [Vec<String>; NodeId::ALL.len()];
+
+/// In order, and each once.
+fn listed<'a>(faults: impl Iterator<Item = &'a String>) -> String {
+    let mut names: Vec<_> = faults.map(String::as_str).collect();
+    names.sort_unstable();
+    names.dedup();
+    names.join(" ")
+}
+
 /// Row N after the header describes line N of the candump log.
 pub(super) struct Labels<W> {
     out: W,
     attacks: Vec<Attack>,
     timing: Timing,
     /// The faults that were on when each node last had one.
-    last_faults: [BTreeSet<String>; NodeId::ALL.len()],
+    last_faults: FaultsByNode,
 }
 
 impl<W: Write> Labels<W> {
@@ -38,6 +48,23 @@ impl<W: Write> Labels<W> {
         writeln!(out, "time_s,id,frame,sender,label,faults,attack")?;
         let attacks = scenario.attacks().map(|(_, attack)| attack).collect();
         Ok(Labels { out, attacks, timing: scenario.timing, last_faults: Default::default() })
+    }
+
+    /// What a frame's row lists besides the faults that are `on`.
+    fn further_faults(&self, sent: &Sent, on: &FaultsByNode) -> Vec<String> {
+        // An attack that takes frames away shows in no label, so the others' rows tell that it is on.
+        let attacks =
+            self.attacks.iter().filter(|it| it.is_on(sent.at)).map(Attack::kind).chain(sent.label.attack());
+        let mut further: Vec<_> = attacks.map(|kind| format!("attack:{}", kind.name())).collect();
+        // On a real bus a frame can end after the fault that has changed it.
+        if let Some(ecu) = sent.sender
+            && self.timing == Timing::Real
+            && sent.label != Label::Normal
+            && on[ecu as usize].is_empty()
+        {
+            further.extend_from_slice(&self.last_faults[ecu as usize]);
+        }
+        further
     }
 }
 
@@ -47,24 +74,17 @@ impl<W: Write> Recorder for Labels<W> {
     }
 
     fn frames(&mut self, frames: &[Sent], target: &dyn Target) -> Result<(), Error> {
-        let mut on: [BTreeSet<String>; NodeId::ALL.len()] = Default::default();
+        let mut on = FaultsByNode::default();
         for fault in target.faults().into_iter().filter(|active| active.on) {
-            on[fault.node as usize].insert(format!("{}:{}", fault.node, fault.name));
+            on[fault.node as usize].push(format!("{}:{}", fault.node, fault.name));
         }
-        let (is_real, decimals) = if self.timing == Timing::Real { (true, 6) } else { (false, 3) };
-        for sent @ Sent { at, frame, sender, label, .. } in frames {
-            // An attack that takes frames away shows in no label, so the others' rows tell that it is on.
-            let attacks =
-                self.attacks.iter().filter(|it| it.is_on(*at)).map(Attack::kind).chain(label.attack());
-            let attacks: Vec<_> = attacks.map(|kind| format!("attack:{}", kind.name())).collect();
-            // On a real bus a frame can end after the fault that has changed it.
-            let is_outlasting =
-                |&ecu: &NodeId| is_real && *label != Label::Normal && on[ecu as usize].is_empty();
-            let ended = sender.filter(is_outlasting).map(|ecu| &self.last_faults[ecu as usize]);
-            let faults: BTreeSet<_> =
-                on.iter().chain(ended).flatten().chain(&attacks).map(String::as_str).collect();
-            let (time_s, id, faults) = (sent.time().seconds(), frame.id(), Vec::from_iter(faults).join(" "));
-            let sender = sender.map_or("outsider", NodeId::name);
+        let (usual, decimals) =
+            (listed(on.iter().flatten()), if self.timing == Timing::Real { 6 } else { 3 });
+        for sent @ Sent { frame, sender, label, .. } in frames {
+            let more = self.further_faults(sent, &on);
+            let faults = if more.is_empty() { &usual } else { &listed(on.iter().flatten().chain(&more)) };
+            let (time_s, id, sender) =
+                (sent.time().seconds(), frame.id(), sender.map_or("outsider", NodeId::name));
             let (label, attack) = (label.name(), label.attack().map_or("", AttackKind::name));
             writeln!(self.out, "{time_s:.decimals$},{id},{frame},{sender},{label},{faults},{attack}")?;
         }
