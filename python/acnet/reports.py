@@ -1,5 +1,6 @@
 """`acnet run` and `acnet check`, as functions."""
 
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from types import EllipsisType
@@ -77,6 +78,8 @@ class Report:
 
 def play(batch: _native.Batch, seating: Seating, traces: list[Trace] | None = None) -> Report:
     """`traces` has one for each run, if any."""
+    for note in batch.notes:
+        warnings.warn(note, stacklevel=3)
 
     def play_one(place: int, stop: Stop) -> None:
         seating.play(lambda seats: batch.play(place, seats, traces[place]._native if traces else None, stop))

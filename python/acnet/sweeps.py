@@ -2,6 +2,7 @@
 
 import json
 import os
+import warnings
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from functools import partial
@@ -94,6 +95,8 @@ def sweep(
     chosen = path_if_any(vehicle), (None if seed is None else seed_number(seed))
     grid = Grid(os.fspath(scenario), sides, *chosen, timing, milliseconds(sample), ecus)
     whole, seating = grid.open("1/1")
+    for note in whole.notes:
+        warnings.warn(note, stacklevel=2)
     grid.scenario, grid.files = whole.source, whole.files()
 
     count = min(len(whole.points), MOST_TASKS)

@@ -9,6 +9,7 @@ use acnet_runner::Format;
 use acnet_scenario::Scenario;
 use acnet_settings::Settings;
 use anyhow::{Context, Result};
+use tracing::warn;
 
 const DEFAULT_SAMPLE: Millis = Millis(100);
 
@@ -42,6 +43,10 @@ impl TimingArg {
     pub(crate) fn on_each(&self, scenarios: Vec<Scenario>) -> Vec<Scenario> {
         scenarios.into_iter().map(|scenario| self.on(scenario)).collect()
     }
+}
+
+pub(crate) fn tell_notes<'a>(scenarios: impl IntoIterator<Item = &'a Scenario>) {
+    Scenario::notes_of(scenarios).iter().for_each(|note| warn!("{note}"));
 }
 
 pub(crate) fn period(text: &str) -> Result<Millis> {

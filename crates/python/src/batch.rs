@@ -183,6 +183,11 @@ impl Batch {
             .collect()
     }
 
+    #[getter]
+    fn notes(&self) -> Vec<&str> {
+        Scenario::notes_of(self.runs.iter().map(Run::scenario))
+    }
+
     fn play(
         &self,
         py: Python,

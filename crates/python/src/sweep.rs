@@ -62,6 +62,8 @@ pub(crate) struct Sweep {
     /// The scenario's path, if it is a file; or else its name.
     source: String,
     sample: Millis,
+    #[pyo3(get)]
+    notes: Vec<String>,
 }
 
 fn open(grid: &Grid, seats: &Seats, shard: &str) -> Result<Sweep> {
@@ -73,6 +75,7 @@ fn open(grid: &Grid, seats: &Seats, shard: &str) -> Result<Sweep> {
         Some(text) => Scenario::parse(&grid.scenario.to_string_lossy(), text, &mut *files)?,
         None => BUILT_IN.find_one(&grid.scenario)?,
     };
+    let notes = Scenario::notes_of([&scenario]).into_iter().map(str::to_owned).collect();
     let chosen = grid.vehicle.as_ref().map(|name| files.vehicle(name, Path::new(""))).transpose()?;
     let (source, vehicles) = (scenario.source().to_owned(), &scenario.vehicles_or(chosen.as_ref()).to_vec());
     let fixed = Fixed {
@@ -98,7 +101,7 @@ fn open(grid: &Grid, seats: &Seats, shard: &str) -> Result<Sweep> {
     if grid.sample_ms == 0 {
         return Err(bad_input("`sample` must be 1ms or more"));
     }
-    Ok(Sweep { sweep, source, sample: Millis(grid.sample_ms) })
+    Ok(Sweep { sweep, source, sample: Millis(grid.sample_ms), notes })
 }
 
 #[pymethods]

@@ -14,7 +14,7 @@ use tracing::warn;
 
 use crate::exit::Failed;
 use crate::reports::{ReportArgs, Reports};
-use crate::scenarios::TimingArg;
+use crate::scenarios::{TimingArg, tell_notes};
 use crate::venue::{Venue, VirtualTime};
 use crate::{interrupt, output};
 
@@ -72,6 +72,7 @@ fn plan(args: &Args, settings: &Settings, reports: &mut Reports) -> Result<(Venu
         args.skip.iter().map(|rule| rule.trim().to_owned()).filter(|it| !it.is_empty()).collect();
     let scenarios = BUILT_IN.find_for_check::<anyhow::Error>(args.seat, &args.scenarios, &skip)?;
     let scenarios = args.timing.on_each(scenarios);
+    tell_notes(&scenarios);
     if args.reports.live {
         scenarios.iter().filter(|it| it.has_seats()).try_for_each(Scenario::check_live)?;
     }

@@ -46,6 +46,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
     interrupt::leave_no_drafts()?;
     let (time, scenario) = (VirtualTime::of(settings)?, args.timing.on(BUILT_IN.find_hunt(&args.scenario)?));
+    scenarios::tell_notes([&scenario]);
     let hunt = Hunt::new(&scenario, settings.chosen_vehicle()?.as_ref(), time.seating)?;
     let plan = args.plan();
     ensure!(plan.has_a_run(), "--runs {} leaves this shard no run", plan.runs);

@@ -12,7 +12,7 @@ use tracing::warn;
 
 use crate::progress::Progress;
 use crate::reports::{ReportArgs, Reports};
-use crate::scenarios::SharedArgs;
+use crate::scenarios::{SharedArgs, tell_notes};
 use crate::venue::{Venue, VirtualTime};
 use crate::{interrupt, output};
 
@@ -62,6 +62,7 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
 /// The scenarios, and for each its run on every vehicle.
 fn load(args: &Args, settings: &Settings, seating: Seating) -> Result<(Vec<Scenario>, Vec<Vec<Run>>)> {
     let scenarios = args.shared.timing.on_each(BUILT_IN.find_each(&args.scenarios)?);
+    tell_notes(&scenarios);
     let chosen = settings.chosen_vehicle()?;
     let runs =
         Error::gather(scenarios.iter().map(|it| it.runs(chosen.as_ref(), args.shared.seed(), seating)))?;

@@ -13,7 +13,7 @@ use anyhow::{Result, ensure};
 use crate::interrupt;
 use crate::progress::Progress;
 use crate::reports::Reports;
-use crate::scenarios::SharedArgs;
+use crate::scenarios::{SharedArgs, tell_notes};
 use crate::venue::VirtualTime;
 
 #[derive(Debug, clap::Args)]
@@ -54,6 +54,7 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
 fn load(args: &Args, settings: &Settings, time: &VirtualTime) -> Result<Sweep> {
     let shared = &args.shared;
     let scenario = shared.timing.on(BUILT_IN.find_one(&args.scenario)?);
+    tell_notes([&scenario]);
     let vehicles = &scenario.vehicles_or(settings.chosen_vehicle()?.as_ref()).to_vec();
     let vary = args.vary.iter().map(|text| text.parse()).collect::<Result<Vec<_>, _>>()?;
     let fixed = Fixed { vehicles, seed: shared.seed(), seating: time.seating, shard: args.shard };

@@ -44,6 +44,8 @@ pub struct Scenario {
     pub(crate) explore: Option<Explore>,
     /// The files on disk that it was read from.
     pub(crate) inputs: Vec<PathBuf>,
+    /// What the user should know of how those were read. Each names its file.
+    pub(crate) notes: Vec<String>,
 }
 
 impl Scenario {
@@ -111,6 +113,13 @@ impl Scenario {
     /// The files on disk that it was read from: itself, its drive cycles and its vehicles.
     pub fn inputs(&self) -> &[PathBuf] {
         &self.inputs
+    }
+
+    /// What the user should know of how their files were read. A note that several share comes once.
+    pub fn notes_of<'a>(scenarios: impl IntoIterator<Item = &'a Scenario>) -> Vec<&'a str> {
+        let mut seen = BTreeSet::new();
+        let notes = scenarios.into_iter().flat_map(|scenario| &scenario.notes);
+        notes.map(String::as_str).filter(|note| seen.insert(*note)).collect()
     }
 
     /// Each value that an expectation or an invariant reads, with its line.

@@ -11,6 +11,8 @@ use crate::scenario::Column;
 
 pub(super) struct Home<'a> {
     pub(super) files: &'a mut dyn Files,
+    /// For [`Scenario::notes_of`](crate::Scenario::notes_of).
+    pub(super) notes: Vec<String>,
     folder: &'a Path,
     /// Each is read once, however many steps drive it.
     cycles: HashMap<PathBuf, Vec<Column>>,
@@ -18,7 +20,8 @@ pub(super) struct Home<'a> {
 
 impl<'a> Home<'a> {
     pub(super) fn of(scenario: &'a Path, files: &'a mut dyn Files) -> Home<'a> {
-        Home { files, folder: scenario.parent().unwrap_or(scenario), cycles: HashMap::new() }
+        let folder = scenario.parent().unwrap_or(scenario);
+        Home { files, notes: Vec::new(), folder, cycles: HashMap::new() }
     }
 
     pub(super) fn cycle(&mut self, name: &str) -> Result<Vec<Column>, Error> {

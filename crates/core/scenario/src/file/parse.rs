@@ -43,7 +43,7 @@ impl Scenario {
         steps.sort_by_key(|step| step.at);
         let parse = |(serial, item)| invariant::parse(serial, item, &scenario).map_err(in_file);
         let invariants = Error::gather(invariants.iter().enumerate().map(parse))?;
-        Ok(Scenario { steps, invariants, inputs: home.files.inputs(), ..scenario })
+        Ok(Scenario { steps, invariants, inputs: home.files.inputs(), notes: home.notes, ..scenario })
     }
 }
 
@@ -76,6 +76,7 @@ fn head(source: &str, whole_text: &str, file: Table, home: &mut Home) -> Result<
         invariants: Vec::new(),
         explore: file.get("explore").map(|table| explore::parse(table, duration)).transpose()?,
         inputs: Vec::new(),
+        notes: Vec::new(),
     })
 }
 
