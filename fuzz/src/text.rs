@@ -81,7 +81,7 @@ pub fn expectation(text: &[u8]) -> usize {
     let name = |part: &str| Some(catalog.get(part.parse::<usize>().ok()?)?.name.to_string());
     let text = String::from_utf8_lossy(text);
     let text: String = text.split('$').map(|part| name(part).unwrap_or_else(|| part.to_owned())).collect();
-    let Ok(condition) = text.parse::<Condition>() else { return 0 };
+    let Ok(condition) = Condition::parse(&text, acnet_catalog::Dbcs::none()) else { return 0 };
     assert!(!condition.holds(|_| Value::Unknown) || text.to_lowercase().contains("unknown"), "{text}");
     condition.holds(|id| Value::Number(id.place as f64));
     1

@@ -13,6 +13,7 @@ fn every_seed_is_accepted(name: &str, target: fn(&[u8]) -> usize) {
 #[test]
 fn the_seeds_get_past_their_parsers() {
     every_seed_is_accepted("candump", acnet_fuzz::candump);
+    every_seed_is_accepted("dbc", acnet_fuzz::dbc);
     every_seed_is_accepted("expectation", acnet_fuzz::expectation);
     every_seed_is_accepted("fmu-map", acnet_fuzz::fmu_map);
     every_seed_is_accepted("fmu-xml", acnet_fuzz::fmu_xml);

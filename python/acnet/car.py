@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -40,6 +41,10 @@ def faults_of(plain: "list[_native._Fault]") -> list[Fault]:
 
 def flat(names: Iterable[str | Iterable[str]]) -> list[str]:
     return [name for one_or_more in names for name in several(one_or_more)]
+
+
+def cycle_time(time: Time | None) -> str:
+    return str(time) if time is None or isinstance(time, str) else f"{milliseconds(time)}ms"
 
 
 class BaseCar:
@@ -137,6 +142,20 @@ class BaseCar:
         self._native.send_text(bus, frame)
         self._note("send", bus, frame)
 
+    def send_message(
+        self,
+        message: str,
+        signals: Mapping[str, object] | None = None,
+        *,
+        every: Time | None = None,
+        duration: Time | None = None,
+    ) -> None:
+        """Sends a message of any DBC by its signals, as a scenario's `send` step does."""
+        typed = [(name, text(value)) for name, value in (signals or {}).items()]
+        every_ms, duration_ms = (None if time is None else milliseconds(time) for time in (every, duration))
+        self._native.send_message(message, typed, (every_ms, duration_ms))
+        self._note("send_message", message, *map("=".join, typed))
+
     def explain(self) -> str:
         """Why the compressor is on or off."""
         return self._native.explain()
@@ -175,7 +194,7 @@ class BaseCar:
 
     def record(self, *names: str | Iterable[str], every: Time = "100ms") -> Trace:
         """Samples those values or groups from now on, or with no name all."""
-        return self._attach(Trace(flat(names), every))
+        return self._attach(Trace(flat(names), every, self._native.dbcs))
 
     def can_bus(self, channel: str = "vcan0", **options: Any) -> "Bus":
         """The same as `can.Bus(interface="acnet", channel=channel, car=car)`."""
@@ -230,6 +249,10 @@ class BaseCar:
         time_s = self.time_s if isinstance(self, Car) else None
         self._last_commands.append((time_s, " ".join(str(word) for word in words if word)))
 
+    def _tell_warnings(self) -> None:
+        for warning in self._native.warnings:
+            warnings.warn(warning, stacklevel=3)
+
     def _attach(self, trace: Trace) -> Trace:
         self._native.record(trace._native)
         trace._detach = self._native.stop_recording
@@ -271,6 +294,7 @@ class Car(BaseCar):
     `vehicle` is one of `acnet.VEHICLES`, or a file. `timing` is "ideal" or "real". `seed` is that of real
     timing, and of each intermittent fault that gives none.
     `ecus` has whatever takes a seat from acnet's own ECU.
+    `dbc`, `restbus` and `cycle_times` are as in a scenario.
     """
 
     def __init__(
@@ -282,14 +306,20 @@ class Car(BaseCar):
         seed: int = 0,
         timing: str = "ideal",
         ecus: Ecus | None = None,
+        dbc: Path | Iterable[Path] = (),
+        restbus: str | Iterable[str] = (),
+        cycle_times: Mapping[str, Time | None] | None = None,
     ) -> None:
         seating = Seating(ecus)
         seats = seating.new_seats(uses_instances=True)
         weather = text(ambient_c), text(humidity_pct)
+        times = [(name, cycle_time(time)) for name, time in (cycle_times or {}).items()]
+        messages = _native.Dbcs(several(dbc)), (several(restbus), times)
         native = _native.Car.parked(
-            os.fspath(vehicle), weather, timing, seed_number(seed), seating.given(seats)
+            os.fspath(vehicle), weather, timing, seed_number(seed), seating.given(seats), messages
         )
         super().__init__(native, seed_number(seed), seats)
+        self._tell_warnings()
         self.run(0)
 
     def __repr__(self) -> str:

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import tempfile
 import time
+from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
@@ -34,12 +35,18 @@ def connect(
     host: str | None = None,
     bus: str | None = None,
     config: _convert.Path | None = None,
+    dbc: _convert.Path | Iterable[_convert.Path] = (),
 ) -> LiveCar:
     """The network of `acnet up` or compose. What is left out comes from the `ACNET_*` settings."""
     flags = {"port-offset": port_offset, "host": host, "bus": bus, "config": config}
-    return LiveCar(
-        _native.Car.live([f"--{flag}={value}" for flag, value in flags.items() if value is not None])
-    )
+    words = [f"--{flag}={value}" for flag, value in flags.items() if value is not None]
+    car = LiveCar(_native.Car.live([*words, *dbc_flags(dbc)]))
+    car._tell_warnings()
+    return car
+
+
+def dbc_flags(dbc: _convert.Path | Iterable[_convert.Path]) -> list[str]:
+    return [f"--dbc={path}" for path in _convert.several(dbc)]
 
 
 def is_free(port: int) -> bool:
@@ -85,8 +92,10 @@ class Network(LiveCar):
         speed: float = 1,
         ecus: Ecus | None = None,
         bus: str | None = None,
+        dbc: _convert.Path | Iterable[_convert.Path] = (),
     ) -> None:
-        flags = [f"--vehicle={os.fspath(vehicle)}", f"--speed={speed}", *seat_flags(ecus or {})]
+        dbcs = dbc_flags(dbc)
+        flags = [f"--vehicle={os.fspath(vehicle)}", f"--speed={speed}", *seat_flags(ecus or {}), *dbcs]
         with ExitStack() as cleanup:
             ports = FreePorts()
             cleanup.callback(ports.close)
@@ -101,7 +110,8 @@ class Network(LiveCar):
             self._wait_until_ready()
             links = [f"--can-interface=vcan{ports.offset}", f"--harness-interface=vcan{ports.offset + 1}"]
             place = [f"--port-offset={ports.offset}", f"--bus={settings['BUS']}", "--host=127.0.0.1", *links]
-            super().__init__(_native.Car.live(place))
+            super().__init__(_native.Car.live([*place, *dbcs]))
+            self._tell_warnings()
             self._cleanup = cleanup.pop_all()
 
     def port(self, name: str) -> int:

@@ -99,6 +99,7 @@ def run(
     *,
     vehicle: Path | None = None,
     timing: str | None = None,
+    dbc: Path | Iterable[Path] = (),
     seed: int = 0,
     ecus: Ecus | None = None,
     record: str | Iterable[str] | None = None,
@@ -115,10 +116,14 @@ def run(
     seating, reports = Seating(ecus), (path_if_any(junit), path_if_any(html))
     seats = seating.given(seating.new_seats())
     batch = _native.Batch.of_scenarios(
-        names, (path_if_any(vehicle), timing), seed_number(seed), seats, reports
+        names, (path_if_any(vehicle), timing, several(dbc)), seed_number(seed), seats, reports
     )
-    recorded = None if record is None else several(record)
-    return play(batch, seating, None if recorded is None else [Trace(recorded, every) for _ in batch.runs])
+    if record is None:
+        return play(batch, seating)
+    recorded = several(record)
+    return play(
+        batch, seating, [Trace(recorded, every, batch.dbcs(place)) for place in range(len(batch.runs))]
+    )
 
 
 def check(
@@ -128,6 +133,7 @@ def check(
     ecus: Ecus | None = None,
     vehicle: Path | None = None,
     timing: str | None = None,
+    dbc: Path | Iterable[Path] = (),
     skip: str | Iterable[str] = (),
     scenarios: Path | Iterable[Path] = (),
     junit: Path | None = None,
@@ -149,7 +155,7 @@ def check(
     seats = seating.given(seating.new_seats())
     return play(
         _native.Batch.of_check(
-            seat, several(scenarios), (path_if_any(vehicle), timing), rules, seats, reports
+            seat, several(scenarios), (path_if_any(vehicle), timing, several(dbc)), rules, seats, reports
         ),
         seating,
     )

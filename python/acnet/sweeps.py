@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from . import _native
-from ._convert import Path, Time, Value, milliseconds, path_if_any, seed_number, text
+from ._convert import Path, Time, Value, milliseconds, path_if_any, seed_number, several, text
 from ._seating import Seating
 from ._work import Stop, do_all, do_all_here
 from .ecu import Ecus
@@ -29,11 +29,12 @@ class Grid:
         vehicle: str | None,
         seed: int | None,
         timing: str | None,
+        dbcs: list[str],
         sample_ms: int,
         ecus: Ecus | None,
     ) -> None:
         self.scenario, self.vary, self.vehicle, self.seed = scenario, vary, vehicle, seed
-        self.timing = timing
+        self.timing, self.dbcs = timing, dbcs
         self.sample_ms, self.ecus, self.version = sample_ms, ecus, _native.VERSION
         self.files: dict[str, str] | None = None
 
@@ -74,6 +75,7 @@ def sweep(
     vehicle: Path | None = None,
     seed: int | None = None,
     timing: str | None = None,
+    dbc: Path | Iterable[Path] = (),
     ecus: Ecus | None = None,
     sample: Time = "100ms",
 ) -> list[dict[str, Value]]:
@@ -93,7 +95,7 @@ def sweep(
         axes[name.strip()] = dict(given)
         sides.append((name, [typed for typed, _ in given]))
     chosen = path_if_any(vehicle), (None if seed is None else seed_number(seed))
-    grid = Grid(os.fspath(scenario), sides, *chosen, timing, milliseconds(sample), ecus)
+    grid = Grid(os.fspath(scenario), sides, *chosen, timing, several(dbc), milliseconds(sample), ecus)
     whole, seating = grid.open("1/1")
     for note in whole.notes:
         warnings.warn(note, stacklevel=2)

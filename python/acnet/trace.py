@@ -19,8 +19,10 @@ if TYPE_CHECKING:
 class Trace:
     """It comes from `car.record`, and grows while the car runs; or from `acnet.run(record=…)`."""
 
-    def __init__(self, names: Iterable[str], every: Time, rows_wanted: int | None = None) -> None:
-        self._native = _native.Trace(list(names), milliseconds(every), rows_wanted)
+    def __init__(
+        self, names: Iterable[str], every: Time, dbcs: _native.Dbcs, rows_wanted: int | None = None
+    ) -> None:
+        self._native = _native.Trace(list(names), milliseconds(every), rows_wanted, dbcs)
         self.units: dict[str, str] = dict(self._native.units)
         self.names: list[str] = list(self.units)
         self._detach: Callable[[_native.Trace], None] | None = None
@@ -77,7 +79,7 @@ class Trace:
         from matplotlib import pyplot
 
         panels: dict[tuple[str, str], list[str]] = {}
-        for name in Trace(names, 1).names if names else self.names:
+        for name in Trace(names, 1, self._native.dbcs).names if names else self.names:
             kind: str = self._native.column(name)[0]
             panels.setdefault((kind, self.units[name] or name), []).append(name)
         inches = [2.2 if kind == "number" else 0.9 for kind, _ in panels]

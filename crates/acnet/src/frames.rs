@@ -1,12 +1,12 @@
-//! What `dump`, `decode` and `replay` share: reading a log, and naming a frame's signals.
+//! What `decode` and `replay` share: reading a log.
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Write};
 use std::path::PathBuf;
 
 use acnet_bus::BusConfig;
+use acnet_can::Bus;
 use acnet_can::candump::{Reader, Record};
-use acnet_can::{Bus, Flaw, Frame};
 use anyhow::{Context, Result};
 
 #[derive(Debug, clap::Args)]
@@ -73,28 +73,4 @@ impl<'a> Log<'a> {
 /// A line on standard error, which `2>&1 | head` may have closed.
 pub(crate) fn note(text: std::fmt::Arguments) {
     let _ = writeln!(io::stderr(), "{text}");
-}
-
-/// Adds the message's name and signals to the line that ends `text`. A frame that is no message gets none.
-pub(crate) fn append_signals(text: &mut Vec<u8>, bus: Bus, frame: &Frame) -> io::Result<()> {
-    let Some(message) = acnet_signals::message_of(bus, frame) else { return Ok(()) };
-    text.pop();
-    write!(text, " :: {}", message.name)?;
-    let flaw = message.flaw(frame);
-    if flaw == Some(Flaw::WrongLength) {
-        return writeln!(text, " (wrong length: expected {} bytes)", message.len);
-    }
-    for (index, signal) in message.signals.iter().enumerate() {
-        write!(
-            text,
-            "{} {}={}",
-            if index == 0 { "" } else { "," },
-            signal.name,
-            signal.reading(frame.payload())
-        )?;
-        if !signal.unit.is_empty() {
-            write!(text, " {}", signal.unit)?;
-        }
-    }
-    writeln!(text, "{}", if flaw.is_none() { "" } else { " (bad checksum)" })
 }

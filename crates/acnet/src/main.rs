@@ -8,6 +8,7 @@ mod output;
 mod progress;
 mod reports;
 mod scenarios;
+mod signals;
 mod table;
 mod venue;
 
@@ -72,7 +73,7 @@ enum Command {
     /// Run a SocketCAN program, such as candump, with this network's buses as vcan0 and vcan1
     Exec(exec::Args),
     /// Name the frames and signals of a candump log
-    Decode(frames::LogArgs),
+    Decode(decode::Args),
     /// Send a candump log to the buses
     Replay(frames::LogArgs),
     /// Print a bus's DBC file
@@ -102,33 +103,30 @@ impl Command {
     fn settings(&self) -> &'static [&'static [Flag]] {
         const CAR: &[Flag] = &[Flag::Vehicle, Flag::Speed, Flag::Without];
         match self {
-            Command::Up => &[CAR, Flag::GUESTS, Flag::BUSES, Flag::PORTS, &[Flag::Beacon]],
+            Command::Up => &[CAR, Flag::GUESTS, Flag::BUSES, Flag::PORTS, &[Flag::Beacon, Flag::Dbc]],
             Command::Bus => &[Flag::BUSES, Flag::PORTS, &[Flag::Beacon]],
             Command::Plant => &[CAR, Flag::BUSES, Flag::PORTS],
             Command::StandIn(_) => &[&[Flag::Vehicle], Flag::GUESTS, Flag::BUSES, Flag::PORTS],
             _ if self.reports().is_some_and(|args| args.live) => {
-                &[CAR, &[Flag::Ecu], Flag::BUSES, Flag::PORTS]
+                &[CAR, &[Flag::Ecu, Flag::Dbc], Flag::BUSES, Flag::PORTS]
             }
             Command::Run(_) | Command::Check(_) | Command::Sweep(_) | Command::Hunt(_) => {
-                &[CAR, Flag::GUESTS]
+                &[CAR, Flag::GUESTS, &[Flag::Dbc]]
             }
             Command::Replay(_) => &[&[Flag::Speed], Flag::BUSES, Flag::PORTS],
             // It falls back on these two while the plant is away.
             Command::Status(_) => &[&[Flag::Vehicle, Flag::Without], Flag::BUSES, Flag::PORTS],
-            Command::Dtc(_)
-            | Command::Test(_)
-            | Command::Dump(_)
-            | Command::Exec(_)
-            | Command::Dashboard(_) => &[Flag::BUSES, Flag::PORTS],
+            Command::Dump(_) | Command::Dashboard(_) => &[Flag::BUSES, Flag::PORTS, &[Flag::Dbc]],
+            Command::Dtc(_) | Command::Test(_) | Command::Exec(_) => &[Flag::BUSES, Flag::PORTS],
+            Command::Get(_) => &[Flag::PORTS, &[Flag::Dbc]],
             Command::Wait(_)
-            | Command::Get(_)
             | Command::Set(_)
             | Command::Force(_)
             | Command::Release(_)
             | Command::Service(_)
             | Command::Fault(_) => &[Flag::PORTS],
             Command::Seat(_) => &[&[Flag::Vehicle], Flag::PORTS],
-            Command::Decode(_) => &[Flag::LINKS, &[Flag::PortOffset]],
+            Command::Decode(_) => &[Flag::LINKS, &[Flag::PortOffset, Flag::Dbc]],
             Command::Vehicles(_) | Command::Schema(_) | Command::Dbc(_) | Command::Completions(_) => &[],
         }
     }
@@ -167,9 +165,9 @@ fn run(matches: &ArgMatches) -> Result<()> {
         Command::Hunt(args) => hunt::run(&args, &settings),
         Command::Vehicles(args) => vehicles::run(&args),
         Command::Schema(args) => schema::run(&args),
-        Command::Dump(args) => block_on(dump::run(&args, settings.bus)),
+        Command::Dump(args) => block_on(dump::run(&args, &settings)),
         Command::Exec(args) => exec::run(&args, &settings),
-        Command::Decode(args) => decode::run(&args, &settings.bus),
+        Command::Decode(args) => decode::run(&args, &settings),
         Command::Replay(args) => block_on(replay::run(&args, settings.bus, settings.speed)),
         Command::Dbc(args) => dbc::run(&args),
         Command::Dashboard(args) => block_on(dashboard::run(&args, &settings)),

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 
 use acnet_control::Millis;
 use acnet_model::Timing;
-use acnet_runner::Format;
+use acnet_runner::{Format, Shelf, read_dbcs};
 use acnet_scenario::Scenario;
 use acnet_settings::Settings;
+use acnet_shelf::BUILT_IN;
 use anyhow::{Context, Result};
 use tracing::warn;
 
@@ -43,6 +44,11 @@ impl TimingArg {
     pub(crate) fn on_each(&self, scenarios: Vec<Scenario>) -> Vec<Scenario> {
         scenarios.into_iter().map(|scenario| self.on(scenario)).collect()
     }
+}
+
+/// The built-in scenarios. All that it finds have the DBCs of `--dbc`.
+pub(crate) fn shelf(settings: &Settings) -> Result<Shelf> {
+    Ok(BUILT_IN.with_dbcs(read_dbcs(&settings.dbcs)?))
 }
 
 pub(crate) fn tell_notes<'a>(scenarios: impl IntoIterator<Item = &'a Scenario>) {

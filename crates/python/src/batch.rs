@@ -5,7 +5,7 @@ use std::time::Instant;
 use std::{io, slice};
 
 use acnet_model::ValueId;
-use acnet_runner::{Format, check_outputs, write_html, write_junit};
+use acnet_runner::{Format, check_outputs, read_dbcs, write_html, write_junit};
 use acnet_scenario::{
     Case, CaseResult, Check, Error, Grade, Outcome, Pulse, Results, Run, Scenario, Sinks, by_rule,
     require_a_run, totals,
@@ -16,6 +16,7 @@ use pyo3::prelude::*;
 
 use crate::car::SLICE;
 use crate::convert;
+use crate::dbcs::Dbcs;
 use crate::ecu::Clock;
 use crate::failure::{Failure, Result, bad_input, without_gil};
 use crate::seats::{Given, Seats};
@@ -60,8 +61,8 @@ type PlainResult = (String, String, Vec<String>, String, Vec<f64>);
 /// Each case or run, each rule's verdict, the totals, and who sat where.
 type PlainReport = (Vec<PlainResult>, Vec<(String, String)>, String, String);
 
-/// The vehicle and the timing, where the user has chosen them over the scenarios' own.
-type Chosen = (Option<String>, Option<String>);
+/// The vehicle and the timing, where the user has chosen them over the scenarios' own; and further DBC files.
+type Chosen = (Option<String>, Option<String>, Vec<PathBuf>);
 
 fn timed(scenarios: Vec<Scenario>, timing: Option<String>) -> Result<Vec<Scenario>> {
     let timing = timing.map(|name| name.parse()).transpose()?;
@@ -132,11 +133,14 @@ impl Batch {
         seats: Given,
         reports: [Option<PathBuf>; 2],
     ) -> PyResult<Batch> {
-        let (vehicle, timing) = chosen;
+        let (vehicle, timing, dbcs) = chosen;
         without_gil(py, || {
             let (seats, vehicle) = (Seats::of(seats)?, vehicle.as_deref().map(convert::vehicle).transpose()?);
             let runs = |scenario: &Scenario| scenario.runs(vehicle.as_ref(), seed, seats.seating);
-            let runs = Error::gather(timed(BUILT_IN.find_each(&names)?, timing)?.iter().map(runs))?.concat();
+            let runs = Error::gather(
+                timed(BUILT_IN.with_dbcs(read_dbcs(&dbcs)?).find_each(&names)?, timing)?.iter().map(runs),
+            )?
+            .concat();
             Batch::new(Vec::new(), runs, &seats, reports)
         })
     }
@@ -151,11 +155,14 @@ impl Batch {
         seats: Given,
         reports: [Option<PathBuf>; 2],
     ) -> PyResult<Batch> {
-        let (vehicle, timing) = chosen;
+        let (vehicle, timing, dbcs) = chosen;
         without_gil(py, || {
             let (seats, vehicle) = (Seats::of(seats)?, vehicle.as_deref().map(convert::vehicle).transpose()?);
             let seat = seat.map(str::parse).transpose()?;
-            let scenarios = timed(BUILT_IN.find_for_check::<Failure>(seat, &names, &skip)?, timing)?;
+            let scenarios = timed(
+                BUILT_IN.with_dbcs(read_dbcs(&dbcs)?).find_for_check::<Failure>(seat, &names, &skip)?,
+                timing,
+            )?;
             let check = Check { vehicle: vehicle.as_ref(), skip: &skip, seating: seats.seating };
             let cases = check.plan(seat, &scenarios)?;
             require_a_run(&cases)?;
@@ -186,6 +193,11 @@ impl Batch {
     #[getter]
     fn notes(&self) -> Vec<&str> {
         Scenario::notes_of(self.runs.iter().map(Run::scenario))
+    }
+
+    /// Those of the run at that place.
+    fn dbcs(&self, place: usize) -> Dbcs {
+        Dbcs(self.runs[place].scenario().dbcs())
     }
 
     fn play(

@@ -7,16 +7,18 @@ use std::time::Duration;
 
 use acnet_can::{Bus, Frame};
 use acnet_car::Explanation;
-use acnet_catalog::{KNOWN, find};
+use acnet_catalog::KNOWN;
 use acnet_control::Millis;
 use acnet_model::fault::{ActiveFault, Fault, FaultFilter};
 use acnet_model::service::Job;
 use acnet_model::{Access, Assignment, Command, Soak, Value, ValueId};
+use acnet_scenario::{Condition, Sending};
 use acnet_vehicle::Vehicle;
 use parking_lot::ReentrantMutex;
 use pyo3::prelude::*;
 
 use crate::convert::{self, Plain};
+use crate::dbcs::{Dbcs, RestbusFields};
 use crate::ecu::Clock;
 use crate::expectation::{Expectation, Question};
 use crate::failure::{Result, bad_input, unsupported, without_gil};
@@ -53,6 +55,9 @@ pub(crate) trait Place: Send {
 
     fn act(&mut self, action: Action) -> Result<Vec<ActiveFault>>;
 
+    /// A message by its name.
+    fn send(&mut self, sending: Sending) -> Result<()>;
+
     fn read(&mut self, ids: &[ValueId]) -> Result<Vec<Value>>;
 
     fn explain(&mut self, vehicle: &Vehicle) -> Result<Explanation>;
@@ -85,6 +90,10 @@ pub(crate) struct Car {
     /// In virtual time.
     clock: Option<Clock>,
     vehicle: Vehicle,
+    dbcs: &'static acnet_catalog::Dbcs,
+    /// What the user should know of how it was made.
+    #[pyo3(get)]
+    warnings: Vec<String>,
 }
 
 /// Its node, its name, its parameters, and the seconds that it has left.
@@ -106,14 +115,24 @@ fn soak(ambient_c: &str, humidity_pct: &str) -> Result<Soak> {
 }
 
 impl Car {
-    fn of(place: impl Place + 'static, clock: Option<Clock>) -> Result<Car> {
-        let vehicle = place.car().vehicle()?;
-        Ok(Car { place: ReentrantMutex::new(RefCell::new(Some(Box::new(place)))), clock, vehicle })
+    fn of(
+        place: impl Place + 'static,
+        clock: Option<Clock>,
+        dbcs: &'static acnet_catalog::Dbcs,
+    ) -> Result<Car> {
+        let (vehicle, warnings) = (place.car().vehicle()?, dbcs.warnings_for_a_car());
+        Ok(Car {
+            place: ReentrantMutex::new(RefCell::new(Some(Box::new(place)))),
+            clock,
+            vehicle,
+            dbcs,
+            warnings,
+        })
     }
 
-    fn in_virtual_time(car: VirtualCar) -> Result<Car> {
+    fn in_virtual_time(car: VirtualCar, dbcs: &'static acnet_catalog::Dbcs) -> Result<Car> {
         let clock = car.clock.clone();
-        Car::of(car, Some(clock))
+        Car::of(car, Some(clock), dbcs)
     }
 
     fn with_slot<T: Send>(
@@ -163,21 +182,39 @@ impl Car {
         timing: &str,
         seed: u64,
         seats: Given,
+        messages: (Bound<Dbcs>, RestbusFields),
     ) -> PyResult<Car> {
+        let (dbcs, restbus) = (messages.0.get().0, messages.1);
         without_gil(py, || {
             let (vehicle, soak) = (convert::vehicle(vehicle)?, soak(&weather[0], &weather[1])?);
             let start = Start { soak, timing: timing.parse()?, seed };
-            Car::in_virtual_time(VirtualCar::new(&vehicle, start, Seats::of(seats)?))
+            let restbus = crate::dbcs::restbus(dbcs, &restbus)?;
+            let untimed = restbus.warning([].into_iter());
+            let mut car = Car::in_virtual_time(
+                VirtualCar::new(&vehicle, start, Seats::of(seats)?, dbcs, restbus)?,
+                dbcs,
+            )?;
+            car.warnings.extend(untimed);
+            Ok(car)
         })
     }
 
     #[staticmethod]
     fn live(py: Python, flags: Vec<String>) -> PyResult<Car> {
-        without_gil(py, || Car::of(LiveCar::new(&flags)?, None))
+        without_gil(py, || {
+            let car = LiveCar::new(&flags)?;
+            let dbcs = car.dbcs;
+            Car::of(car, None, dbcs)
+        })
+    }
+
+    #[getter]
+    fn dbcs(&self) -> Dbcs {
+        Dbcs(self.dbcs)
     }
 
     fn copy(&self, py: Python, seats: Given) -> PyResult<Car> {
-        self.with(py, |place| Car::in_virtual_time(place.copy(Seats::of(seats)?)?))
+        self.with(py, |place| Car::in_virtual_time(place.copy(Seats::of(seats)?)?, self.dbcs))
     }
 
     fn close(&self, py: Python) -> PyResult<()> {
@@ -208,12 +245,14 @@ impl Car {
     fn write(&self, py: Python, values: Vec<(String, String)>, is_forced: bool) -> PyResult<()> {
         let (access, command): (_, fn(_) -> _) =
             if is_forced { (Access::Force, Command::Force) } else { (Access::Set, Command::Set) };
-        let read = |(name, text): &(String, String)| Ok(Assignment::parse(find(name)?, text, access)?);
+        let read =
+            |(name, text): &(String, String)| Ok(Assignment::parse(self.dbcs.find(name)?, text, access)?);
         self.apply(py, || values.iter().map(read).collect::<Result<_>>().map(command)).map(drop)
     }
 
     fn release(&self, py: Python, names: Vec<String>) -> PyResult<()> {
-        let read = |name: &String| Ok(find(name).and_then(|id| id.require(Access::Force).map(|()| id))?);
+        let read =
+            |name: &String| Ok(self.dbcs.find(name).and_then(|id| id.require(Access::Force).map(|()| id))?);
         self.apply(py, || names.iter().map(read).collect::<Result<_>>().map(Command::Release)).map(drop)
     }
 
@@ -250,12 +289,14 @@ impl Car {
     }
 
     fn value(&self, py: Python, name: &str) -> PyResult<Plain> {
-        self.with(py, |place| find(name).map(|id| Ok(Plain::of(&id, place.read(&[id])?.remove(0))))?)
+        self.with(py, |place| {
+            self.dbcs.find(name).map(|id| Ok(Plain::of(&id, place.read(&[id])?.remove(0))))?
+        })
     }
 
     fn values(&self, py: Python, names: Vec<String>) -> PyResult<Vec<(&'static str, Plain)>> {
         self.with(py, |place| {
-            let ids = acnet_catalog::select(&names)?;
+            let ids = self.dbcs.select(&names)?;
             Ok(ids.iter().zip(place.read(&ids)?).map(|(id, value)| (id.name, Plain::of(id, value))).collect())
         })
     }
@@ -282,7 +323,9 @@ impl Car {
 
     fn expect(&self, py: Python, condition: &str, within_ms: u64, hold_ms: u64) -> PyResult<Expectation> {
         let (within, hold) = (Millis(within_ms), Millis(hold_ms));
-        self.with(py, |place| place.expect(Question { condition: condition.parse()?, within, hold }))
+        self.with(py, |place| {
+            place.expect(Question { condition: Condition::parse(condition, self.dbcs)?, within, hold })
+        })
     }
 
     fn pursue(&self, py: Python, expectation: &Expectation, limit_ms: u64) -> PyResult<()> {
@@ -309,6 +352,20 @@ impl Car {
             let frame = convert::frame(frame)?;
             listener.0.note_own(frame);
             place.act(Action::Send(listener.0.bus, frame)).map(drop).inspect_err(|_| listener.0.forget_own())
+        })
+    }
+
+    /// `times_ms` are its period and its duration.
+    fn send_message(
+        &self,
+        py: Python,
+        name: &str,
+        signals: Vec<(String, String)>,
+        times_ms: [Option<u64>; 2],
+    ) -> PyResult<()> {
+        let times = times_ms.map(|time| time.map(Millis));
+        self.with(py, |place| {
+            place.send(Sending::new(self.dbcs, Some(name), signals, times).map_err(bad_input)?)
         })
     }
 

@@ -6,6 +6,7 @@
 mod batch;
 mod car;
 mod convert;
+mod dbcs;
 mod ecu;
 mod exit;
 mod expectation;
@@ -25,7 +26,7 @@ mod _native {
 
     #[pymodule_export]
     use crate::{
-        batch::Batch, car::Car, convert::parse_time, exit::stop_turns, expectation::Expectation,
+        batch::Batch, car::Car, convert::parse_time, dbcs::Dbcs, exit::stop_turns, expectation::Expectation,
         isotp::IsoTp, listener::Listener, ports::Ports, seats::Program, sweep::Sweep, trace::Trace,
     };
 

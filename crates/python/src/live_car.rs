@@ -6,11 +6,13 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use acnet_car::{Car, Error, Explanation, Hearing, SharedCar, State, Wanted, explain_once_settled};
+use acnet_catalog::Dbcs;
 use acnet_control::Millis;
 use acnet_live::Live;
 use acnet_model::fault::ActiveFault;
 use acnet_model::{NodeId, Refusal, Value, ValueId};
-use acnet_scenario::{Lineup, Occupant, Seating};
+use acnet_runner::read_dbcs;
+use acnet_scenario::{Broadcasts, Lineup, Occupant, Restbus, Seating, Sending};
 use acnet_settings::Settings;
 use acnet_vehicle::Vehicle;
 
@@ -24,6 +26,9 @@ use crate::virtual_car::VirtualCar;
 
 pub(crate) struct LiveCar {
     live: Live,
+    pub(crate) dbcs: &'static Dbcs,
+    /// It sends each message once, and keeps their counters.
+    broadcasts: Broadcasts,
     inboxes: Vec<Arc<Inbox>>,
     recorders: Recorders,
 }
@@ -33,7 +38,8 @@ impl LiveCar {
     pub(crate) fn new(words: &[String]) -> Result<LiveCar> {
         let settings = Settings::of_words(words).map_err(bad_input)?;
         let live = Live::new(&settings).map_err(|cause| Error::Failed(cause.to_string()))?;
-        Ok(LiveCar { live, inboxes: Vec::new(), recorders: Recorders::default() })
+        let (dbcs, broadcasts) = (read_dbcs(&settings.dbcs)?, Broadcasts::of(&Restbus::default()));
+        Ok(LiveCar { live, dbcs, broadcasts, inboxes: Vec::new(), recorders: Recorders::default() })
     }
 
     fn plant(&self) -> Result<State> {
@@ -45,7 +51,7 @@ impl LiveCar {
         let mut values = BTreeMap::new();
         for node in NodeId::ALL {
             let own: Vec<_> = ids.iter().copied().filter(|id| id.owner == node).collect();
-            match (!own.is_empty()).then(|| self.live.state(node, Wanted::Values(&own))) {
+            match (!own.is_empty()).then(|| self.live.values_of(node, &own, self.dbcs)) {
                 Some(Ok(mut state)) => values.append(&mut state.values),
                 // A stand-in knows none of its seat's names.
                 None | Some(Err(Error::Refused(Refusal::Unknown(_)))) => {}
@@ -89,6 +95,19 @@ impl Place for LiveCar {
         action.apply(&mut self.live)
     }
 
+    fn send(&mut self, sending: Sending) -> Result<()> {
+        if !sending.is_single() {
+            return Err(unsupported(
+                "on a live network a message is sent once; to repeat it, use `acnet run --live`",
+            ));
+        }
+        sending
+            .objection(&self.live.vehicle()?, self.seating(&[])?)
+            .map_or(Ok(()), |cause| Err(bad_input(cause)))?;
+        self.broadcasts.start(Millis::ZERO, sending.into());
+        Ok(self.broadcasts.poll(Millis::ZERO).iter().try_for_each(|it| self.live.send(it.bus, it.frame))?)
+    }
+
     fn read(&mut self, ids: &[ValueId]) -> Result<Vec<Value>> {
         Ok(ids.iter().copied().map(self.fetch(ids)?).collect())
     }
@@ -118,7 +137,7 @@ impl Place for LiveCar {
     fn expect(&mut self, question: Question) -> Result<Expectation> {
         let ids = question.condition.reads();
         question.check_sight(self.seating(&ids)?)?;
-        let follower = self.live.follow(&ids)?;
+        let follower = self.live.follow(&ids, self.dbcs)?;
         let mut judge = Judge::new(question, follower.now(), Lineup::new(true, |_| Occupant::Acnet));
         judge.look(follower.now(), |id| follower.value(id));
         Ok(Expectation { judge: judge.into(), follower: Some(follower).into() })

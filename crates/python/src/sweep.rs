@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use acnet_catalog::{DbcFile, Dbcs};
 use acnet_control::Millis;
 use acnet_runner::Reader;
 use acnet_scenario::{Cell, Error, Files, Fixed, Scenario, Sinks, Vary};
@@ -24,12 +25,14 @@ pub(crate) struct Grid {
     vehicle: Option<String>,
     seed: Option<u64>,
     timing: Option<String>,
+    dbcs: Vec<PathBuf>,
     sample_ms: u64,
     /// By their paths on the machine where it began. `None` there, where they are read from the disk.
     files: Option<HashMap<PathBuf, String>>,
 }
 
-struct Packed<'a>(&'a HashMap<PathBuf, String>);
+/// With the DBCs that the user chose.
+struct Packed<'a>(&'a HashMap<PathBuf, String>, &'static Dbcs);
 
 impl VehicleFiles for Packed<'_> {
     fn path_of(&self, id_or_path: &str, folder: &Path) -> Option<PathBuf> {
@@ -45,6 +48,17 @@ impl VehicleFiles for Packed<'_> {
 impl Files for Packed<'_> {
     fn cycle(&mut self, path: &Path) -> std::result::Result<String, Error> {
         self.read(path).map_err(Error::Input)
+    }
+
+    fn dbc(&mut self, path: &Path) -> std::result::Result<DbcFile, Error> {
+        Ok(DbcFile {
+            source: path.to_string_lossy().into_owned(),
+            text: self.read(path).map_err(Error::Input)?,
+        })
+    }
+
+    fn chosen_dbcs(&self) -> &'static Dbcs {
+        self.1
     }
 
     fn vehicle(&mut self, id_or_path: &str, folder: &Path) -> std::result::Result<Vehicle, Error> {
@@ -68,12 +82,15 @@ pub(crate) struct Sweep {
 
 fn open(grid: &Grid, seats: &Seats, shard: &str) -> Result<Sweep> {
     let mut files: Box<dyn Files> = match &grid.files {
-        Some(texts) => Box::new(Packed(texts)),
+        Some(texts) => Box::new(Packed(texts, Dbcs::none())),
         None => Box::new(Reader::default()),
     };
-    let scenario = match grid.files.as_ref().and_then(|texts| texts.get(&grid.scenario)) {
-        Some(text) => Scenario::parse(&grid.scenario.to_string_lossy(), text, &mut *files)?,
-        None => BUILT_IN.find_one(&grid.scenario)?,
+    let dbcs = Dbcs::of(Error::gather(grid.dbcs.iter().map(|path| files.dbc(path)))?)?;
+    let scenario = match grid.files.as_ref().and_then(|texts| Some((texts, texts.get(&grid.scenario)?))) {
+        Some((texts, text)) => {
+            Scenario::parse(&grid.scenario.to_string_lossy(), text, &mut Packed(texts, dbcs))?
+        }
+        None => BUILT_IN.with_dbcs(dbcs).find_one(&grid.scenario)?,
     };
     let notes = Scenario::notes_of([&scenario]).into_iter().map(str::to_owned).collect();
     let chosen = grid.vehicle.as_ref().map(|name| files.vehicle(name, Path::new(""))).transpose()?;

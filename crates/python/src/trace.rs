@@ -7,12 +7,14 @@ use acnet_model::{Kind, Value, ValueId};
 use parking_lot::Mutex;
 use pyo3::prelude::*;
 
+use crate::dbcs::Dbcs;
 use crate::failure::{Result, bad_input};
 
 #[pyclass(frozen, module = "acnet._native")]
 pub(crate) struct Trace {
     pub(crate) ids: Vec<ValueId>,
     period: Millis,
+    dbcs: &'static acnet_catalog::Dbcs,
     pub(crate) samples: Arc<Mutex<acnet_scenario::Trace>>,
 }
 
@@ -23,25 +25,30 @@ fn packed(numbers: impl Iterator<Item = f64>) -> Vec<u8> {
 #[pymethods]
 impl Trace {
     #[new]
-    fn new(names: Vec<String>, every_ms: u64, rows_wanted: Option<usize>) -> Result<Trace> {
+    fn new(names: Vec<String>, every_ms: u64, rows_wanted: Option<usize>, dbcs: &Dbcs) -> Result<Trace> {
         if every_ms == 0 {
             return Err(bad_input("`every` must be 1ms or more"));
         }
         let (mut ids, period) = (Vec::new(), Millis(every_ms));
-        for id in acnet_catalog::select(&names)? {
+        for id in dbcs.0.select(&names)? {
             if !ids.contains(&id) {
                 ids.push(id);
             }
         }
         let mut samples = acnet_scenario::Trace::new(&ids, period);
         samples.rows_wanted = rows_wanted;
-        Ok(Trace { samples: Arc::new(samples.into()), ids, period })
+        Ok(Trace { samples: Arc::new(samples.into()), ids, period, dbcs: dbcs.0 })
     }
 
     /// Each value's name and its unit.
     #[getter]
     fn units(&self) -> Vec<(&'static str, &'static str)> {
         self.ids.iter().map(|id| (id.name, id.unit)).collect()
+    }
+
+    #[getter]
+    fn dbcs(&self) -> Dbcs {
+        Dbcs(self.dbcs)
     }
 
     fn __len__(&self) -> usize {
@@ -55,7 +62,7 @@ impl Trace {
 
     /// A value's kind, its numbers as packed doubles, and the texts whose places they are, if it is no number.
     fn column(&self, name: &str) -> Result<(&'static str, Vec<u8>, Vec<String>)> {
-        let (id, samples) = (acnet_catalog::find(name)?, self.samples.lock());
+        let (id, samples) = (self.dbcs.find(name)?, self.samples.lock());
         let column = samples.columns().iter().find(|column| column.id == id);
         let missing = || acnet_model::Refusal::Unknown(format!("{} is not in this trace", id.name));
         let column = column.ok_or_else(missing)?;

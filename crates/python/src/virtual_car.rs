@@ -6,10 +6,11 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use acnet_car::{Car, Explanation, explain};
+use acnet_catalog::Dbcs;
 use acnet_control::Millis;
 use acnet_model::fault::ActiveFault;
 use acnet_model::{Command, Refusal, Soak, Timing, Value, ValueId};
-use acnet_scenario::Target;
+use acnet_scenario::{Broadcasts, Restbus, Sending, Target};
 use acnet_sim::Sim;
 use acnet_vehicle::Vehicle;
 use pyo3::Python;
@@ -17,7 +18,7 @@ use pyo3::Python;
 use crate::car::{Action, Place, SLICE};
 use crate::ecu::Clock;
 use crate::expectation::{Expectation, Judge, Question};
-use crate::failure::{Result, unsupported};
+use crate::failure::{Result, bad_input, unsupported};
 use crate::listener::Inbox;
 use crate::seats::{Guest, Seats};
 use crate::trace::{Recorders, Trace};
@@ -36,9 +37,11 @@ pub(crate) struct VirtualCar {
     /// The nodes have yet to answer a command of this millisecond.
     is_unsettled: bool,
     /// Measuring the traffic would halve the speed. So until someone asks for an `age.` or the like, the car only
-    /// remembers what was done to it, and then lives that again with the measuring on. Guests cannot, so a car with
-    /// one measures from the start.
+    /// remembers what was done to it, and then lives that again with the measuring on. Guests cannot, and a restbus would
+    /// fill the history at once. So a car with a guest or a DBC measures from the start.
     history: Option<History>,
+    restbus: Restbus,
+    broadcasts: Broadcasts,
     inboxes: Vec<Arc<Inbox>>,
     recorders: Recorders,
 }
@@ -73,19 +76,35 @@ fn replay(sim: &mut Sim<Guest>, until: Millis) -> Result<()> {
 
 impl VirtualCar {
     /// Nothing has had a turn yet.
-    pub(crate) fn new(vehicle: &Vehicle, start: Start, seats: Seats) -> VirtualCar {
+    pub(crate) fn new(
+        vehicle: &Vehicle,
+        start: Start,
+        seats: Seats,
+        dbcs: &'static Dbcs,
+        restbus: Restbus,
+    ) -> Result<VirtualCar> {
+        restbus.objection(vehicle, seats.seating).map_or(Ok(()), |cause| Err(bad_input(cause)))?;
         let clock = Clock::default();
         let mut sim = parked(vehicle, start, &seats, &clock);
-        let history = seats.seating.guests.is_empty().then(|| History { start, actions: Vec::new() });
+        let can_relive = seats.seating.guests.is_empty() && dbcs.files().is_empty();
+        let history = can_relive.then(|| History { start, actions: Vec::new() });
         if history.is_none() {
             sim.measure_traffic();
+            sim.monitor_dbcs(dbcs);
         }
-        VirtualCar::of(sim, seats, clock, history)
-    }
-
-    fn of(sim: Sim<Guest>, seats: Seats, clock: Clock, history: Option<History>) -> VirtualCar {
-        let (inboxes, recorders) = Default::default();
-        VirtualCar { sim, seats: seats.into(), clock, is_unsettled: true, history, inboxes, recorders }
+        let (broadcasts, (inboxes, recorders)) = (Broadcasts::of(&restbus), Default::default());
+        let seats = seats.into();
+        Ok(VirtualCar {
+            sim,
+            seats,
+            clock,
+            is_unsettled: true,
+            history,
+            restbus,
+            broadcasts,
+            inboxes,
+            recorders,
+        })
     }
 
     /// Makes those values known, from the start of the car's time.
@@ -116,10 +135,13 @@ impl VirtualCar {
         self.inboxes.retain(|inbox| !inbox.is_closed());
         loop {
             let now = self.sim.now();
+            if now >= self.broadcasts.deadline() {
+                self.sim.send_all(&self.broadcasts.poll(now))?;
+            }
             let stop = if take(&mut self.is_unsettled) {
                 now
             } else {
-                self.recorders.deadline().min(until).max(now)
+                self.recorders.deadline().min(self.broadcasts.deadline()).min(until).max(now)
             };
             let ran = match &self.inboxes[..] {
                 [] => self.sim.advance(stop),
@@ -130,7 +152,7 @@ impl VirtualCar {
             self.clock.store(self.sim.now().0, Ordering::Relaxed);
             ran?;
             self.recorders.sample(stop, |id| self.sim.value(id));
-            if stop >= until {
+            if stop >= until && stop < self.broadcasts.deadline() {
                 return Ok(());
             }
         }
@@ -145,7 +167,7 @@ impl VirtualCar {
                 if Instant::now() > slice_ends {
                     return Ok(false);
                 }
-                self.advance(stop)?;
+                self.advance(stop.min(self.broadcasts.deadline()))?;
             }
             Ok(true)
         })
@@ -179,6 +201,17 @@ impl Place for VirtualCar {
             history.actions.push((run_to, action));
         }
         Ok(ended)
+    }
+
+    fn send(&mut self, sending: Sending) -> Result<()> {
+        let objection =
+            sending.objection(&self.sim.vehicle()?, self.seats.seating).or(self.restbus.lack_for(&sending));
+        objection.map_or(Ok(()), |cause| Err(bad_input(cause)))?;
+        // The history holds no such frames.
+        self.measure_traffic()?;
+        self.broadcasts.start(self.sim.now(), sending.into());
+        self.is_unsettled = true;
+        Ok(())
     }
 
     fn read(&mut self, ids: &[ValueId]) -> Result<Vec<Value>> {
@@ -247,8 +280,15 @@ impl Place for VirtualCar {
             }
         }
         Ok(VirtualCar {
+            sim,
+            seats: seats.into(),
+            clock,
             is_unsettled: self.is_unsettled,
-            ..VirtualCar::of(sim, seats, clock, self.history.clone())
+            history: self.history.clone(),
+            restbus: self.restbus.clone(),
+            broadcasts: self.broadcasts.clone(),
+            inboxes: Vec::new(),
+            recorders: Recorders::default(),
         })
     }
 }

@@ -2,4 +2,4 @@
 
 use acnet_runner::Shelf;
 
-pub const BUILT_IN: Shelf = Shelf(include!(concat!(env!("OUT_DIR"), "/scenarios.rs")));
+pub const BUILT_IN: Shelf = Shelf::of(include!(concat!(env!("OUT_DIR"), "/scenarios.rs")));

@@ -12,8 +12,18 @@ from ..live import Network
 from ..trace import Trace
 
 OPTIONS = {
-    "car": {"vehicle", "ecus", "seed", "ambient_c", "humidity_pct", "timing"},
-    "network": {"vehicle", "ecus", "speed", "bus"},
+    "car": {
+        "vehicle",
+        "ecus",
+        "seed",
+        "ambient_c",
+        "humidity_pct",
+        "timing",
+        "dbc",
+        "restbus",
+        "cycle_times",
+    },
+    "network": {"vehicle", "ecus", "speed", "bus", "dbc"},
 }
 ALL_OPTIONS = OPTIONS["car"] | OPTIONS["network"]
 
@@ -58,7 +68,10 @@ def options_for(request: pytest.FixtureRequest, shared: dict[str, Any], names: s
 def car(request: pytest.FixtureRequest, acnet_options: dict[str, Any]) -> Iterator[Car]:
     """A parked car in virtual time."""
     with Car(**options_for(request, acnet_options, OPTIONS["car"])) as car:
-        request.node.stash[RECENT] = car, car._attach(Trace(_native.HEADLINES, "1s", SECONDS_KEPT))
+        request.node.stash[RECENT] = (
+            car,
+            car._attach(Trace(_native.HEADLINES, "1s", car._native.dbcs, SECONDS_KEPT)),
+        )
         yield car
         del request.node.stash[RECENT]
 

@@ -44,7 +44,7 @@ class ScenarioFile(pytest.File):
 
     def collect(self) -> Iterator[pytest.Item]:
         try:
-            runs = _native.Batch.of_scenarios([self.path], (None, None), 0, [], NO_REPORTS).runs
+            runs = _native.Batch.of_scenarios([self.path], (None, None, []), 0, [], NO_REPORTS).runs
         except BadInput as error:
             raise self.CollectError(str(error)) from error
         for place, (vehicle, _, _) in enumerate(runs):
@@ -64,11 +64,11 @@ def player(path: Path, place: int) -> Callable[..., None]:
         seating = Seating(options.get("ecus"))
         seats, seed = seating.given(seating.new_seats()), seed_number(options.get("seed", 0))
         batch = _native.Batch.of_scenarios(
-            [path], (None, options.get("timing")), seed, seats, NO_REPORTS
+            [path], (None, options.get("timing"), []), seed, seats, NO_REPORTS
         ).only(place)
         [(_, duration_ms, judged)] = batch.runs
         every_ms = max(100, duration_ms // MOST_SAMPLES)
-        trace = Trace([*judged, *_native.HEADLINES], f"{every_ms}ms")
+        trace = Trace([*judged, *_native.HEADLINES], f"{every_ms}ms", batch.dbcs(0))
         [result] = play(batch, seating, [trace])
         if result.verdict == "fail":
             times_s = trace._times_s()

@@ -7,14 +7,13 @@ use acnet_model::NodeId;
 use acnet_runner::{Recording, check_outputs, is_stdout};
 use acnet_scenario::{Case, CaseResult, Check, Grade, Outcome, Scenario, Seating, require_a_run, totals};
 use acnet_settings::Settings;
-use acnet_shelf::BUILT_IN;
 use acnet_text::counted;
 use anyhow::{Result, ensure};
 use tracing::warn;
 
 use crate::exit::Failed;
 use crate::reports::{ReportArgs, Reports};
-use crate::scenarios::{TimingArg, tell_notes};
+use crate::scenarios::{TimingArg, shelf, tell_notes};
 use crate::venue::{Venue, VirtualTime};
 use crate::{interrupt, output};
 
@@ -70,7 +69,7 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
 fn plan(args: &Args, settings: &Settings, reports: &mut Reports) -> Result<(Venue, Vec<Case>)> {
     let skip: Vec<_> =
         args.skip.iter().map(|rule| rule.trim().to_owned()).filter(|it| !it.is_empty()).collect();
-    let scenarios = BUILT_IN.find_for_check::<anyhow::Error>(args.seat, &args.scenarios, &skip)?;
+    let scenarios = shelf(settings)?.find_for_check::<anyhow::Error>(args.seat, &args.scenarios, &skip)?;
     let scenarios = args.timing.on_each(scenarios);
     tell_notes(&scenarios);
     if args.reports.live {

@@ -37,7 +37,7 @@ pub(crate) async fn run(args: &Args, settings: &Settings) -> Result<()> {
     let allowed_hosts: Vec<HostName> = names.map(parse).collect::<Result<_>>()?;
     let audience = if args.student { Audience::Student } else { Audience::Instructor };
 
-    let stop = stop_signal()?;
+    let (dbcs, stop) = (crate::signals::dbcs(settings)?, stop_signal()?);
     let mut address = settings.dashboard_address();
     address.set_port(args.port.unwrap_or(address.port()));
     let taken = || Failed(format!("the dashboard cannot listen on {address} (--port chooses another)"));
@@ -48,7 +48,7 @@ pub(crate) async fn run(args: &Args, settings: &Settings) -> Result<()> {
     let page = if args.student { "student's dashboard" } else { "dashboard" };
     output::line(format!("{page} at http://{}\nready", listener.local_addr()?))?;
     tokio::select! {
-        served = acnet_dashboard::serve(listener, Box::new(Live::new(settings)?), audience, allowed_hosts) => {
+        served = acnet_dashboard::serve(listener, Box::new(Live::new(settings)?), audience, allowed_hosts, dbcs) => {
             Ok(served?)
         }
         () = stop => Ok(()),

@@ -2,16 +2,27 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use acnet_bus::BusConfig;
+use acnet_can::candump::write_log;
+use acnet_settings::Settings;
 use anyhow::Result;
 
-use crate::frames::{Log, LogArgs, append_signals};
+use crate::frames::{Log, LogArgs};
 use crate::output::{print, stream};
+use crate::signals::{self, Place, append_json, append_signals};
 
 const BLOCK_BYTES: usize = 64 * 1024;
 
-pub(crate) fn run(args: &LogArgs, config: &BusConfig) -> Result<()> {
-    let mut log = Log::open(args, config)?;
+#[derive(Debug, clap::Args)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    log: LogArgs,
+    /// A JSON object for each frame, one to a line
+    #[arg(long)]
+    json: bool,
+}
+
+pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
+    let (dbcs, mut log) = (signals::dbcs(settings)?, Log::open(&args.log, &settings.bus)?);
     // Someone watching a live pipe wants each line as it comes.
     let block_bytes = if io::stdout().is_terminal() { 0 } else { BLOCK_BYTES };
     let mut text = Vec::new();
@@ -20,11 +31,16 @@ pub(crate) fn run(args: &LogArgs, config: &BusConfig) -> Result<()> {
             Ok(Some(next)) => next,
             end => break end.map(drop),
         };
-        match record.time {
-            Some(time) => acnet_can::candump::write_log(&mut text, time, record.interface, &record.frame)?,
-            None => writeln!(text, "{} {}", record.interface, record.frame)?,
+        let (time, interface, frame) = (record.time, record.interface, &record.frame);
+        if args.json {
+            append_json(&mut text, dbcs, &Place { time, interface, bus }, frame)?;
+        } else {
+            match time {
+                Some(time) => write_log(&mut text, time, interface, frame)?,
+                None => writeln!(text, "{interface} {frame}")?,
+            }
+            append_signals(&mut text, dbcs, bus, frame)?;
         }
-        append_signals(&mut text, bus, &record.frame)?;
         if text.len() > block_bytes {
             stream(&text)?;
             text.clear();

@@ -6,12 +6,13 @@ use std::time::Duration;
 use acnet_bus::{BusConfig, Connection, Filter, Received, until};
 use acnet_can::candump::{ScreenFormat, write_log};
 use acnet_can::{Bus, Frame};
+use acnet_settings::{Flag, Settings};
 use anyhow::{Result, ensure};
 use tokio::sync::mpsc;
 use tokio::time::Instant;
 
-use crate::frames::append_signals;
 use crate::output::stream;
+use crate::signals::{self, append_signals};
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Args {
@@ -25,7 +26,7 @@ pub(crate) struct Args {
     /// End after this many frames; 0 only checks that the bus is there
     #[arg(short = 'n', value_name = "N")]
     count: Option<usize>,
-    /// Add each frame's name and signals
+    /// Add each frame's name and signals, as --dbc does
     #[arg(long)]
     decode: bool,
 }
@@ -109,9 +110,10 @@ impl Arrivals {
     }
 }
 
-pub(crate) async fn run(args: &Args, config: BusConfig) -> Result<()> {
+pub(crate) async fn run(args: &Args, settings: &Settings) -> Result<()> {
+    let (dbcs, decodes) = (signals::dbcs(settings)?, args.decode || settings.is_typed(Flag::Dbc));
     // It sends nothing, so it can do a real bus no harm.
-    let config = BusConfig { allow_hardware: true, ..config };
+    let config = BusConfig { allow_hardware: true, ..settings.bus.clone() };
     let (sender, batches) = mpsc::channel(args.sources.len());
     for source in &args.sources {
         for &bus in &source.buses {
@@ -141,8 +143,8 @@ pub(crate) async fn run(args: &Args, config: BusConfig) -> Result<()> {
             } else {
                 screen.write(&mut text, bus.name(), &received.frame)?;
             }
-            if args.decode {
-                append_signals(&mut text, *bus, &received.frame)?;
+            if decodes {
+                append_signals(&mut text, dbcs, *bus, &received.frame)?;
             }
         }
         wanted = wanted.saturating_sub(batch.len());

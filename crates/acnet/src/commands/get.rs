@@ -1,12 +1,14 @@
 //! `acnet get`
 
-use acnet_car::{Car, Error, Snapshot, Wanted};
+use acnet_car::{Car, Error, Snapshot};
+use acnet_catalog::Dbcs;
 use acnet_control::{Millis, Periodic};
 use acnet_live::Live;
 use acnet_model::{Kind, NodeId, Refusal, Timing, Value, ValueId};
 use acnet_settings::Settings;
 use anyhow::{Result, ensure};
 use serde_json::{Map, json};
+use tracing::warn;
 
 use crate::output;
 use crate::table::columns;
@@ -28,14 +30,16 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
-    let (ids, mut car) = (acnet_catalog::select(&args.names)?, Live::new(settings)?);
+    let dbcs = acnet_runner::read_dbcs(&settings.dbcs)?;
+    dbcs.warnings_for_a_car().iter().for_each(|warning| warn!("{warning}"));
+    let (ids, mut car) = (dbcs.select(&args.names)?, Live::new(settings)?);
     ids.iter()
         .find_map(|&id| Timing::Ideal.blindness_to(id))
         .map_or(Ok(()), |it| Err(Refusal::NotFitted(it)))?;
     if args.watch {
-        return watch(args, &ids, &mut car);
+        return watch(args, &ids, dbcs, &mut car);
     }
-    let (snapshot, errors) = sample(&ids, &car);
+    let (snapshot, errors) = sample(&ids, dbcs, &car);
     let answered: Vec<_> = ids.iter().copied().filter(|id| snapshot.state(id.owner).is_some()).collect();
     if !answered.is_empty() {
         let rows: Vec<_> = answered.iter().map(|&id| row(id, &snapshot)).collect();
@@ -49,7 +53,7 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
 }
 
 /// A dead node's values show as unknown until it is back. It ends when nothing answers.
-fn watch(args: &Args, ids: &[ValueId], car: &mut dyn Car) -> Result<()> {
+fn watch(args: &Args, ids: &[ValueId], dbcs: &'static Dbcs, car: &mut Live) -> Result<()> {
     ensure!(args.interval >= Millis(10), "--interval is 10ms or more");
     let mut looks = Periodic::starting(car.now(), args.interval);
     let width = ids.iter().map(|id| id.name.len()).max().unwrap_or(0);
@@ -57,7 +61,7 @@ fn watch(args: &Args, ids: &[ValueId], car: &mut dyn Car) -> Result<()> {
     loop {
         car.advance(looks.deadline())?;
         looks.fire(car.now());
-        let (now, errors) = sample(ids, car);
+        let (now, errors) = sample(ids, dbcs, car);
         if let Some(error) = errors.into_iter().next().filter(|_| now == Snapshot::default()) {
             return Err(error.into());
         }
@@ -76,12 +80,12 @@ fn watch(args: &Args, ids: &[ValueId], car: &mut dyn Car) -> Result<()> {
 }
 
 /// The owners' values, and why those that are missing are missing. The plant is always asked, for its time.
-fn sample(ids: &[ValueId], car: &dyn Car) -> (Snapshot, Vec<Error>) {
+fn sample(ids: &[ValueId], dbcs: &'static Dbcs, car: &Live) -> (Snapshot, Vec<Error>) {
     let (mut snapshot, mut errors) = (Snapshot::default(), Vec::new());
     for node in NodeId::ALL {
         let own: Vec<_> = ids.iter().copied().filter(|id| id.owner == node).collect();
         if !own.is_empty() || node == NodeId::Plant {
-            match car.state(node, Wanted::Values(&own)) {
+            match car.values_of(node, &own, dbcs) {
                 Ok(state) => snapshot.put(node, Some(state)),
                 Err(error) => errors.extend((!own.is_empty()).then_some(error)),
             }

@@ -8,7 +8,6 @@ use acnet_control::Millis;
 use acnet_runner::{Cars, Format, Recording, check_outputs, is_stdout, is_stream, write_found, write_html};
 use acnet_scenario::{Catch, Hunt, Plan, Results, Shard, Strategy, Tally, plot_points};
 use acnet_settings::Settings;
-use acnet_shelf::BUILT_IN;
 use acnet_text::{below, counted};
 use anyhow::{Result, bail, ensure};
 use indicatif::ProgressBar;
@@ -45,7 +44,8 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
     interrupt::leave_no_drafts()?;
-    let (time, scenario) = (VirtualTime::of(settings)?, args.timing.on(BUILT_IN.find_hunt(&args.scenario)?));
+    let (time, scenario) =
+        (VirtualTime::of(settings)?, args.timing.on(scenarios::shelf(settings)?.find_hunt(&args.scenario)?));
     scenarios::tell_notes([&scenario]);
     let hunt = Hunt::new(&scenario, settings.chosen_vehicle()?.as_ref(), time.seating)?;
     let plan = args.plan();

@@ -6,13 +6,12 @@ use std::path::{Path, PathBuf};
 use acnet_runner::{Recording, is_stdout};
 use acnet_scenario::{Error, Outcome, Run, Scenario, Seating};
 use acnet_settings::Settings;
-use acnet_shelf::BUILT_IN;
 use anyhow::{Result, ensure};
 use tracing::warn;
 
 use crate::progress::Progress;
 use crate::reports::{ReportArgs, Reports};
-use crate::scenarios::{SharedArgs, tell_notes};
+use crate::scenarios::{SharedArgs, shelf, tell_notes};
 use crate::venue::{Venue, VirtualTime};
 use crate::{interrupt, output};
 
@@ -50,7 +49,7 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
         if args.shared.seed.is_some() {
             warn!("--seed has no effect with --list");
         }
-        return list(&load(args, settings, VirtualTime::of(settings)?.seating)?.0);
+        return list(&load(args, settings, Some(VirtualTime::of(settings)?.seating))?.0);
     }
     let mut outcomes = Vec::new();
     let played = play(args, settings, &mut reports, &mut outcomes);
@@ -59,13 +58,22 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
     written.and(verdict)
 }
 
-/// The scenarios, and for each its run on every vehicle.
-fn load(args: &Args, settings: &Settings, seating: Seating) -> Result<(Vec<Scenario>, Vec<Vec<Run>>)> {
-    let scenarios = args.shared.timing.on_each(BUILT_IN.find_each(&args.scenarios)?);
+/// The scenarios, and for each its run on every vehicle. A live network's seating is not known yet.
+fn load(
+    args: &Args,
+    settings: &Settings,
+    seating: Option<Seating>,
+) -> Result<(Vec<Scenario>, Vec<Vec<Run>>)> {
+    let scenarios = args.shared.timing.on_each(shelf(settings)?.find_each(&args.scenarios)?);
     tell_notes(&scenarios);
     let chosen = settings.chosen_vehicle()?;
-    let runs =
-        Error::gather(scenarios.iter().map(|it| it.runs(chosen.as_ref(), args.shared.seed(), seating)))?;
+    let runs = |scenario: &Scenario| match seating {
+        Some(seating) => scenario.runs(chosen.as_ref(), args.shared.seed(), seating),
+        None => Error::gather(
+            scenario.vehicles_or(chosen.as_ref()).iter().map(|it| scenario.on(it, args.shared.seed())),
+        ),
+    };
+    let runs = Error::gather(scenarios.iter().map(runs))?;
     Ok((scenarios, runs))
 }
 
@@ -77,7 +85,7 @@ fn play(
     outcomes: &mut Vec<Outcome>,
 ) -> Result<Progress> {
     let time = (!args.reports.live).then(|| VirtualTime::of(settings)).transpose()?;
-    let (scenarios, mut runs) = load(args, settings, time.as_ref().map(|it| it.seating).unwrap_or_default())?;
+    let (scenarios, mut runs) = load(args, settings, time.as_ref().map(|it| it.seating))?;
     let inputs = || scenarios.iter().flat_map(Scenario::inputs).cloned();
     let mut venue = match time {
         Some(time) => Venue::Virtual(time),

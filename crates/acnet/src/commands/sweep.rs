@@ -7,13 +7,12 @@ use acnet_runner::{
 };
 use acnet_scenario::{Fixed, Shard, Sweep, SweepPage};
 use acnet_settings::{Flag, Settings};
-use acnet_shelf::BUILT_IN;
 use anyhow::{Result, ensure};
 
 use crate::interrupt;
 use crate::progress::Progress;
 use crate::reports::Reports;
-use crate::scenarios::{SharedArgs, tell_notes};
+use crate::scenarios::{SharedArgs, shelf, tell_notes};
 use crate::venue::VirtualTime;
 
 #[derive(Debug, clap::Args)]
@@ -53,7 +52,7 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
 /// The grid, with each point of its shard checked.
 fn load(args: &Args, settings: &Settings, time: &VirtualTime) -> Result<Sweep> {
     let shared = &args.shared;
-    let scenario = shared.timing.on(BUILT_IN.find_one(&args.scenario)?);
+    let scenario = shared.timing.on(shelf(settings)?.find_one(&args.scenario)?);
     tell_notes([&scenario]);
     let vehicles = &scenario.vehicles_or(settings.chosen_vehicle()?.as_ref()).to_vec();
     let vary = args.vary.iter().map(|text| text.parse()).collect::<Result<Vec<_>, _>>()?;

@@ -40,13 +40,14 @@ pub(crate) async fn run(settings: &Settings) -> Result<()> {
 
 async fn start_and_watch(family: &mut Family<'_>, settings: &Settings) -> Result<()> {
     let vehicle = settings.vehicle()?;
-    for path in vehicle.files() {
+    for path in vehicle.files().iter().chain(settings.dbcs.iter().filter(|path| path.exists())) {
         ensure!(path.is_file(), "{} is not a plain file, and each process must read it", path.display());
     }
     let nodes: Vec<_> = NodeId::ALL.into_iter().filter(|node| !settings.without.contains(node)).collect();
     let needs_bus = needs_own_bus(settings).await?;
     // Nothing starts unless everything can.
     drop(crate::venue::guests(settings)?);
+    acnet_runner::read_dbcs(&settings.dbcs)?;
     for &node in &nodes {
         listen(settings.node_address(node), node.title())?;
     }

@@ -1,7 +1,5 @@
 //! What a DBC file says of a message, and the codec that follows from it.
 
-use std::fmt;
-
 use crate::{Bus, Frame, Id};
 
 const CRC8: crc::Crc<u8> = crc::Crc::<u8>::new(&crc::CRC_8_SAE_J1850);
@@ -67,14 +65,6 @@ impl Signal {
     /// The value table's name for the signal in `payload`.
     pub fn value_name(&self, payload: u64) -> Option<&'static str> {
         self.names.get(self.raw(payload) as usize).copied()
-    }
-
-    /// The signal in `payload` as text, without its unit: its name in the value table, or else its number.
-    pub fn reading(&self, payload: u64) -> impl fmt::Display {
-        fmt::from_fn(move |f| match self.value_name(payload) {
-            Some(name) => f.write_str(name),
-            None => write!(f, "{:.*}", self.decimals(), self.decode(payload)),
-        })
     }
 
     /// The decimal places that show one step.

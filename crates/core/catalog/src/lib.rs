@@ -1,19 +1,22 @@
-//! acnet's own nodes: which there are, and their values and tables, without a running car.
+//! acnet's own nodes: which there are, and their values and tables, without a running car. Also what the user's DBCs add.
 
+mod dbcs;
 mod ecus;
 mod known;
+mod layout;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
 
 pub use acnet_ecu::{Ecu, Shadowed, ShellValues, Tables, shadow_values};
-use acnet_model::{NodeId, Refusal, Timing, ValueId};
-pub use acnet_plant::{Key, MEASURES, check, signal_value};
-use acnet_text::did_you_mean;
+use acnet_model::{NodeId, Refusal, ValueId};
+pub use acnet_plant::{DbcMonitor, DbcValues, Key, MEASURES, check, signal_value};
+pub use dbcs::{DbcFile, Dbcs};
 pub use ecu_acamp::OffReason;
 pub use ecu_ecm::CutReason;
 pub use ecus::{ecu, tables, values_of};
 pub use known::{KNOWN, Known};
+pub use layout::Layout;
 
 /// Every value, the same on every vehicle: the driver's, the ECUs', the car's, and last the bus signals.
 pub fn values() -> &'static [ValueId] {
@@ -24,12 +27,6 @@ pub fn values() -> &'static [ValueId] {
         all
     });
     &ALL
-}
-
-/// The columns of a run's tables: those, and with real timing the bus's own after them.
-pub fn tabled(timing: Timing) -> &'static [ValueId] {
-    static REAL: LazyLock<Vec<ValueId>> = LazyLock::new(|| [values(), acnet_medium::bus_values()].concat());
-    if timing == Timing::Real { &REAL } else { values() }
 }
 
 /// [`values`], and then the ones that are given only when named: the measures of the traffic, and the `shadow.` values.
@@ -48,26 +45,7 @@ pub fn named(name: &str) -> Option<ValueId> {
 
 /// The same for what a user typed: the refusal offers the nearest name.
 pub fn find(name: &str) -> Result<ValueId, Refusal> {
-    named(name).ok_or_else(|| {
-        let hint = did_you_mean(name, all_values().map(|id| id.name));
-        Refusal::Unknown(format!("there is no value `{name}`{hint}"))
-    })
-}
-
-/// The values of those names, or of whole groups such as `ecm`. With no name, all of [`values`].
-pub fn select(names: &[String]) -> Result<Vec<ValueId>, Refusal> {
-    if names.is_empty() {
-        return Ok(values().to_vec());
-    }
-    let mut ids = Vec::new();
-    for name in names {
-        let group = format!("{}.", name.trim_end_matches(['.', '*']).to_ascii_lowercase());
-        match all_values().filter(|id| id.name.starts_with(&group)).collect::<Vec<_>>() {
-            members if !members.is_empty() => ids.extend(members),
-            _ => ids.push(find(name)?),
-        }
-    }
-    Ok(ids)
+    Dbcs::none().find(name)
 }
 
 /// The values that every ECU has. `None` for the plant.

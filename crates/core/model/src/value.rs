@@ -5,7 +5,7 @@ use std::fmt;
 
 use acnet_can::Signal;
 use acnet_control::rounded;
-use acnet_text::did_you_mean;
+use acnet_text::{did_you_mean, listed};
 use serde::{Deserialize, Serialize};
 
 use crate::Refusal;
@@ -171,9 +171,14 @@ impl ValueSpec {
         Ok(signal.raw(signal.encode(0, value.number().or(place.map(|raw| raw as f64)).unwrap_or_default())))
     }
 
+    /// DBC files keep to ASCII where they can.
+    pub fn shown_unit(unit: &str) -> &str {
+        if unit == "degC" { "°C" } else { unit }
+    }
+
     /// The spec of a DBC signal, under that name.
     pub fn of_signal(name: &'static str, signal: &'static Signal) -> ValueSpec {
-        let unit = if signal.unit == "degC" { "°C" } else { signal.unit };
+        let unit = Self::shown_unit(signal.unit);
         match signal.names {
             [] if signal.is_flag() => Self::flag(name, signal.comment),
             [] => Self::number(name, unit, [signal.min, signal.max], signal.decimals(), signal.comment),
@@ -283,17 +288,6 @@ impl ValueSpec {
 
     fn invalid(&self, cause: impl fmt::Display) -> Refusal {
         Refusal::Invalid(format!("{} {cause}", self.name))
-    }
-}
-
-/// Nobody reads hundreds of names, so a longer list gives only its start.
-fn listed(names: &[&str]) -> String {
-    const MOST: usize = 60;
-    const START: usize = 4;
-    if names.len() <= MOST {
-        names.join(", ")
-    } else {
-        format!("{} and {} more", names[..START].join(", "), names.len() - START)
     }
 }
 

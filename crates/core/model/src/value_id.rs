@@ -19,6 +19,8 @@ pub struct ValueId {
 const FIRST_UNLISTED: usize = 1 << 16;
 /// Past that of any value that a node gives.
 const FIRST_OF_REAL_BUS: usize = 1 << 17;
+/// Past that of any value that is built in.
+const FIRST_OF_DBCS: usize = 1 << 18;
 
 impl ValueId {
     /// Numbers a node's values. They are kept for the life of the program, so call it once for each node.
@@ -42,7 +44,19 @@ impl ValueId {
     /// Its place among those, if it is one.
     #[inline]
     pub fn real_bus_place(self) -> Option<usize> {
-        self.place.checked_sub(FIRST_OF_REAL_BUS)
+        self.place.checked_sub(FIRST_OF_REAL_BUS).filter(|_| self.place < FIRST_OF_DBCS)
+    }
+
+    /// The same for what the user's DBCs add, from that place among all such values.
+    pub fn number_of_dbcs(first_place: usize, specs: impl IntoIterator<Item = ValueSpec>) -> Vec<ValueId> {
+        let of_dbcs = |id: ValueId| ValueId { place: FIRST_OF_DBCS + first_place + id.place, ..id };
+        ValueId::number(NodeId::Plant, specs).into_iter().map(of_dbcs).collect()
+    }
+
+    /// Its place among those, if it is one.
+    #[inline]
+    pub fn dbc_place(self) -> Option<usize> {
+        self.place.checked_sub(FIRST_OF_DBCS)
     }
 
     /// Its place among its owner's unlisted values, if it is one.
@@ -51,7 +65,7 @@ impl ValueId {
         self.place.checked_sub(FIRST_UNLISTED)
     }
 
-    /// A measure of a message or a bus, such as its `age.`, which can change with no event.
+    /// A measure of a message or a bus, such as its `age.`, or a signal of the user's. It can change with no event.
     pub fn is_of_traffic(self) -> bool {
         self.owner == NodeId::Plant && self.unlisted_place().is_some()
     }

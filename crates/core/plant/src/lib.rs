@@ -3,6 +3,8 @@
 mod controls;
 mod cut_news;
 mod damage;
+mod dbc_monitor;
+mod dbc_values;
 mod doors;
 mod driver;
 mod input_pins;
@@ -33,6 +35,8 @@ use acnet_vehicle::Vehicle;
 pub use controls::check;
 use cut_news::CutNews;
 use damage::Damage;
+pub use dbc_monitor::DbcMonitor;
+pub use dbc_values::DbcValues;
 use doors::Doors;
 pub use driver::Key;
 use driver::{Driver, Weather};
@@ -174,6 +178,12 @@ impl Plant {
         self.traffic.get_or_insert_with(|| Box::new(Traffic::starting(self.now)));
     }
 
+    /// The same, and for the values of the user's DBCs too.
+    pub fn monitor_dbcs(&mut self, values: &'static DbcValues) {
+        self.measure_traffic();
+        self.traffic.iter_mut().for_each(|traffic| traffic.of_dbcs = Some(DbcMonitor::of(values)));
+    }
+
     pub fn add_sensor_noise(&mut self, seed: u64) {
         self.noise = Noise::seeded(seed);
     }
@@ -190,7 +200,7 @@ impl Plant {
 
     fn start_anew(&mut self, now: Millis, start: Start) {
         let epoch = 1 + self.panel.car_epoch() % u64::from(u16::MAX);
-        let traffic = self.traffic.is_some().then(|| Box::new(Traffic::starting(now)));
+        let traffic = self.traffic.as_ref().map(|traffic| Box::new(traffic.anew(now)));
         let fresh = Plant::starting(&self.vehicle, start, self.options.clone(), epoch, now);
         *self = Plant { traffic, noise: self.noise, cut_news: self.cut_news, ..fresh };
     }
@@ -397,8 +407,7 @@ impl OwnNode for Plant {
     fn value(&self, id: ValueId) -> Value {
         match id.unlisted_place() {
             None => values::get(self, id),
-            Some(_) if id.real_bus_place().is_some() => Value::Unknown,
-            Some(place) => self.traffic.as_ref().map_or(Value::Unknown, |traffic| traffic.value(place)),
+            Some(place) => self.traffic.as_ref().map_or(Value::Unknown, |traffic| traffic.value(id, place)),
         }
     }
 

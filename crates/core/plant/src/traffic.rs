@@ -8,6 +8,7 @@ use acnet_control::Millis;
 use acnet_model::{NodeId, Value, ValueId, ValueSpec};
 use acnet_signals::{MESSAGE_COUNT, MESSAGES, Sender};
 
+use crate::dbc_monitor::DbcMonitor;
 use crate::monitor::LIFETIME;
 
 const RATE_WINDOW: Millis = Millis(1000);
@@ -30,6 +31,22 @@ pub struct Measure {
     pub spec: ValueSpec,
     scope: Scope,
     get: fn(&Flow, Millis) -> Option<f64>,
+}
+
+impl Measure {
+    /// Those that need to know nothing of a message but its ID.
+    pub(crate) fn of_any_message() -> impl Iterator<Item = &'static Measure> + Clone {
+        MEASURES.iter().filter(|measure| measure.scope != Scope::ProtectedMessages)
+    }
+
+    /// Such as `age.PowerStatus`. The name is kept for the life of the program.
+    pub(crate) fn spec_for(&self, subject: &str) -> ValueSpec {
+        ValueSpec { name: format!("{}.{subject}", self.spec.name).leak(), ..self.spec }
+    }
+
+    pub(crate) fn of(&self, flow: Option<&Flow>, now: Millis) -> Value {
+        flow.and_then(|flow| (self.get)(flow, now)).into()
+    }
 }
 
 const fn seconds(name: &'static str, doc: &'static str) -> ValueSpec {
@@ -99,8 +116,7 @@ static TABLE: LazyLock<Table> = LazyLock::new(|| {
     let entries: Vec<_> =
         MEASURES.iter().flat_map(|it| places(it).into_iter().map(move |place| (it, place))).collect();
     let spec = |&(measure, place): &(&Measure, usize)| {
-        let subject = MESSAGES.get(place).map_or(Bus::Vehicle.name(), |message| message.name);
-        ValueSpec { name: format!("{}.{subject}", measure.spec.name).leak(), ..measure.spec }
+        measure.spec_for(MESSAGES.get(place).map_or(Bus::Vehicle.name(), |message| message.name))
     };
     Table { ids: ValueId::number_unlisted(NodeId::Plant, entries.iter().map(spec)), entries }
 });
@@ -111,7 +127,7 @@ pub fn traffic_values() -> &'static [ValueId] {
 
 /// A message, or a bus, of which a frame has come.
 #[derive(Clone)]
-struct Flow {
+pub(crate) struct Flow {
     last: Frame,
     last_at: Millis,
     gap: Option<Millis>,
@@ -122,6 +138,22 @@ struct Flow {
 }
 
 impl Flow {
+    /// `message` is the car's own, if the flow is that of one.
+    pub(crate) fn count(slot: &mut Option<Flow>, now: Millis, message: Option<&Message>, frame: &Frame) {
+        slot.iter_mut().for_each(|flow| flow.follow(now, message, frame));
+        let flow = slot.get_or_insert_with(|| Flow {
+            last: *frame,
+            last_at: now,
+            gap: None,
+            recent: VecDeque::new(),
+            counter_errors: 0,
+            crc_errors: 0,
+        });
+        flow.crc_errors += u32::from(message.and_then(|it| it.flaw(frame)) == Some(Flaw::BadChecksum));
+        flow.recent.drain(..flow.outdated(now));
+        flow.recent.push_back(now);
+    }
+
     fn outdated(&self, now: Millis) -> usize {
         self.recent.partition_point(|&at| at + RATE_WINDOW <= now)
     }
@@ -141,44 +173,38 @@ impl Flow {
 #[derive(Clone)]
 pub(crate) struct Traffic {
     flows: [Option<Flow>; WHOLE_BUS + 1],
+    pub(crate) of_dbcs: Option<DbcMonitor>,
     pub(crate) now: Millis,
 }
 
 impl Traffic {
     pub(crate) fn starting(now: Millis) -> Traffic {
-        Traffic { flows: [const { None }; _], now }
+        Traffic { flows: [const { None }; _], of_dbcs: None, now }
+    }
+
+    /// It measures the same things, and has seen nothing.
+    pub(crate) fn anew(&self, now: Millis) -> Traffic {
+        Traffic { of_dbcs: self.of_dbcs.as_ref().map(DbcMonitor::anew), ..Traffic::starting(now) }
     }
 
     /// A frame counts by its ID alone.
     #[cold]
     pub(crate) fn see(&mut self, now: Millis, bus: Bus, message: Option<&Message>, frame: &Frame) {
-        if message.is_some() {
-            self.count(now, message, frame);
+        if let Some(known) = message {
+            Flow::count(&mut self.flows[known.index], now, message, frame);
         }
         if bus == Bus::Vehicle {
-            self.count(now, None, frame);
+            Flow::count(&mut self.flows[WHOLE_BUS], now, None, frame);
+            self.of_dbcs.iter_mut().for_each(|monitor| monitor.see(now, frame));
         }
     }
 
-    /// With no message, for the whole bus.
-    fn count(&mut self, now: Millis, message: Option<&Message>, frame: &Frame) {
-        let slot = &mut self.flows[message.map_or(WHOLE_BUS, |it| it.index)];
-        slot.iter_mut().for_each(|flow| flow.follow(now, message, frame));
-        let flow = slot.get_or_insert_with(|| Flow {
-            last: *frame,
-            last_at: now,
-            gap: None,
-            recent: VecDeque::new(),
-            counter_errors: 0,
-            crc_errors: 0,
-        });
-        flow.crc_errors += u32::from(message.and_then(|it| it.flaw(frame)) == Some(Flaw::BadChecksum));
-        flow.recent.drain(..flow.outdated(now));
-        flow.recent.push_back(now);
-    }
-
-    pub(crate) fn value(&self, place: usize) -> Value {
-        let (measure, flow) = TABLE.entries[place];
-        self.flows[flow].as_ref().and_then(|flow| (measure.get)(flow, self.now)).into()
+    /// `id` is one of the plant's unlisted values, at that place.
+    pub(crate) fn value(&self, id: ValueId, place: usize) -> Value {
+        match (TABLE.entries.get(place), &self.of_dbcs) {
+            (Some(&(measure, flow)), _) => measure.of(self.flows[flow].as_ref(), self.now),
+            (None, Some(monitor)) => monitor.value(id, self.now),
+            (None, None) => Value::Unknown,
+        }
     }
 }

@@ -11,6 +11,7 @@ mod file;
 mod hunt;
 mod invariant;
 mod lineup;
+mod messages;
 mod play;
 mod query;
 mod report;
@@ -28,6 +29,7 @@ pub use error::Error;
 pub use file::{Files, is_drive_cycle};
 pub use hunt::{Catch, Course, Hunt, Plan, Search, Snapshot, Strategy, Tally, Trail, is_found_by_a_hunt};
 pub use lineup::{Lineup, Occupant};
+pub use messages::{Broadcasts, Restbus, Sending};
 pub use play::{Finding, Verdict, Watch};
 pub use query::Reply;
 pub use report::{

@@ -120,7 +120,8 @@ impl Run {
         &self.vehicle
     }
 
-    /// It refuses a fault or an attack on an ECU that is not there, and a value that only acnet's own ECU would tell.
+    /// It refuses a fault or an attack on an ECU that is not there, a value that only acnet's own ECU would tell,
+    /// and a message of the user's with the ID of an ECU's.
     pub fn seated(self, seating: Seating) -> Result<Run, Error> {
         let steps = self.scenario.steps.iter().zip(&self.faults);
         let faults =
@@ -130,7 +131,12 @@ impl Run {
             |(line, cause)| Err::<(), _>(Error::in_file(&self.scenario.source, Mistake::at(line, cause)));
         let attacks =
             self.scenario.attacks().filter_map(|(line, it)| Some((line, seating.lack_of(it.victims())?)));
-        Error::gather(values.chain(faults).chain(attacks).map(refuse))?;
+        let (scenario, vehicle) = (&self.scenario, &self.vehicle);
+        let restbus =
+            scenario.restbus.objection(vehicle, seating).map(|cause| (scenario.restbus_line, cause));
+        let sendings =
+            scenario.sendings().filter_map(|(line, it)| Some((line, it.objection(vehicle, seating)?)));
+        Error::gather(values.chain(faults).chain(attacks).chain(restbus).chain(sendings).map(refuse))?;
         Ok(Run { seating, ..self })
     }
 
@@ -192,6 +198,7 @@ impl Run {
         if reads.iter().any(|id| id.needs_every_frame()) {
             sim.measure_traffic();
         }
+        sim.monitor_dbcs(self.scenario.dbcs);
         sim
     }
 

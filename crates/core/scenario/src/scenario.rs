@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use acnet_can::{Bus, Frame};
-use acnet_catalog::KNOWN;
+use acnet_catalog::{Dbcs, KNOWN};
 use acnet_control::Millis;
 use acnet_medium::Attack;
 use acnet_model::fault::{FaultFilter, FaultSpec};
@@ -17,7 +17,7 @@ use acnet_vehicle::{Figure, Origin, Vehicle};
 use crate::explore::Explore;
 use crate::invariant::Invariant;
 use crate::query::Query;
-use crate::{Condition, Error};
+use crate::{Condition, Error, Restbus, Sending};
 
 /// The longest scenario: seven days.
 pub(crate) const MAX_DURATION: Millis = Millis(7 * 24 * 3_600_000);
@@ -37,6 +37,9 @@ pub struct Scenario {
     pub(crate) judged: Option<NodeId>,
     pub(crate) vehicles: Vec<Vehicle>,
     pub(crate) timing: Timing,
+    pub(crate) dbcs: &'static Dbcs,
+    pub(crate) restbus: Restbus,
+    pub(crate) restbus_line: usize,
     pub(crate) duration: Millis,
     /// In order of time, then as written.
     pub(crate) steps: Vec<Step>,
@@ -110,7 +113,7 @@ impl Scenario {
         self.duration
     }
 
-    /// The files on disk that it was read from: itself, its drive cycles and its vehicles.
+    /// The files on disk that it was read from: itself, its drive cycles, its DBCs and its vehicles.
     pub fn inputs(&self) -> &[PathBuf] {
         &self.inputs
     }
@@ -138,12 +141,33 @@ impl Scenario {
         self.reads().map(|(_, id)| id).chain([KNOWN.cut_reason]).collect()
     }
 
-    /// The frame of each `send` step.
+    /// A frame of each `send` step, and of each message of the restbus.
     pub fn sends(&self) -> impl Iterator<Item = (Bus, Frame)> {
-        self.steps.iter().filter_map(|step| match step.action {
+        let literal = self.steps.iter().filter_map(|step| match step.action {
             Action::Send { bus, frame, .. } => Some((bus, frame)),
             _ => None,
+        });
+        let named =
+            self.sendings().map(|(_, it)| it.layout).chain(self.restbus.cycles().map(|(layout, _)| layout));
+        literal.chain(named.map(|layout| (layout.bus, layout.message.frame(&[], &[]))))
+    }
+
+    /// Of each `send` step that names a message, with its line.
+    pub(crate) fn sendings(&self) -> impl Iterator<Item = (usize, &Sending)> + Clone {
+        self.steps.iter().filter_map(|step| match &step.action {
+            Action::SendMessage(sending) => Some((step.line, &**sending)),
+            _ => None,
         })
+    }
+
+    /// Its own and the chosen ones.
+    pub fn dbcs(&self) -> &'static Dbcs {
+        self.dbcs
+    }
+
+    /// The columns of its tables.
+    pub(crate) fn tabled(&self) -> &'static [ValueId] {
+        self.dbcs.tabled(self.timing)
     }
 
     /// Whether it has anything to judge.
@@ -191,6 +215,7 @@ pub(crate) enum Action {
         every: Millis,
         duration: Millis,
     },
+    SendMessage(Arc<Sending>),
     /// The car knows of it from the start, since a replay must listen before its step.
     Attack {
         text: String,

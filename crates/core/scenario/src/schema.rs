@@ -34,6 +34,13 @@ pub fn json_schema() -> Value {
                 "anyOf": [{ "enum": ["all", ["all"]] }, { "type": "array", "items": vehicle, "minItems": 1 }],
             },
             "timing": { "description": "How the vehicle bus keeps time. By default, ideal.", "enum": Timing::NAMES },
+            "dbc": texts("DBC files beside this one. Their signals join `can.`, and their messages can be sent."),
+            "restbus": texts("Nodes of those files, whose messages are sent at their cycle times."),
+            "cycle_times": {
+                "description": "For a message of the restbus, or for those of a node that have none. `none` leaves it out.",
+                "type": "object",
+                "additionalProperties": { "anyOf": [time("A cycle time."), { "const": "none" }] },
+            },
             "duration": time("How long the scenario lasts."),
             "step": { "type": "array", "items": step() },
             "always": { "type": "array", "items": invariant() },
@@ -63,6 +70,10 @@ fn text(description: &str) -> Value {
     json!({ "description": description, "type": "string" })
 }
 
+fn texts(description: &str) -> Value {
+    json!({ "description": description, "type": ["string", "array"], "items": { "type": "string" } })
+}
+
 fn time(description: &str) -> Value {
     json!({ "description": description, "type": "string", "pattern": r"^\s*([0-9.]+\s*[a-z]+\s*)+$" })
 }
@@ -87,15 +98,7 @@ fn step() -> Value {
             }),
             &["do"],
         ),
-        "send": table(
-            json!({
-                "frame": text("As cansend takes it, such as 35D#A100000000000000."),
-                "every": time("Its period. Without one it is sent once."),
-                "duration": time("How long it repeats. By default, to the end."),
-                "bus": { "enum": Bus::ALL.map(Bus::name) },
-            }),
-            &["frame"],
-        ),
+        "send": send(),
         "attack": attack(),
         "expect": text(CONDITION),
         "uds": table(
@@ -116,11 +119,9 @@ fn step() -> Value {
     step["properties"]["hold"] = time("How long it must then stay true.");
     step["properties"]["assumed"] =
         json!({ "description": "In `acnet check`, a miss is only a warning.", "type": "boolean" });
-    step["properties"]["figure"] = json!({
-        "description": "The figures that it rests on. In `acnet check`, a miss is only a warning where one is assumed.",
-        "type": ["string", "array"],
-        "items": { "type": "string" },
-    });
+    step["properties"]["figure"] = texts(
+        "The figures that it rests on. In `acnet check`, a miss is only a warning where one is assumed.",
+    );
     let judged = json!({ "anyOf": [{ "required": ["expect"] }, { "required": ["uds"] }] });
     step["oneOf"] = one_action.into();
     step["dependencies"] = json!({
@@ -131,6 +132,24 @@ fn step() -> Value {
         "hold": ["expect"],
     });
     step
+}
+
+fn send() -> Value {
+    let properties = json!({
+        "frame": text("As cansend takes it, such as 35D#A100000000000000."),
+        "message": text("Its name in the car's DBC, or in yours."),
+        "signals": {
+            "description": "Each by its name, with a number or a name of its value table.",
+            "type": "object",
+            "additionalProperties": { "type": ["boolean", "number", "string"] },
+        },
+        "every": time("Its period. Without one it is sent once."),
+        "duration": time("How long it repeats. By default, to the end."),
+        "bus": { "enum": Bus::ALL.map(Bus::name) },
+    });
+    let mut send = table(properties, &[]);
+    send["oneOf"] = json!([{ "required": ["frame"] }, { "anyOf": [{ "required": ["message"] }, { "required": ["signals"] }] }]);
+    send
 }
 
 /// It has the keys of all kinds together.

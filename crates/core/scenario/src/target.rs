@@ -1,8 +1,8 @@
 //! What a scenario is played against.
 
-use acnet_car::Car;
+use acnet_car::{Car, Error};
 use acnet_control::Millis;
-use acnet_model::Node;
+use acnet_model::{Node, Outgoing};
 use acnet_sim::{Seat, Sim};
 
 use crate::{Lineup, Occupant};
@@ -13,6 +13,11 @@ pub trait Target: Car {
 
     /// When the values are next worth a look.
     fn next_change(&self) -> Millis;
+
+    /// As [`Car::send`], for frames whose labels are known. One that a real bus has no room for is lost, and counted there.
+    fn send_all(&mut self, frames: &[Outgoing]) -> Result<(), Error> {
+        frames.iter().try_for_each(|it| self.send(it.bus, it.frame))
+    }
 
     /// For a target that runs by itself: nothing is written or sampled before `next_stop`, where it must wait.
     /// Until then, its values count only if an expectation is open; the first to close does so at `deadline`.
@@ -38,5 +43,10 @@ impl<G: Node> Target for Sim<G> {
 
     fn next_change(&self) -> Millis {
         self.next_event()
+    }
+
+    fn send_all(&mut self, frames: &[Outgoing]) -> Result<(), Error> {
+        frames.iter().for_each(|it| _ = self.send_as(it.label, it.bus, it.frame));
+        Ok(())
     }
 }

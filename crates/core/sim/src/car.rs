@@ -113,16 +113,11 @@ impl<G: Node> Car for Sim<G> {
     }
 
     fn send(&mut self, bus: Bus, frame: Frame) -> Result<(), Error> {
-        self.end_rest(self.now);
         // A scan tool belongs on the bus. Its frames are ISO-TP's single, first, consecutive and flow control ones.
         let is_request =
             acnet_signals::message_of(bus, &frame).is_some_and(|it| Sender::of(it) == Sender::Tester);
         let is_iso_tp = matches!(frame.data().first(), Some(0x01..=0x07 | 0x10..=0x32));
-        let label = if is_request && is_iso_tp { Label::Normal } else { Label::Injected };
-        self.network
-            .send(Sent { label, ..Sent::heard(self.now, bus, frame) })
-            .then_some(())
-            .ok_or(Error::NoRoom)
+        self.send_as(if is_request && is_iso_tp { Label::Normal } else { Label::Injected }, bus, frame)
     }
 
     fn receive(&mut self, until: Millis, frames: &mut Vec<Sent>) -> Result<(), Error> {

@@ -10,10 +10,12 @@ mod seat;
 mod shared;
 mod tap;
 
+use acnet_can::{Bus, Frame};
 use acnet_car::Error;
+use acnet_catalog::Dbcs;
 use acnet_control::Millis;
 use acnet_medium::{Attack, LATENCY, Link, Network, Plugged};
-use acnet_model::{Command, Node, NodeId, Outgoing, OwnNode, SeatSpec, Sent, Soak, Timing};
+use acnet_model::{Command, Label, Node, NodeId, Outgoing, OwnNode, SeatSpec, Sent, Soak, Timing};
 use acnet_plant::{Options, Plant, Start};
 use acnet_vehicle::Vehicle;
 
@@ -125,6 +127,23 @@ impl<G: Node> Sim<G> {
         self.end_rest(self.now);
         self.nodes.plant.measure_traffic();
         self.network.subscribe_to_all(NodeId::Plant);
+    }
+
+    /// The same, and so are the values of the user's DBCs.
+    pub fn monitor_dbcs(&mut self, dbcs: &'static Dbcs) {
+        if let Some(values) = dbcs.values() {
+            self.measure_traffic();
+            self.nodes.plant.monitor_dbcs(values);
+        }
+    }
+
+    /// Puts a frame on a bus now, from none of the seats.
+    pub fn send_as(&mut self, label: Label, bus: Bus, frame: Frame) -> Result<(), Error> {
+        self.end_rest(self.now);
+        self.network
+            .send(Sent { label, ..Sent::heard(self.now, bus, frame) })
+            .then_some(())
+            .ok_or(Error::NoRoom)
     }
 
     /// The next moment at which anything happens; it may be now. Only the measures of traffic change before it.

@@ -8,4 +8,4 @@ mod wording;
 pub use document::{Document, Item, Table, toml_string};
 pub use mistake::{Mistake, printable};
 pub use names::{did_you_mean, nearest};
-pub use wording::{below, counted};
+pub use wording::{below, counted, listed};

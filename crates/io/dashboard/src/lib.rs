@@ -26,6 +26,7 @@ use std::io;
 use std::sync::Arc;
 
 use acnet_car::SharedCar;
+use acnet_catalog::Dbcs;
 pub use audience::Audience;
 use axum::extract::DefaultBodyLimit;
 use axum::routing::{get, post};
@@ -42,23 +43,29 @@ const MAX_REQUEST_BYTES: usize = 4096;
 /// Serves the page for as long as it is polled, and keeps a car in virtual time running at the pace of real time. A
 /// live network may come later, and may come and go.
 ///
-/// Besides `allowed_hosts`, the page can be opened as `localhost` and by any IP address.
+/// Besides `allowed_hosts`, the page can be opened as `localhost` and by any IP address. `dbcs` name the frames of its bus table.
 pub async fn serve(
     listener: TcpListener,
     car: Box<dyn SharedCar>,
     audience: Audience,
     allowed_hosts: Vec<HostName>,
+    dbcs: &'static Dbcs,
 ) -> io::Result<()> {
-    let (routes, sampler) = assemble(car, audience, allowed_hosts);
+    let (routes, sampler) = assemble(car, audience, allowed_hosts, dbcs);
     tokio::select! {
         served = axum::serve(listener, routes) => served,
         never = sampler.run() => match never {},
     }
 }
 
-fn assemble(car: Box<dyn SharedCar>, audience: Audience, allowed_hosts: Vec<HostName>) -> (Router, Sampler) {
+fn assemble(
+    car: Box<dyn SharedCar>,
+    audience: Audience,
+    allowed_hosts: Vec<HostName>,
+    dbcs: &'static Dbcs,
+) -> (Router, Sampler) {
     let feed = Arc::new(Feed::default());
-    let (sampler, car) = (Sampler::new(car.handle(), audience, feed.clone()), Handles(car.into()));
+    let (sampler, car) = (Sampler::new(car.handle(), audience, dbcs, feed.clone()), Handles(car.into()));
     let routes = Router::new()
         .merge(assets::routes(audience))
         .merge(faults::routes(car.clone(), audience))

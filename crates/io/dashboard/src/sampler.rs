@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use acnet_car::{Hearing, SharedCar, State};
+use acnet_catalog::Dbcs;
 use acnet_control::Millis;
 use acnet_model::NodeId;
 use acnet_vehicle::Vehicle;
@@ -25,6 +26,7 @@ const IDLE_PERIOD: Millis = Millis(1000);
 pub(crate) struct Sampler {
     car: Box<dyn SharedCar>,
     audience: Audience,
+    dbcs: &'static Dbcs,
     feed: Arc<Feed>,
     next_idle_look: Millis,
     plant: Option<PlantRun>,
@@ -43,10 +45,16 @@ struct PlantRun {
 }
 
 impl Sampler {
-    pub(crate) fn new(car: Box<dyn SharedCar>, audience: Audience, feed: Arc<Feed>) -> Sampler {
+    pub(crate) fn new(
+        car: Box<dyn SharedCar>,
+        audience: Audience,
+        dbcs: &'static Dbcs,
+        feed: Arc<Feed>,
+    ) -> Sampler {
         Sampler {
             car,
             audience,
+            dbcs,
             feed,
             next_idle_look: Millis::ZERO,
             plant: None,
@@ -94,7 +102,7 @@ impl Sampler {
         if let Some(table) = &mut self.traffic
             && self.car.receive(now, &mut frames).is_ok()
         {
-            frames.iter().for_each(|sent| table.record(now, sent));
+            frames.iter().for_each(|sent| table.record(now, sent, self.dbcs));
         }
     }
 

@@ -41,7 +41,7 @@ async fn request(routes: &Router, path: &str, posted: Option<Value>) -> Response
 
 impl Page {
     async fn open(car: &SharedSim, audience: Audience) -> Page {
-        let (routes, sampler) = assemble(car.handle(), audience, Vec::new());
+        let (routes, sampler) = assemble(car.handle(), audience, Vec::new(), acnet_catalog::Dbcs::none());
         let stream = request(&routes, "/api/stream", None).await.into_body().into_data_stream();
         Page { routes, sampler, stream }
     }

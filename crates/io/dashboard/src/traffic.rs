@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use acnet_can::{Bus, Flaw, Frame, Id, Kind, Message, Signal};
+use acnet_can::{Bus, Flaw, Frame, Id, Kind};
+use acnet_catalog::{Dbcs, Layout};
 use acnet_control::Millis;
+use acnet_dbc::{Data, Signal};
 use acnet_model::{Sent, ValueSpec};
 use acnet_signals::Sender;
 use serde_json::{Value, json};
@@ -20,7 +22,7 @@ const SILENCE: Millis = Millis(1500);
 pub(crate) struct Table(BTreeMap<(Bus, Id, Option<&'static str>), Row>);
 
 struct Row {
-    message: Option<&'static Message>,
+    layout: Option<Layout>,
     frame: Frame,
     heard: Millis,
     changed: Vec<Option<Millis>>,
@@ -29,15 +31,15 @@ struct Row {
 }
 
 impl Table {
-    pub(crate) fn record(&mut self, now: Millis, &Sent { at: time, bus, frame, .. }: &Sent) {
-        let (key, message) = ((bus, frame.id(), other_kind(&frame)), acnet_signals::message_of(bus, &frame));
-        if message.is_some_and(|message| Sender::of(message) == Sender::Pacer) {
+    pub(crate) fn record(&mut self, now: Millis, &Sent { at: time, bus, frame, .. }: &Sent, dbcs: &Dbcs) {
+        let (key, layout) = ((bus, frame.id(), other_kind(&frame)), dbcs.layout_of(bus, &frame));
+        if layout.and_then(|layout| layout.own).is_some_and(|message| Sender::of(message) == Sender::Pacer) {
             return;
         }
-        if message.is_none() && !self.0.contains_key(&key) {
+        if layout.is_none() && !self.0.contains_key(&key) {
             self.make_room();
         }
-        let new = || Row { message, frame, heard: now, changed: Vec::new(), times: VecDeque::new() };
+        let new = || Row { layout, frame, heard: now, changed: Vec::new(), times: VecDeque::new() };
         let row = self.0.entry(key).or_insert_with(new);
         row.changed.resize(frame.len(), None);
         for (place, changed) in row.changed.iter_mut().enumerate() {
@@ -53,7 +55,7 @@ impl Table {
     }
 
     fn make_room(&mut self) {
-        let unknown = self.0.iter().filter(|(_, row)| row.message.is_none());
+        let unknown = self.0.iter().filter(|(_, row)| row.layout.is_none());
         if unknown.clone().count() >= MAX_UNKNOWN_IDS
             && let Some((&oldest, _)) = unknown.min_by_key(|(_, row)| row.heard)
         {
@@ -73,33 +75,32 @@ impl Row {
     }
 
     fn shown(&self, bus: Bus, now: Millis, speed: f64) -> Value {
-        let (age, period_ms) = (now - self.heard, self.message.and_then(|message| message.period_ms));
-        let is_silent = age > SILENCE && age.0 as f64 * speed > 5.0 * period_ms.unwrap_or(0) as f64;
+        let (age, message) = (now - self.heard, self.layout.map(|layout| layout.message));
+        let period = message.and_then(|message| message.cycle_time);
+        let is_silent = age > SILENCE && age.0 as f64 * speed > 5.0 * period.unwrap_or_default().0 as f64;
         // A periodic message that has stopped says nothing of now. One that comes on demand still does.
-        let data = if is_silent && period_ms.is_some() { &[] } else { self.frame.data() };
-        let layout = self.message.filter(|message| !message.signals.is_empty() && !is_silent);
-        let flaw = layout.and_then(|message| flaw(message, &self.frame));
-        let signals =
-            layout.filter(|message| message.len == data.len()).into_iter().flat_map(Message::content);
+        let data = if is_silent && period.is_some() { &[] } else { self.frame.data() };
+        let layout = self.layout.filter(|layout| !layout.message.signals.is_empty() && !is_silent);
+        let (flaw, signals) = layout.map(|layout| decoded(&layout, &self.frame)).unwrap_or_default();
         let has_changed = |&place: &usize| self.changed[place].is_some_and(|at| now - at < CHANGE_SHOWN);
         json!({
             "bus": bus.name(),
             "id": self.frame.id().to_string(),
             "kind": other_kind(&self.frame),
             "details": details(&self.frame),
-            "name": self.message.map(|message| message.name),
-            "sender": self.message.map(|message| message.sender),
+            "name": message.map(|message| &message.name),
+            "sender": message.map(|message| message.senders.join(", ")),
             "hz": if is_silent { 0.0 } else { (self.hz() * 10.0).round() / 10.0 },
             "silentS": is_silent.then_some(age.0 / 1000),
             "data": data,
             "changed": Value::from_iter((0..data.len()).filter(has_changed)),
             "flaw": flaw,
-            "signals": Value::from_iter(signals.map(|it| json!([it.name, reading(it, self.frame.payload())]))),
+            "signals": signals,
         })
     }
 }
 
-/// Such frames get rows of their own, as they are not the message of their ID.
+/// Such frames get rows of their own, as none is a message of the car's.
 fn other_kind(frame: &Frame) -> Option<&'static str> {
     match frame.kind() {
         Kind::Data => None,
@@ -119,17 +120,26 @@ fn details(frame: &Frame) -> Vec<(&'static str, String)> {
     }
 }
 
-fn flaw(message: &Message, frame: &Frame) -> Option<String> {
-    Some(match message.flaw(frame)? {
+/// What is wrong with the frame, and each signal's name and reading. The car's counters and checksums are left out.
+fn decoded(layout: &Layout, frame: &Frame) -> (Option<String>, Vec<[String; 2]>) {
+    let (message, (data, flaw)) = (layout.message, layout.read(frame));
+    let flaw = flaw.map(|flaw| match flaw {
         Flaw::WrongLength => format!("wrong length: the DBC has {} bytes", message.len),
         Flaw::BadChecksum => "bad checksum".to_owned(),
-    })
+    });
+    let protection =
+        layout.own.and_then(|own| own.protection()).map(|(counter, checksum)| [counter.name, checksum.name]);
+    let is_content = |signal: &Signal| protection.is_none_or(|names| !names.contains(&&*signal.name));
+    let readings = |data: Data| {
+        let signals = message.signals_in(&data).filter(|(_, signal)| is_content(signal));
+        signals.map(|(_, signal)| [signal.name.clone(), reading(signal, signal.raw(&data))]).collect()
+    };
+    (flaw, data.map(readings).unwrap_or_default())
 }
 
-fn reading(signal: &'static Signal, payload: u64) -> String {
-    format!("{} {}", signal.reading(payload), ValueSpec::of_signal(signal.name, signal).unit)
-        .trim_end()
-        .to_owned()
+fn reading(signal: &Signal, raw: u64) -> String {
+    let number = || format!("{} {}", signal.short_number(raw), ValueSpec::shown_unit(&signal.unit));
+    signal.name_of(raw).map_or_else(|| number().trim_end().to_owned(), str::to_owned)
 }
 
 #[cfg(test)]
@@ -151,7 +161,7 @@ mod tests {
         }
 
         fn hear_frame(&mut self, ms: u64, frame: Frame) {
-            self.table.record(Millis(ms), &Sent::heard(Millis(ms), Bus::Vehicle, frame));
+            self.table.record(Millis(ms), &Sent::heard(Millis(ms), Bus::Vehicle, frame), Dbcs::none());
         }
 
         fn rows(&self, ms: u64, speed: f64) -> Vec<Value> {

@@ -1,10 +1,11 @@
-//! Reading the files that users name: bounded UTF-8 text, and vehicles.
+//! Reading the files that users name: bounded text, and vehicles.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use acnet_vehicle::{MAX_FILE_BYTES, Vehicle, VehicleFiles};
+use encoding_rs::{UTF_8, WINDOWS_1252};
 use toml_parser::lexer::TokenKind;
 
 /// Far more than any real file, and far less than overflows a parser's stack.
@@ -15,8 +16,7 @@ const MAX_TOML_DEPTH: usize = 32;
 #[error("{0}")]
 pub struct FileError(String);
 
-/// A UTF-8 file of at most `max_bytes`, without its byte order mark.
-pub fn read_text(path: &Path, max_bytes: u64) -> Result<String, FileError> {
+fn read_bytes(path: &Path, max_bytes: u64) -> Result<Vec<u8>, FileError> {
     let (name, mut bytes) = (path.display(), Vec::new());
     File::open(path)
         .and_then(|file| file.take(max_bytes + 1).read_to_end(&mut bytes))
@@ -24,6 +24,31 @@ pub fn read_text(path: &Path, max_bytes: u64) -> Result<String, FileError> {
     if bytes.len() as u64 > max_bytes {
         return Err(FileError(format!("{name} is over the limit of {} KiB", max_bytes / 1024)));
     }
+    Ok(bytes)
+}
+
+/// Text as spreadsheets and other Windows programs save it: what its byte order mark says, UTF-8, or Windows-1252.
+pub fn decode(bytes: &[u8]) -> String {
+    let unmarked = if str::from_utf8(bytes).is_ok() { UTF_8 } else { WINDOWS_1252 };
+    unmarked.decode(bytes).0.into_owned()
+}
+
+/// A file of at most `max_bytes` that another program has written, by [`decode`].
+pub fn read_foreign_text(path: &Path, max_bytes: u64) -> Result<String, FileError> {
+    let text = decode(&read_bytes(path, max_bytes)?);
+    // A workbook has zero bytes, and so has UTF-16 without a byte order mark.
+    match text.contains('\0') {
+        true => Err(FileError(format!(
+            "{}: this is not plain text; save it as UTF-8 text or CSV",
+            path.display()
+        ))),
+        false => Ok(text),
+    }
+}
+
+/// A UTF-8 file of at most `max_bytes`, without its byte order mark.
+pub fn read_text(path: &Path, max_bytes: u64) -> Result<String, FileError> {
+    let (name, bytes) = (path.display(), read_bytes(path, max_bytes)?);
     // UTF-16 without a byte order mark would pass for UTF-8, but for its zero bytes.
     let text =
         bytes.utf8_chunks().next().and_then(|chunk| chunk.valid().split('\0').next()).unwrap_or_default();

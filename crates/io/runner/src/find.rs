@@ -4,26 +4,35 @@ use std::collections::HashSet;
 use std::path::{Component, Path, PathBuf};
 use std::{fs, io};
 
+use acnet_catalog::Dbcs;
 use acnet_model::{NodeId, Refusal};
 use acnet_scenario::{Check, Error, Scenario};
 use acnet_text::did_you_mean;
 
 use crate::Reader;
 
-/// Files that are built into a program: each one's path within `scenarios/`, and its text.
+/// Files that are built into a program.
 #[derive(Debug, Clone, Copy)]
-pub struct Shelf(pub &'static [(&'static str, &'static str)]);
+pub struct Shelf {
+    /// Each one's path within `scenarios/`, and its text.
+    files: &'static [(&'static str, &'static str)],
+    /// For every scenario that it finds, on the disk too.
+    chosen_dbcs: Option<&'static Dbcs>,
+}
 
 /// Reads every `.toml` file in a folder and below it, in order of path.
 pub fn load_folder(folder: impl AsRef<Path>) -> Result<Vec<Scenario>, Error> {
-    let folder = folder.as_ref();
+    load_all_in(folder.as_ref(), None)
+}
+
+fn load_all_in(folder: &Path, dbcs: Option<&'static Dbcs>) -> Result<Vec<Scenario>, Error> {
     let mut paths = Vec::new();
     walk(folder, &mut HashSet::new(), &mut paths)?;
     if paths.is_empty() {
         return Err(Error::Input(format!("{} holds no scenario (*.toml)", folder.display())));
     }
     paths.sort();
-    let results: Vec<_> = paths.iter().map(|path| load(path, None)).collect();
+    let results: Vec<_> = paths.iter().map(|path| load(path, None, dbcs)).collect();
     // A vehicle file may lie beside the scenarios that name it.
     let named = results.iter().flatten().flat_map(|scenario| &scenario.inputs()[1..]);
     let named: HashSet<_> = named.flat_map(fs::canonicalize).collect();
@@ -31,8 +40,8 @@ pub fn load_folder(folder: impl AsRef<Path>) -> Result<Vec<Scenario>, Error> {
     Error::gather(paths.iter().zip(results).filter(|(path, _)| is_scenario(path)).map(|(_, it)| it))
 }
 
-fn load(path: &Path, shelf: Option<Shelf>) -> Result<Scenario, Error> {
-    let mut reader = Reader::of(shelf);
+fn load(path: &Path, shelf: Option<Shelf>, dbcs: Option<&'static Dbcs>) -> Result<Scenario, Error> {
+    let mut reader = Reader::of(shelf, dbcs);
     let text = reader.scenario(path)?;
     // A built-in scenario goes by a name with no extension, so it is never taken for a file.
     let source = if shelf.is_some() { path.with_extension("") } else { path.to_owned() };
@@ -65,9 +74,21 @@ fn walk(folder: &Path, visited: &mut HashSet<PathBuf>, found: &mut Vec<PathBuf>)
 }
 
 impl Shelf {
+    pub const fn of(files: &'static [(&'static str, &'static str)]) -> Shelf {
+        Shelf { files, chosen_dbcs: None }
+    }
+
+    pub fn with_dbcs(self, chosen: &'static Dbcs) -> Shelf {
+        Shelf { chosen_dbcs: Some(chosen), ..self }
+    }
+
+    fn load(self, path: &Path) -> Result<Scenario, Error> {
+        load(path, Some(self), self.chosen_dbcs)
+    }
+
     /// Every scenario on the shelf.
     pub fn all(self) -> Result<Vec<Scenario>, Error> {
-        Error::gather(self.scenarios().map(|path| load(path, Some(self))))
+        Error::gather(self.scenarios().map(|path| self.load(path)))
     }
 
     /// Each scenario once, however often it is named. With no name, all that are on the shelf.
@@ -112,16 +133,16 @@ impl Shelf {
     /// The same, but a ready hunt's name wins over the disk, where `ipdm` is likely to be the user's program.
     pub fn find_hunt(self, name: &Path) -> Result<Scenario, Error> {
         let is_named = |path: &&Path| path.with_extension("").strip_prefix("hunts") == Ok(name);
-        self.scenarios().find(is_named).map_or_else(|| self.find_one(name), |path| load(path, Some(self)))
+        self.scenarios().find(is_named).map_or_else(|| self.find_one(name), |path| self.load(path))
     }
 
     /// The file or folder of that name on disk, or failing that on the shelf.
     pub fn find(self, name: &Path) -> Result<Vec<Scenario>, Error> {
         if name.is_dir() {
-            return load_folder(name);
+            return load_all_in(name, self.chosen_dbcs);
         }
         if name.exists() {
-            return Ok(vec![load(name, None)?]);
+            return Ok(vec![load(name, None, self.chosen_dbcs)?]);
         }
         let typed = name.to_string_lossy().to_lowercase();
         let wanted = Path::new(&typed).strip_prefix("scenarios").unwrap_or(Path::new(&typed));
@@ -133,11 +154,11 @@ impl Shelf {
         if paths.is_empty() || typed.is_empty() {
             return Err(self.not_found(name));
         }
-        Error::gather(paths.into_iter().map(|path| load(path, Some(self))))
+        Error::gather(paths.into_iter().map(|path| self.load(path)))
     }
 
     fn scenarios(self) -> impl Iterator<Item = &'static Path> {
-        self.0.iter().map(|(path, _)| Path::new(path)).filter(|path| is_toml(path))
+        self.files.iter().map(|(path, _)| Path::new(path)).filter(|path| is_toml(path))
     }
 
     fn not_found(self, name: &Path) -> Error {
@@ -164,7 +185,7 @@ impl Shelf {
                 part => plain.push(part),
             }
         }
-        let found = self.0.iter().find(|(known, _)| Path::new(known) == plain);
+        let found = self.files.iter().find(|(known, _)| Path::new(known) == plain);
         found
             .map(|(_, text)| *text)
             .ok_or_else(|| Error::Input(format!("{} is not built in", path.display())))

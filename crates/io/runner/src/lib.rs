@@ -22,6 +22,6 @@ pub use find::{Shelf, load_folder};
 pub use hunt::{Cars, Forked, own_cars, search, shrink, write_found};
 pub use output::{Format, check_outputs, discard_drafts, is_stdout, is_stream};
 pub use parallel::in_parallel;
-pub use reader::Reader;
+pub use reader::{Reader, read_dbcs};
 pub use recording::{Recording, write_html, write_junit};
 pub use sweep::{SweepTable, remove_stray_points, write_sweep_page};

@@ -1,6 +1,7 @@
 //! One node as a process: real time, keeping in step, and gRPC. It knows no particular node.
 
 mod alarm;
+mod backlog;
 mod bus_loop;
 mod clock;
 mod grpc;

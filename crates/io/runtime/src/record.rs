@@ -1,5 +1,8 @@
-//! What a node notes down for a scenario's runner: every change of the values that it watches.
+//! What a node notes down for a scenario's runner: every change of the values that it watches, and some frames.
 
+use std::collections::HashSet;
+
+use acnet_can::Frame;
 use acnet_control::Millis;
 use acnet_model::{NodeId, OwnNode, Value, ValueId};
 use acnet_signals::MessageSet;
@@ -19,6 +22,9 @@ pub(crate) struct Record {
     /// A watched value changes with time alone.
     pub(crate) counts_time: bool,
     pub(crate) changes: Vec<Change>,
+    /// By [`Id::flagged`](acnet_can::Id::flagged), on the vehicle bus.
+    pub(crate) frame_ids: HashSet<u32>,
+    pub(crate) frames: Vec<(Millis, Frame)>,
     pub(crate) heard: MessageSet,
     /// Why the run can no longer be trusted.
     pub(crate) flaw: Option<String>,
@@ -46,7 +52,7 @@ impl Record {
         if !changed.is_empty() {
             self.changes.push((time, changed));
         }
-        if self.changes.len() > MOST_CHANGES {
+        if self.changes.len().max(self.frames.len()) > MOST_CHANGES {
             let flaw =
                 format!("the runner stood still for too long, and the {} lost its record", node.id().title());
             *self = Record { flaw: Some(flaw), ..Record::default() };

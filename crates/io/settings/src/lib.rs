@@ -40,6 +40,9 @@ pub struct Flags {
     /// A built-in vehicle, or a vehicle file [default: reference]
     #[arg(long, global = true, value_name = "ID|FILE")]
     vehicle: Option<String>,
+    /// A DBC file of your own for the vehicle bus; may be repeated
+    #[arg(long, global = true, value_name = "FILE")]
+    dbc: Vec<String>,
     /// auto, socketcan or tcp://HOST:PORT [default: auto]
     #[arg(long, global = true, value_name = "KIND")]
     bus: Option<String>,
@@ -92,6 +95,8 @@ pub struct Settings {
     loaded_vehicle: OnceLock<Result<Vehicle, FileError>>,
     config: Option<PathBuf>,
     typed: Vec<Flag>,
+    /// The user's own DBC files.
+    pub dbcs: Vec<PathBuf>,
     pub bus: BusConfig,
     pub beacon: bool,
     pub speed: f64,
@@ -128,11 +133,14 @@ impl Settings {
         };
         let links = [link(Flag::CanInterface, 0)?, link(Flag::HarnessInterface, 1)?];
         ensure!(links[0] != links[1], "the vehicle bus and the harness cannot both be on {}", links[0]);
+        let dbc_paths =
+            |text: &str| Ok(text.lines().map(|path| sources.folder_of(Flag::Dbc).join(path)).collect());
         let mut settings = Settings {
             vehicle: sources.read(Flag::Vehicle, |text| Ok(text.to_owned()))?,
             loaded_vehicle: OnceLock::new(),
             config: sources.file.clone(),
             typed: flags.typed()?,
+            dbcs: sources.read(Flag::Dbc, dbc_paths)?.unwrap_or_default(),
             bus: BusConfig {
                 transport: sources.read(Flag::Bus, |text| Ok(text.parse()?))?.unwrap_or_default(),
                 server: format!("{host}:{}", BusConfig::PORT + port_offset),
@@ -227,6 +235,7 @@ impl Settings {
             // Its settings are among the others.
             Flag::Config => String::new(),
             Flag::Vehicle => self.vehicle.clone().unwrap_or_default(),
+            Flag::Dbc => self.dbcs.iter().map(|path| format!("{}\n", path.display())).collect(),
             Flag::Bus => self.bus.transport.to_string(),
             Flag::CanInterface => self.bus.links[0].clone(),
             Flag::HarnessInterface => self.bus.links[1].clone(),

@@ -76,18 +76,17 @@ fn texts_by_key(table: BTreeMap<String, Value>) -> Result<BTreeMap<String, Strin
     let keys: Vec<_> = Flag::ALL.into_iter().filter(|&flag| flag != Flag::Config).map(Flag::key).collect();
     let mut texts = BTreeMap::new();
     for (key, value) in table {
-        // A command may have commas of its own.
         let is_ecu = key.eq_ignore_ascii_case(Flag::Ecu.key());
+        // A command or a path may have commas of its own.
+        let separator = if is_ecu || key.eq_ignore_ascii_case(Flag::Dbc.key()) { "\n" } else { "," };
         let text = match value.kind {
             ValueKind::Table(seats) if is_ecu => {
                 seats.iter().map(|(seat, it)| format!("{seat}={it}\n")).collect()
             }
             ValueKind::Table(_) => bail!("`{key}` is a table, but settings stand at the top of the file"),
-            ValueKind::Array(items) => items
-                .iter()
-                .map(ToString::to_string)
-                .collect::<Vec<_>>()
-                .join(if is_ecu { "\n" } else { "," }),
+            ValueKind::Array(items) => {
+                items.iter().map(ToString::to_string).collect::<Vec<_>>().join(separator)
+            }
             plain => plain.to_string(),
         };
         let key = key.to_ascii_lowercase().replace('-', "_");

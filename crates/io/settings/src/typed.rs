@@ -13,6 +13,7 @@ use crate::{Flags, Settings};
 pub enum Flag {
     Config,
     Vehicle,
+    Dbc,
     Bus,
     CanInterface,
     HarnessInterface,
@@ -30,7 +31,7 @@ pub enum Flag {
 }
 
 impl Flag {
-    pub(crate) const ALL: [Flag; 16] = [
+    pub(crate) const ALL: [Flag; 17] = [
         Flag::Config,
         Flag::PortOffset,
         Flag::Listen,
@@ -38,6 +39,7 @@ impl Flag {
         Flag::CanInterface,
         Flag::HarnessInterface,
         Flag::Vehicle,
+        Flag::Dbc,
         Flag::Bus,
         Flag::AllowHardware,
         Flag::Beacon,
@@ -61,6 +63,7 @@ impl Flag {
         match self {
             Flag::Config => "config",
             Flag::Vehicle => "vehicle",
+            Flag::Dbc => "dbc",
             Flag::Bus => "bus",
             Flag::CanInterface => "can_interface",
             Flag::HarnessInterface => "harness_interface",
@@ -93,6 +96,7 @@ impl Flags {
         match flag {
             Flag::Config => self.config.as_ref().map(|path| path.display().to_string()),
             Flag::Vehicle => self.vehicle.clone(),
+            Flag::Dbc => (!self.dbc.is_empty()).then(|| self.dbc.join("\n")),
             Flag::Bus => self.bus.clone(),
             Flag::CanInterface => self.can_interface.clone(),
             Flag::HarnessInterface => self.harness_interface.clone(),
@@ -119,6 +123,7 @@ impl Flags {
             let kept = match flag {
                 Flag::Without => self.without.len(),
                 Flag::Ecu => self.ecu.len(),
+                Flag::Dbc => self.dbc.len(),
                 _ => 1,
             };
             ensure!(given <= kept, "{name} stands both before and after the command; give it in one place");

@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 use std::mem::discriminant;
-use std::str::FromStr;
 
+use acnet_catalog::Dbcs;
 use acnet_control::rounded;
+use acnet_dbc::Signal;
 use acnet_model::{Kind, Refusal, Value, ValueId, ValueSpec};
+use acnet_text::did_you_mean;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 enum Operator {
@@ -127,19 +129,17 @@ impl Operator {
     }
 }
 
-impl FromStr for Comparison {
-    type Err = Refusal;
-
-    fn from_str(text: &str) -> Result<Comparison, Refusal> {
+impl Comparison {
+    pub(super) fn parse(text: &str, dbcs: &Dbcs) -> Result<Comparison, Refusal> {
         let (name, rest) = split_name(text);
         if !name.starts_with(char::is_alphabetic) {
             return Err(Refusal::Invalid(format!(
                 "`{text}` must start with a value's name, as in `plant.cabin_c < 25`"
             )));
         }
-        let subject = acnet_catalog::find(name)?;
+        let subject = dbcs.find(name)?;
         let (operator, rest) = operator(&subject, rest)?;
-        Ok(Comparison { subject, operator, operand: operand(&subject, operator, rest)? })
+        Ok(Comparison { subject, operator, operand: operand(subject, operator, rest, dbcs)? })
     }
 }
 
@@ -174,7 +174,7 @@ fn operator<'a>(subject: &ValueSpec, text: &'a str) -> Result<(Operator, &'a str
     })
 }
 
-fn operand(subject: &ValueSpec, operator: Operator, text: &str) -> Result<Operand, Refusal> {
+fn operand(subject: ValueId, operator: Operator, text: &str, dbcs: &Dbcs) -> Result<Operand, Refusal> {
     let name = subject.name;
     if text.is_empty() {
         return Err(Refusal::Invalid(format!("{name} is compared with nothing")));
@@ -185,14 +185,20 @@ fn operand(subject: &ValueSpec, operator: Operator, text: &str) -> Result<Operan
             _ => Err(Refusal::Invalid(format!("write `{name} == unknown` or `{name} != unknown`"))),
         };
     }
+    let signal = dbcs.signal_of(subject);
+    if let Some(literal) = signal.and_then(|signal| signal_literal(signal, text)) {
+        return Ok(Operand::Literal(literal));
+    }
     let (other, rest) = split_name(text);
     if other.starts_with(char::is_alphabetic) && other.contains('.') {
-        return other_value(subject, other, rest);
+        return other_value(&subject, other, rest, dbcs);
     }
     // A bound may lie outside the value's range, or between its steps.
     if let Kind::Number { .. } = subject.kind {
-        let mistake =
-            || format!("{name} is compared with a value or a plain number such as 2.5, not `{text}`");
+        let mistake = || {
+            let hint = did_you_mean(text, signal.into_iter().flat_map(Signal::value_names));
+            format!("{name} is compared with a value or a plain number such as 2.5, not `{text}`{hint}")
+        };
         return number(text)
             .map(|number| Operand::Literal(number.into()))
             .ok_or_else(|| Refusal::Invalid(mistake()));
@@ -205,8 +211,18 @@ fn operand(subject: &ValueSpec, operator: Operator, text: &str) -> Result<Operan
     }
 }
 
-fn other_value(subject: &ValueSpec, name: &str, rest: &str) -> Result<Operand, Refusal> {
-    let other = acnet_catalog::find(name)?;
+/// For a signal of the user's: a number, or a name of its value table.
+fn signal_literal(signal: &Signal, text: &str) -> Option<Value> {
+    let named = || signal.raw_named(text.trim_matches(is_quote));
+    match number(text) {
+        Some(bound) => (!signal.is_flag()).then(|| signal.comparable(bound).into()),
+        None if signal.is_flag() => named().map(|raw| (raw != 0).into()),
+        None => named().map(|raw| signal.number(raw).to_f64().into()),
+    }
+}
+
+fn other_value(subject: &ValueSpec, name: &str, rest: &str, dbcs: &Dbcs) -> Result<Operand, Refusal> {
+    let other = dbcs.find(name)?;
     if discriminant(&other.kind) != discriminant(&subject.kind) {
         let (left, right) = (kind_name(subject.kind), kind_name(other.kind));
         return Err(Refusal::Invalid(format!("{} is {left}, and {} is {right}", subject.name, other.name)));

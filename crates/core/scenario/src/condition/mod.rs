@@ -2,8 +2,7 @@
 
 mod comparison;
 
-use std::str::FromStr;
-
+use acnet_catalog::Dbcs;
 use acnet_model::{Refusal, Value, ValueId};
 
 use comparison::Comparison;
@@ -22,6 +21,14 @@ enum Term {
 }
 
 impl Condition {
+    pub fn parse(text: &str, dbcs: &Dbcs) -> Result<Condition, Refusal> {
+        if text.contains("&&") || text.contains("||") {
+            return Err(Refusal::Invalid("join comparisons with the words `and` and `or`".to_owned()));
+        }
+        check_brackets(text)?;
+        Term::parse(text.trim(), dbcs).map(Condition)
+    }
+
     /// An unknown value satisfies no comparison, unless it is compared with `unknown`.
     pub fn holds(&self, get: impl Fn(ValueId) -> Value) -> bool {
         self.0.holds(&get)
@@ -88,22 +95,26 @@ impl Term {
         }
     }
 
-    fn parse(text: &str) -> Result<Term, Refusal> {
+    fn parse(text: &str, dbcs: &Dbcs) -> Result<Term, Refusal> {
         for (word, join) in [("or", Term::Any as fn(_) -> _), ("and", Term::All)] {
             let parts = split_at_word(text, word);
             if parts.len() > 1 {
                 if parts.contains(&"") {
                     return Err(Refusal::Invalid(format!("`{word}` needs a comparison on each side")));
                 }
-                return parts.into_iter().map(Term::parse).collect::<Result<_, _>>().map(join);
+                return parts
+                    .into_iter()
+                    .map(|part| Term::parse(part, dbcs))
+                    .collect::<Result<_, _>>()
+                    .map(join);
             }
         }
         match text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
-            Some(inner) if check_brackets(inner).is_ok() => Term::parse(inner.trim()),
+            Some(inner) if check_brackets(inner).is_ok() => Term::parse(inner.trim(), dbcs),
             _ if text.contains('(') => Err(Refusal::Invalid(format!(
                 "in `{text}`, brackets must group comparisons for `and` or `or`"
             ))),
-            _ => text.parse().map(Term::One),
+            _ => Comparison::parse(text, dbcs).map(Term::One),
         }
     }
 }
@@ -132,16 +143,4 @@ fn check_brackets(text: &str) -> Result<(), Refusal> {
     });
     let mistake = || format!("round brackets must pair up, and go at most {MOST_BRACKETS_DEEP} deep");
     depth.filter(|&depth| depth == 0).map(drop).ok_or_else(|| Refusal::Invalid(mistake()))
-}
-
-impl FromStr for Condition {
-    type Err = Refusal;
-
-    fn from_str(text: &str) -> Result<Condition, Refusal> {
-        if text.contains("&&") || text.contains("||") {
-            return Err(Refusal::Invalid("join comparisons with the words `and` and `or`".to_owned()));
-        }
-        check_brackets(text)?;
-        Term::parse(text.trim()).map(Condition)
-    }
 }

@@ -7,9 +7,9 @@ use acnet_text::{Item, Mistake, Table, did_you_mean};
 use acnet_vehicle::Vehicle;
 
 use super::step::ecu;
-use crate::Scenario;
 use crate::query::{self, Query, Reply};
 use crate::scenario::{Basis, Expectation, Subject, figures_under};
+use crate::{Condition, Scenario};
 
 pub(super) fn parse(
     item: Item,
@@ -25,7 +25,11 @@ pub(super) fn parse(
         }
         (query.to_string(), Subject::Reply(query), within)
     } else {
-        (item.text()?, Subject::Values(item.read(str::parse)?), within.unwrap_or_default())
+        (
+            item.text()?,
+            Subject::Values(item.read(|text| Condition::parse(text, scenario.dbcs))?),
+            within.unwrap_or_default(),
+        )
     };
     let hold = step.time("hold")?.unwrap_or_default();
     let latest = at + within + hold;

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use acnet_catalog::DbcFile;
 use acnet_vehicle::Vehicle;
 
 use super::{Files, cycle};
@@ -32,6 +33,10 @@ impl<'a> Home<'a> {
                 .insert(path.clone(), columns.map_err(|it| Error::in_file(&path.to_string_lossy(), it))?);
         }
         Ok(self.cycles[&path].clone())
+    }
+
+    pub(super) fn dbc(&mut self, name: &str) -> Result<DbcFile, Error> {
+        self.files.dbc(&self.folder.join(name))
     }
 
     pub(super) fn vehicle(&mut self, name: &str) -> Result<Vehicle, Error> {

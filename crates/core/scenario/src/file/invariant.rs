@@ -3,8 +3,8 @@
 use acnet_text::{Item, Mistake, did_you_mean};
 use acnet_vehicle::Vehicle;
 
-use crate::Scenario;
 use crate::invariant::{Clause, FIRST_JUDGED, Invariant};
+use crate::{Condition, Scenario};
 
 pub(super) fn parse(serial: usize, item: &Item, scenario: &Scenario) -> Result<Invariant, Mistake> {
     let table = item.table("[[always]]")?.only(&["when", "expect", "within", "vehicles"])?;
@@ -16,6 +16,9 @@ pub(super) fn parse(serial: usize, item: &Item, scenario: &Scenario) -> Result<I
              and the scenario's duration is only {end}"
         )));
     }
+    let clause = |item: Item| {
+        Ok(Clause { text: item.text()?, condition: item.read(|text| Condition::parse(text, scenario.dbcs))? })
+    };
     Ok(Invariant {
         serial,
         line: expect.line(),
@@ -24,10 +27,6 @@ pub(super) fn parse(serial: usize, item: &Item, scenario: &Scenario) -> Result<I
         within,
         vehicles: table.get("vehicles").map(|list| vehicle_ids(list, &scenario.vehicles)).transpose()?,
     })
-}
-
-fn clause(item: Item) -> Result<Clause, Mistake> {
-    Ok(Clause { text: item.text()?, condition: item.read(str::parse)? })
 }
 
 fn vehicle_ids(list: Item, vehicles: &[Vehicle]) -> Result<Vec<String>, Mistake> {

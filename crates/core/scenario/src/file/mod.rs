@@ -6,11 +6,13 @@ mod expectation;
 mod explore;
 mod home;
 mod invariant;
+mod messages;
 pub(crate) mod parse;
 mod step;
 
 use std::path::{Path, PathBuf};
 
+use acnet_catalog::{DbcFile, Dbcs};
 use acnet_vehicle::Vehicle;
 
 use crate::Error;
@@ -20,6 +22,11 @@ pub use cycle::is_drive_cycle;
 pub trait Files {
     /// The text of a drive cycle.
     fn cycle(&mut self, path: &Path) -> Result<String, Error>;
+
+    fn dbc(&mut self, path: &Path) -> Result<DbcFile, Error>;
+
+    /// Those that every scenario gets, besides its own.
+    fn chosen_dbcs(&self) -> &'static Dbcs;
 
     /// A built-in vehicle by its id, or a vehicle file by its path from `folder`.
     fn vehicle(&mut self, id_or_path: &str, folder: &Path) -> Result<Vehicle, Error>;

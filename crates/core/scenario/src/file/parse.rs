@@ -7,7 +7,7 @@ use acnet_model::Timing;
 use acnet_vehicle::Vehicle;
 
 use super::home::Home;
-use super::{Files, explore, invariant, step};
+use super::{Files, explore, invariant, messages, step};
 use crate::scenario::MAX_DURATION;
 use crate::{Error, Scenario};
 use acnet_text::{Document, Item, Mistake, Table};
@@ -22,6 +22,9 @@ const KEYS: &[&str] = &[
     "seats",
     "vehicles",
     "timing",
+    "dbc",
+    "restbus",
+    "cycle_times",
     "duration",
     "step",
     "always",
@@ -43,7 +46,12 @@ impl Scenario {
         steps.sort_by_key(|step| step.at);
         let parse = |(serial, item)| invariant::parse(serial, item, &scenario).map_err(in_file);
         let invariants = Error::gather(invariants.iter().enumerate().map(parse))?;
-        Ok(Scenario { steps, invariants, inputs: home.files.inputs(), notes: home.notes, ..scenario })
+        let mut scenario =
+            Scenario { steps, invariants, inputs: home.files.inputs(), notes: home.notes, ..scenario };
+        let untimed = scenario.restbus.warning(scenario.sendings().map(|(_, sending)| sending));
+        let untimed = untimed.map(|warning| Mistake::at(scenario.restbus_line, warning).in_file(source));
+        scenario.notes.extend(scenario.dbcs.warnings_for_a_car().iter().cloned().chain(untimed));
+        Ok(scenario)
     }
 }
 
@@ -61,6 +69,8 @@ fn head(source: &str, whole_text: &str, file: Table, home: &mut Home) -> Result<
     let stem = || Path::new(source).file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let vehicles = vehicles(file.get("vehicles"), home)?;
     let duration = duration(file.require("duration", "40s")?)?;
+    let dbcs = messages::dbcs(&file, home)?;
+    let (restbus_line, restbus) = messages::restbus(&file, dbcs)?;
     Ok(Scenario {
         source: source.to_owned(),
         text: whole_text.into(),
@@ -71,6 +81,9 @@ fn head(source: &str, whole_text: &str, file: Table, home: &mut Home) -> Result<
         judged: None,
         vehicles,
         timing: file.get("timing").map_or(Ok(Timing::Ideal), |timing| timing.read(str::parse))?,
+        dbcs,
+        restbus,
+        restbus_line,
         duration,
         steps: Vec::new(),
         invariants: Vec::new(),

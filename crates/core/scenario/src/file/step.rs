@@ -1,6 +1,5 @@
 //! One `[[step]]` of a scenario file.
 
-use acnet_can::Bus;
 use acnet_control::Millis;
 use acnet_model::fault::{COMMON_PARAMS, FaultFilter, FaultSpec};
 use acnet_model::service::Job;
@@ -8,7 +7,7 @@ use acnet_model::{Access, Kind, NodeId, Value, ValueId};
 use acnet_text::{Item, Mistake, Table};
 
 use super::home::Home;
-use super::{attack, expectation};
+use super::{attack, expectation, messages};
 use crate::Scenario;
 use crate::scenario::{Action, Goal, Injection, Step};
 use crate::values::writable;
@@ -55,7 +54,7 @@ pub(super) fn parse(
         "inject" => inject(item)?,
         "clear" => clear(item)?,
         "service" => service(item)?,
-        "send" => send(item)?,
+        "send" => messages::send(item, scenario)?,
         "attack" => Action::Attack { text: item.to_toml(), attack: attack::parse(item, at)? },
         _ => Action::Expect(expectation::parse(item, &step, at, scenario)?),
     };
@@ -149,22 +148,6 @@ fn service(item: Item) -> Result<Action, Mistake> {
     let text = |key| table.get(key).map(|it| it.text()).transpose();
     let job = Job::new(&action, text("part")?.as_deref(), text("grams")?.as_deref());
     job.map(Action::Service).map_err(|cause| item.mistake(cause))
-}
-
-fn send(item: Item) -> Result<Action, Mistake> {
-    let table =
-        item.table("{ frame = \"35D#A100000000000000\" }")?.only(&["frame", "every", "duration", "bus"])?;
-    let frame = table.require("frame", "35D#A100000000000000")?.read(acnet_can::candump::parse_frame)?;
-    let bus = table.get("bus").map(|bus| bus.read(|name| name.to_ascii_lowercase().parse())).transpose()?;
-    let (every, duration) = (table.time("every")?, table.time("duration")?);
-    if [every, duration].contains(&Some(Millis::ZERO)) {
-        return Err(item.mistake("a frame's `every` and `duration` are 1ms or more"));
-    }
-    if every.is_none() && duration.is_some() {
-        return Err(item.mistake("a frame with a `duration` needs its period too, as in every = \"10ms\""));
-    }
-    let [every, duration] = [every, duration].map(|time| time.unwrap_or(Millis::NEVER));
-    Ok(Action::Send { bus: bus.unwrap_or(Bus::Vehicle), frame, every, duration })
 }
 
 pub(super) fn ecu(item: Item) -> Result<NodeId, Mistake> {

@@ -19,7 +19,7 @@ use crate::{Error, Run};
 const CRC: Crc<u32> = Crc::<u32>::new(&CRC_32_ISO_HDLC);
 /// The other keys of the top level are copied as they are.
 const REWRITTEN: &[&str] =
-    &["format", "name", "description", "vehicles", "timing", "duration", "step", "always", "explore"];
+    &["format", "name", "description", "vehicles", "timing", "dbc", "duration", "step", "always", "explore"];
 
 /// Whether that is a file just as [`Hunt::scenario_of`] wrote it. One that has been edited is the user's own.
 pub fn is_found_by_a_hunt(text: &str) -> bool {
@@ -35,7 +35,7 @@ fn first_line(rest: &str) -> String {
 
 impl Hunt {
     /// The hunted scenario on the one vehicle, with the added steps, up to a little after it fails. `locate` gives
-    /// the name by which the new file can reach a drive cycle or a vehicle file.
+    /// the name by which the new file can reach a drive cycle, a DBC or a vehicle file.
     pub fn scenario_of(&self, catch: &Catch, locate: &dyn Fn(&Path) -> String) -> Result<String, Error> {
         let run = &self.grounds[catch.ground].run;
         write(run, catch, locate).map_err(|mistake| Error::in_file(&run.scenario.source, mistake))
@@ -62,6 +62,10 @@ fn write(run: &Run, catch: &Catch, locate: &dyn Fn(&Path) -> String) -> Result<S
     );
     if scenario.timing == Timing::Real {
         text += "timing = \"real\"\n";
+    }
+    if let dbcs @ [_, ..] = scenario.dbcs.files() {
+        let paths: Vec<_> = dbcs.iter().map(|file| toml_string(&locate(Path::new(&file.source)))).collect();
+        text += &format!("dbc = [{}]\n", paths.join(", "));
     }
     text += &lines(&file.members, |key| REWRITTEN.contains(&key));
 

@@ -1,7 +1,8 @@
 //! Plays a run's steps against a target.
 //!
 //! Within one millisecond the order is: the nodes, ramps and repeated frames, the expectations that are
-//! already open, then the steps as written, those that a hunt adds, the invariants, and last the recorders.
+//! already open, then the steps as written, those that a hunt adds, the messages that are sent by name, the invariants,
+//! and last the recorders.
 
 mod guard;
 mod judge;
@@ -21,7 +22,7 @@ use acnet_text::printable;
 use crate::hunt::Move;
 use crate::invariant::FIRST_JUDGED;
 use crate::report::Findings;
-use crate::{Error, Run, Target};
+use crate::{Broadcasts, Error, Run, Target};
 pub(crate) use guard::{Guard, Nearest};
 use judge::Judge;
 use steps::Repeat;
@@ -84,6 +85,7 @@ pub(crate) struct Progress<'a> {
     next_step: usize,
     tracks: Vec<Track>,
     repeats: Vec<Repeat>,
+    broadcasts: Broadcasts,
     judge: Judge<'a>,
     tester: Tester<'a>,
     /// `None` if nobody wants them.
@@ -97,6 +99,7 @@ impl<'a> Progress<'a> {
             next_step: 0,
             tracks: Vec::new(),
             repeats: Vec::new(),
+            broadcasts: Broadcasts::of(&run.scenario.restbus),
             judge: Judge::new(run),
             tester: Tester::of(run),
             frames: None,
@@ -231,6 +234,10 @@ impl<'a, 't> Player<'a, 't> {
             self.continue_steps()?;
             acted = true;
         }
+        if now >= self.progress.broadcasts.deadline() {
+            self.target.send_all(&self.progress.broadcasts.poll(now)).map_err(|cause| self.halt(cause))?;
+            acted = true;
+        }
         if acted {
             // The nodes answer within the same millisecond.
             self.run_until(now)?;
@@ -263,11 +270,11 @@ impl<'a, 't> Player<'a, 't> {
     }
 
     fn next_stop(&mut self) -> Millis {
-        let Progress { now, next_step, tracks, repeats, judge, tester, .. } = &*self.progress;
+        let Progress { now, next_step, tracks, repeats, broadcasts, judge, tester, .. } = &*self.progress;
         let (scenario, next_tick) = (&self.run.scenario, *now + Millis(1));
         let mut stop = scenario.steps.get(*next_step).map_or(scenario.duration, |step| step.at);
         stop = tracks.iter().map(Track::deadline).fold(stop, Millis::min);
-        stop = repeats.iter().map(Repeat::deadline).fold(stop, Millis::min);
+        stop = repeats.iter().map(Repeat::deadline).fold(stop, Millis::min).min(broadcasts.deadline());
         stop = self.recorders.iter().map(|(times, _)| times.deadline()).fold(stop, Millis::min);
         stop = stop.min(tester.deadline(*now, self.tester_tick));
         let open_until = judge.deadline();

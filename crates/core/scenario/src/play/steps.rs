@@ -145,6 +145,7 @@ impl<'a> Player<'a, '_> {
                     end: step.at + duration,
                 });
             }
+            Action::SendMessage(sending) => self.progress.broadcasts.start(step.at, sending.clone()),
             Action::Attack { .. } => {}
             Action::Expect(expectation) => match &expectation.subject {
                 Subject::Values(condition) => {

@@ -7,7 +7,7 @@ use acnet_medium::Attack;
 use acnet_model::{AttackKind, Label, NodeId, Sent, Timing};
 
 use crate::play::Recorder;
-use crate::{Error, Scenario, Target};
+use crate::{Error, Restbus, Scenario, Target};
 
 pub(super) struct Candump<W>(pub(super) W);
 
@@ -39,6 +39,7 @@ pub(super) struct Labels<W> {
     out: W,
     attacks: Vec<Attack>,
     timing: Timing,
+    restbus: Restbus,
     /// The faults that were on when each node last had one.
     last_faults: FaultsByNode,
 }
@@ -47,7 +48,13 @@ impl<W: Write> Labels<W> {
     pub(super) fn begin(mut out: W, scenario: &Scenario) -> Result<Labels<W>, Error> {
         writeln!(out, "time_s,id,frame,sender,label,faults,attack")?;
         let attacks = scenario.attacks().map(|(_, attack)| attack).collect();
-        Ok(Labels { out, attacks, timing: scenario.timing, last_faults: Default::default() })
+        Ok(Labels {
+            out,
+            attacks,
+            timing: scenario.timing,
+            restbus: scenario.restbus.clone(),
+            last_faults: Default::default(),
+        })
     }
 
     /// What a frame's row lists besides the faults that are `on`.
@@ -83,8 +90,9 @@ impl<W: Write> Recorder for Labels<W> {
         for sent @ Sent { frame, sender, label, .. } in frames {
             let more = self.further_faults(sent, &on);
             let faults = if more.is_empty() { &usual } else { &listed(on.iter().flatten().chain(&more)) };
-            let (time_s, id, sender) =
-                (sent.time().seconds(), frame.id(), sender.map_or("outsider", NodeId::name));
+            let (time_s, id) = (sent.time().seconds(), frame.id());
+            let of_restbus = || self.restbus.node_of(id).filter(|_| *label == Label::Normal);
+            let sender = sender.map(NodeId::name).or_else(of_restbus).unwrap_or("outsider");
             let (label, attack) = (label.name(), label.attack().map_or("", AttackKind::name));
             writeln!(self.out, "{time_s:.decimals$},{id},{frame},{sender},{label},{faults},{attack}")?;
         }

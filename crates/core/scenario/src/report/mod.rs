@@ -183,13 +183,13 @@ impl Run {
         fn erased(recorder: &mut Option<impl Recorder>) -> Option<&mut dyn Recorder> {
             recorder.as_mut().map(|recorder| recorder as _)
         }
-        let ids = acnet_catalog::tabled(self.scenario.timing);
+        let ids = self.scenario.tabled();
         let mut table = sinks.csv.map(|out| Table::begin(out, sinks.sample, ids)).transpose()?;
         let mut candump = sinks.candump.map(Candump);
         let mut labels = sinks.labels.map(|out| Labels::begin(out, &self.scenario)).transpose()?;
         let is_live = target.lineup().is_live;
         let mut plots = sinks.plot_points.map(|points| Plots::new(&self.scenario, points, is_live));
-        let mut summary = sinks.keeps_summary.then(|| Summary::new(sinks.sample, ids.len()));
+        let mut summary = sinks.keeps_summary.then(|| Summary::new(sinks.sample, ids));
         let mut pulse = sinks.pulse;
         let recorders = [
             erased(&mut table),

@@ -120,7 +120,7 @@ impl Sweep {
     }
 
     pub fn columns(&self) -> Vec<String> {
-        table::columns(self.axes.iter().map(|axis| &*axis.name), self.scenario.timing)
+        table::columns(self.axes.iter().map(|axis| &*axis.name), self.scenario.tabled())
     }
 
     /// The first line of the sweep's CSV.

@@ -1,7 +1,7 @@
 //! What a sweep keeps of each value of a run.
 
 use acnet_control::{Millis, rounded};
-use acnet_model::{Kind, Timing, Value, ValueId};
+use acnet_model::{Kind, Value, ValueId};
 use serde::{Deserialize, Serialize};
 
 use super::Cell;
@@ -11,11 +11,6 @@ use crate::play::{Recorder, Sight};
 /// A mean is finer than the samples that it is made of.
 const EXTRA_DECIMALS_OF_A_MEAN: usize = 2;
 const DECIMALS_OF_A_SHARE: usize = 4;
-
-/// The values of a summary by their places. One with ideal timing has only the first of them.
-pub(super) fn values() -> &'static [ValueId] {
-    acnet_catalog::tabled(Timing::Real)
-}
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) enum Statistic {
@@ -48,6 +43,9 @@ impl Statistic {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Summary {
+    /// Only while it samples.
+    #[serde(skip)]
+    ids: &'static [ValueId],
     period: Millis,
     sampled_at: Millis,
     tallies: Vec<Tally>,
@@ -86,23 +84,22 @@ impl Tally {
 }
 
 impl Summary {
-    /// Of the first `count` of [`values`].
-    pub(crate) fn new(period: Millis, count: usize) -> Summary {
-        let (tallies, last) = (vec![Tally::default(); count], vec![Value::Unknown; count]);
-        Summary { period, sampled_at: Millis::ZERO, tallies, last }
+    pub(crate) fn new(period: Millis, ids: &'static [ValueId]) -> Summary {
+        let (tallies, last) = (vec![Tally::default(); ids.len()], vec![Value::Unknown; ids.len()]);
+        Summary { ids, period, sampled_at: Millis::ZERO, tallies, last }
     }
 
     fn add(&mut self, now: Millis, sight: Sight) {
         let elapsed = now - self.sampled_at;
         self.sampled_at = now;
-        for (&id, tally) in values().iter().zip(&mut self.tallies) {
+        for (&id, tally) in self.ids.iter().zip(&mut self.tallies) {
             tally.add(elapsed, sight.value(id).number());
         }
     }
 
-    /// Of the value at that place among [`values`]. A run that was lost has no summary, and nothing is known.
-    pub(super) fn cell(summary: Option<&Summary>, place: usize, statistic: Statistic) -> Cell {
-        let (id, tally) = (values()[place], summary.map(|it| &it.tallies[place]));
+    /// Of the value at that place among its ids. A run that was lost has no summary, and nothing is known.
+    pub(super) fn cell(summary: Option<&Summary>, place: usize, id: ValueId, statistic: Statistic) -> Cell {
+        let tally = summary.map(|it| &it.tallies[place]);
         let range = tally.and_then(|it| it.range);
         let of_its_kind = |number: Option<f64>| match id.kind {
             Kind::Flag => Cell::Value(id, number.map(|it| it > 0.0).into()),
@@ -134,7 +131,7 @@ impl Recorder for Summary {
     }
 
     fn finish(&mut self, end: Millis, sight: Sight) {
-        self.last = values()[..self.last.len()].iter().map(|&id| sight.value(id)).collect();
+        self.last = self.ids.iter().map(|&id| sight.value(id)).collect();
         self.add(end, sight);
     }
 }

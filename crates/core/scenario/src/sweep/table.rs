@@ -1,7 +1,6 @@
 //! A sweep's table: one row for each point.
 
-use acnet_catalog::tabled;
-use acnet_model::{Timing, Value, ValueId};
+use acnet_model::{Value, ValueId};
 
 use super::summary::{Statistic, Summary};
 use crate::Outcome;
@@ -31,10 +30,10 @@ impl Cell {
     }
 }
 
-pub(super) fn columns<'a>(axes: impl Iterator<Item = &'a str>, timing: Timing) -> Vec<String> {
+pub(super) fn columns<'a>(axes: impl Iterator<Item = &'a str>, ids: &[ValueId]) -> Vec<String> {
     let mut header: Vec<_> =
         ["point"].into_iter().chain(axes).chain(["verdict", "failure"]).map(str::to_owned).collect();
-    for &id in tabled(timing) {
+    for &id in ids {
         header.extend(Statistic::all_of(id).iter().map(|statistic| statistic.column(id)));
     }
     header.extend(["mode", "seats"].map(str::to_owned));
@@ -57,8 +56,10 @@ pub(super) fn cells(point: usize, settings: impl Iterator<Item = Cell>, outcome:
     row.push(text(if outcome.passed() { "pass" } else { "fail" }));
     row.push(Cell::Text(first_failure(outcome)));
     let summary = outcome.findings.summary.as_ref();
-    for (place, &id) in tabled(outcome.run().scenario.timing).iter().enumerate() {
-        row.extend(Statistic::all_of(id).iter().map(|&statistic| Summary::cell(summary, place, statistic)));
+    for (place, &id) in outcome.run().scenario.tabled().iter().enumerate() {
+        row.extend(
+            Statistic::all_of(id).iter().map(|&statistic| Summary::cell(summary, place, id, statistic)),
+        );
     }
     row.extend([text(outcome.lineup().mode()), text(&outcome.lineup().seating())]);
     row

@@ -4,7 +4,8 @@
 
 use std::sync::Arc;
 
-use acnet_car::Error;
+use acnet_car::{Car, Error, State, Wanted};
+use acnet_catalog::Dbcs;
 use acnet_control::Millis;
 use acnet_model::{NodeId, Value, ValueId};
 use acnet_proto::internal::{self, stage_client::StageClient};
@@ -12,8 +13,7 @@ use acnet_signals::MessageSet;
 use tonic::Streaming;
 
 use super::journal::{Journal, Needs};
-use super::stage::{MAX_RECORD_BYTES, Record};
-use crate::port::names;
+use super::stage::{MAX_RECORD_BYTES, Record, Watched};
 use crate::{Live, Network};
 
 /// Some values of a running network, in each of the states that they pass through.
@@ -32,22 +32,36 @@ struct Stream {
 }
 
 impl Live {
+    /// A node's state with just those of its values. Any of the user's DBCs are read from the plant's last frames.
+    pub fn values_of(&self, node: NodeId, ids: &[ValueId], dbcs: &'static Dbcs) -> Result<State, Error> {
+        let (of_dbcs, own): (Vec<_>, Vec<_>) = ids.iter().partition(|id| id.dbc_place().is_some());
+        let mut state = self.state(node, Wanted::Values(&own))?;
+        if !of_dbcs.is_empty() {
+            let follower = self.follow(&of_dbcs, dbcs)?;
+            state.values.extend(of_dbcs.into_iter().map(|id| (id, follower.value(id))));
+        }
+        Ok(state)
+    }
+
     /// It starts at the first time for which each of those values is known.
-    pub fn follow(&self, ids: &[ValueId]) -> Result<Follower, Error> {
+    pub fn follow(&self, ids: &[ValueId], dbcs: &'static Dbcs) -> Result<Follower, Error> {
+        let frame_ids: Vec<_> = ids.iter().filter_map(|&id| dbcs.values()?.frame_id_of(id)).collect();
         let mut streams = Vec::new();
         // The plant is always asked, for its clock.
         for node in NodeId::ALL {
-            let ids: Vec<_> = ids.iter().copied().filter(|id| id.owner == node).collect();
+            let ids: Vec<_> =
+                ids.iter().copied().filter(|id| id.owner == node && id.dbc_place().is_none()).collect();
             if !ids.is_empty() || node == NodeId::Plant {
                 let port = self.network.port(node);
                 let mut client =
                     StageClient::new(port.channel.clone()).max_decoding_message_size(MAX_RECORD_BYTES);
-                let watch = internal::Watch { names: names(&ids), is_tester: false };
+                let watch =
+                    Watched { ids: ids.clone(), is_tester: false, frame_ids: frame_ids.clone() }.encode();
                 let records = self.network.wait(port.call(client.follow(watch)))?;
                 streams.push(Stream { node, ids, records, known_until: Millis::ZERO });
             }
         }
-        let (journal, network) = (Journal::new(MessageSet::default()), self.network.clone());
+        let (journal, network) = (Journal::new(MessageSet::default(), dbcs.monitor()), self.network.clone());
         let mut follower = Follower { streams, journal, now: Millis::ZERO, network };
         let first_records = (0..follower.streams.len()).map(|place| follower.read(place));
         let first_times = first_records.collect::<Result<Vec<_>, _>>()?;
@@ -67,7 +81,7 @@ impl Follower {
 
     /// Unknown if it is not followed.
     pub fn value(&self, id: ValueId) -> Value {
-        self.journal.value(id).cloned().unwrap_or(Value::Unknown)
+        self.journal.value(id, self.now).unwrap_or(Value::Unknown)
     }
 
     /// Goes to the next state, or to `deadline` if that comes first. False if the nodes have yet to say which.

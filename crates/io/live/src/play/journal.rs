@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
+use acnet_can::Frame;
 use acnet_car::Error;
+use acnet_catalog::DbcMonitor;
 use acnet_control::Millis;
 use acnet_model::{NodeId, Value, ValueId};
 use acnet_signals::MessageSet;
@@ -28,6 +30,9 @@ pub(super) struct Journal {
     changes: VecDeque<(Millis, BTreeMap<ValueId, Value>)>,
     /// The watched values, as far as the judge has come.
     values: BTreeMap<ValueId, Value>,
+    /// The same two for the values of the user's DBCs, of which the nodes know nothing.
+    frames: VecDeque<(Millis, Frame)>,
+    monitor: Option<DbcMonitor>,
     pub(super) lag: Lag,
     /// The messages that a stand-in might send, and those that have been heard.
     foreign_messages: MessageSet,
@@ -35,8 +40,8 @@ pub(super) struct Journal {
 }
 
 impl Journal {
-    pub(super) fn new(foreign_messages: MessageSet) -> Journal {
-        Journal { foreign_messages, ..Journal::default() }
+    pub(super) fn new(foreign_messages: MessageSet, monitor: Option<DbcMonitor>) -> Journal {
+        Journal { foreign_messages, monitor, ..Journal::default() }
     }
 
     /// Takes one record of each node. The error says why the run cannot be trusted.
@@ -48,6 +53,7 @@ impl Journal {
         }
         needs.deadline.map_or(Ok(()), |deadline| self.check_lag(deadline))?;
         self.known_until = records.iter().map(|(_, record)| record.time).min().unwrap_or_default();
+        self.frames.extend(records.iter().flat_map(|(_, record)| &record.frames));
         self.changes.extend(records.into_iter().flat_map(|(_, record)| record.changes));
         self.changes.make_contiguous().sort_by_key(|(time, _)| *time);
         Ok(())
@@ -75,18 +81,27 @@ impl Journal {
 
     /// Of those that the judge has yet to see.
     pub(super) fn first_change(&self) -> Millis {
-        self.changes.front().map_or(Millis::NEVER, |(time, _)| *time)
+        let times = [self.changes.front().map(|(time, _)| *time), self.frames.front().map(|(time, _)| *time)];
+        times.into_iter().flatten().fold(Millis::NEVER, Millis::min)
     }
 
     /// Applies the next change, if it has happened by `now`.
     pub(super) fn step(&mut self, now: Millis) -> bool {
-        let change = self.changes.pop_front_if(|(time, _)| *time <= now);
+        let due = self.first_change().min(now);
+        if let Some((time, frame)) = self.frames.pop_front_if(|(time, _)| *time <= due) {
+            self.monitor.iter_mut().for_each(|monitor| monitor.see(time, &frame));
+            return true;
+        }
+        let change = self.changes.pop_front_if(|(time, _)| *time <= due);
         change.map(|(_, mut values)| self.values.append(&mut values)).is_some()
     }
 
     /// `None` if it is not watched.
-    pub(super) fn value(&self, id: ValueId) -> Option<&Value> {
-        self.values.get(&id)
+    pub(super) fn value(&self, id: ValueId, now: Millis) -> Option<Value> {
+        match &self.monitor {
+            Some(monitor) if id.dbc_place().is_some() => Some(monitor.value(id, now)),
+            _ => self.values.get(&id).cloned(),
+        }
     }
 }
 
@@ -121,7 +136,7 @@ mod tests {
     fn every_state_is_shown_in_order_and_none_past_the_slowest_node() {
         let (a, b) = (KNOWN.clutch, KNOWN.ecm_request);
         let plant = record(60, &[(20, a, true), (20, a, false), (58, a, true)]);
-        let mut journal = Journal::new(MessageSet::default());
+        let mut journal = Journal::default();
         journal
             .add(vec![(NodeId::Plant, plant), (NodeId::Ecm, record(52, &[(10, b, true)]))], JUDGED)
             .unwrap();
@@ -129,7 +144,7 @@ mod tests {
         while journal.next_change() <= journal.known_until {
             let now = journal.next_change();
             assert!(!journal.step(now - Millis(1)) && journal.step(now));
-            seen.push((now.0, journal.value(a).cloned()));
+            seen.push((now.0, journal.value(a, now)));
         }
         assert_eq!(seen, [(10, None), (20, Some(true.into())), (20, Some(false.into()))]);
         assert_eq!(journal.next_change(), Millis(53));
@@ -151,7 +166,7 @@ mod tests {
             (Record { heard: MessageSet(0), ..slow.clone() }, JUDGED, None),
             (slow, JUDGED, Some("stand-in")),
         ] {
-            let mut journal = Journal::new(stand_in);
+            let mut journal = Journal::new(stand_in, None);
             journal.lag.note_step();
             let error = journal.add(vec![(NodeId::Plant, record)], needs).err().map(|it| it.to_string());
             assert_eq!(error.is_some(), cause.is_some(), "{error:?}, {cause:?}");

@@ -11,7 +11,7 @@ use acnet_can::{Bus, Frame, Message};
 use acnet_car::{Car, Error, Hearing, State, Wanted};
 use acnet_control::Millis;
 use acnet_model::fault::ActiveFault;
-use acnet_model::{Command, NodeId, Sent, Value, ValueId};
+use acnet_model::{Command, NodeId, Outgoing, Sent, Value, ValueId};
 use acnet_scenario::{Lineup, Occupant, Run, Target};
 use acnet_signals::{MESSAGES, MessageSet, Sender};
 use acnet_vehicle::Vehicle;
@@ -63,7 +63,10 @@ fn foreign_messages(empty_seats: &[NodeId], run: &Run) -> MessageSet {
 impl<'a> Session<'a> {
     pub(super) fn start(live: &'a mut Stages, run: &Run) -> Session<'a> {
         let mut session = Session {
-            journal: Journal::new(foreign_messages(&live.plant.empty_seats, run)),
+            journal: Journal::new(
+                foreign_messages(&live.plant.empty_seats, run),
+                run.scenario().dbcs().monitor(),
+            ),
             needs: Needs::default(),
             zero: Millis::ZERO,
             now: Millis::ZERO,
@@ -105,9 +108,12 @@ impl<'a> Session<'a> {
         let (judged, guests) = (run.scenario().judged_values(), self.live.guests);
         let is_tester =
             run.uses_tester() || sent_messages(run).any(|message| Sender::of(message) == Sender::Tester);
+        let judged: Vec<_> = judged.into_iter().filter(|id| id.dbc_place().is_none()).collect();
         let watch = |node| {
             let is_told = |id: &ValueId| id.owner == node && (id.is_shadow() || !guests.contains(node));
-            Some(Watched { ids: judged.iter().copied().filter(is_told).collect(), is_tester })
+            let frame_ids =
+                run.scenario().dbcs().library().messages().iter().map(|message| message.id).collect();
+            Some(Watched { ids: judged.iter().copied().filter(is_told).collect(), is_tester, frame_ids })
         };
         let opening = |node| Cue { watch: watch(node), cuts_power: node != NodeId::Plant, ..Cue::default() };
         let records = self.ask(self.now, opening)?;
@@ -253,6 +259,12 @@ impl Target for Session<'_> {
         self.journal.next_change() - self.zero
     }
 
+    fn send_all(&mut self, frames: &[Outgoing]) -> Result<(), Error> {
+        let sent = frames.iter().try_for_each(|it| self.live.car.send(it.bus, it.frame));
+        self.landed();
+        sent
+    }
+
     fn plan(&mut self, next_stop: Millis, deadline: Option<Millis>) {
         (self.needs.stop, self.needs.deadline) = (self.zero + next_stop, deadline.map(|at| self.zero + at));
         // A `hold` that has just begun may end within what has been recorded already.
@@ -297,9 +309,7 @@ impl Car for Session<'_> {
     }
 
     fn send(&mut self, bus: Bus, frame: Frame) -> Result<(), Error> {
-        let sent = self.live.car.send(bus, frame);
-        self.landed();
-        sent
+        self.send_all(&[Outgoing::normal(bus, frame)])
     }
 
     fn receive(&mut self, until: Millis, frames: &mut Vec<Sent>) -> Result<(), Error> {
@@ -327,8 +337,8 @@ impl Car for Session<'_> {
     }
 
     fn value(&self, id: ValueId) -> Value {
-        if let Some(watched) = self.journal.value(id) {
-            return watched.clone();
+        if let Some(watched) = self.journal.value(id, self.now) {
+            return watched;
         }
         if self.live.plant.empty_seats.contains(&id.owner)
             || self.live.guests.contains(id.owner)

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use acnet_can::candump::parse_frame;
+use acnet_can::{Frame, Id};
 use acnet_car::Error;
 use acnet_control::Millis;
 use acnet_model::{NodeId, Value, ValueId};
@@ -31,6 +33,15 @@ pub(super) struct Watched {
     pub(super) ids: Vec<ValueId>,
     /// The scenario sends diagnostic requests, so their timeouts are to run in simulated time.
     pub(super) is_tester: bool,
+    /// For the plant: the frames of the vehicle bus that are to be recorded.
+    pub(super) frame_ids: Vec<Id>,
+}
+
+impl Watched {
+    pub(super) fn encode(&self) -> internal::Watch {
+        let frame_ids = self.frame_ids.iter().map(|id| id.flagged()).collect();
+        internal::Watch { names: names(&self.ids), is_tester: self.is_tester, frame_ids }
+    }
 }
 
 #[derive(Debug, Clone, Default)]
@@ -50,6 +61,7 @@ pub(super) struct Record {
     pub(super) time: Millis,
     /// Since the last record, each change of the watched values.
     pub(super) changes: Vec<(Millis, BTreeMap<ValueId, Value>)>,
+    pub(super) frames: Vec<(Millis, Frame)>,
     /// Since the watch began.
     pub(super) heard: MessageSet,
     /// Why the run cannot be trusted, if it cannot.
@@ -79,13 +91,10 @@ impl Stage {
 
     /// Each cue is answered by one [`Stage::record`], so that several nodes can be asked at once.
     pub(super) fn cue(&mut self, Cue { watch, until, hold, cuts_power }: Cue) {
-        let watch = watch.map(|Watched { ids, is_tester }| {
-            self.watched = ids;
-            internal::Watch { names: names(&self.watched), is_tester }
-        });
+        watch.iter().for_each(|watched| self.watched.clone_from(&watched.ids));
         // If the stream is over, the record says so.
         let _ = self.cues.send(internal::Cue {
-            watch,
+            watch: watch.as_ref().map(Watched::encode),
             until_ms: until.0,
             hold_ms: hold.map(|at| at.0),
             cuts_power,
@@ -106,7 +115,9 @@ impl Record {
         let record = port.within(PATIENCE, records.message()).await?.ok_or_else(|| port.no_answer())?;
         let change =
             |change: internal::Change| (Millis(change.time_ms), decode_all(change.values, watched).collect());
+        let heard = |heard: &internal::Heard| Some((Millis(heard.time_ms), parse_frame(&heard.frame).ok()?));
         Ok(Record {
+            frames: record.frames.iter().filter_map(heard).collect(),
             time: Millis(record.time_ms),
             changes: record.changes.into_iter().map(change).collect(),
             heard: MessageSet(record.heard),

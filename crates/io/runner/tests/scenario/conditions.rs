@@ -1,14 +1,19 @@
-use acnet_model::{Value, ValueId};
+use acnet_catalog::Dbcs;
+use acnet_model::{Refusal, Value, ValueId};
 use acnet_scenario::Condition;
 use proptest::prelude::*;
 
 use crate::{assert_names, seeded};
 
+fn condition(text: &str) -> Result<Condition, Refusal> {
+    Condition::parse(text, Dbcs::none())
+}
+
 /// `left` is the first value that the text names, and `right` any other.
 fn holds(text: &str, left: impl Into<Value>, right: impl Into<Value>) -> bool {
     let (left, right) = (left.into(), right.into());
     let is_left = |id: ValueId| text.to_lowercase().starts_with(&id.name.to_lowercase());
-    text.parse::<Condition>().unwrap().holds(|id| if is_left(id) { left.clone() } else { right.clone() })
+    condition(text).unwrap().holds(|id| if is_left(id) { left.clone() } else { right.clone() })
 }
 
 #[test]
@@ -70,7 +75,7 @@ fn a_value_can_be_expected_to_be_unknown_or_known() {
     {
         assert_eq!([Value::Unknown, false.into()].map(|value| holds(text, value, Value::Unknown)), expected);
     }
-    assert!("plant.cabin_c < unknown".parse::<Condition>().is_err());
+    assert!(condition("plant.cabin_c < unknown").is_err());
 }
 
 #[test]
@@ -86,7 +91,7 @@ fn and_binds_more_tightly_than_or_unless_brackets_say_otherwise() {
             (format!("{a} AND {b} OR {c}"), (is_a && is_b) || is_c),
             (format!("({a} or {b})and(({c}))"), (is_a || is_b) && is_c),
         ] {
-            assert_eq!(text.parse::<Condition>().unwrap().holds(get), expected, "{text} with {bits:03b}");
+            assert_eq!(condition(&text).unwrap().holds(get), expected, "{text} with {bits:03b}");
         }
     }
 }
@@ -117,7 +122,7 @@ fn mistakes_say_what_would_do() {
         ("age.PowerStatsu < 1", "did you mean `age.PowerStatus`"),
         ("25 > plant.cabin_c", "must start with a value's name"),
     ] {
-        assert_names(&text.parse::<Condition>().unwrap_err().to_string(), &[hint]);
+        assert_names(&condition(text).unwrap_err().to_string(), &[hint]);
     }
 }
 
@@ -128,6 +133,6 @@ proptest! {
     fn any_text_is_refused_or_fails_on_unknown_values(
         text in "(plant.cabin_c|acamp.dtcs|acamp.mode|\\PC{0,3}) ?(==|!=|<|lacks|\\PC{0,2}) ?(plant.vent_c|U1000|def|1)?\\PC{0,3}"
     ) {
-        prop_assert!(!text.parse::<Condition>().is_ok_and(|condition| condition.holds(|_| Value::Unknown)));
+        prop_assert!(!condition(&text).is_ok_and(|condition| condition.holds(|_| Value::Unknown)));
     }
 }

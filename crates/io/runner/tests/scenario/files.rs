@@ -127,7 +127,7 @@ fn a_folder_gives_its_scenarios_in_order_and_nothing_else() {
 #[test]
 fn a_shelf_finds_scenarios_by_name_path_and_folder() {
     const DRIVE: &str = "duration = '1s'\n[[step]]\nat = '0s'\ndrive = '../cycle.csv'";
-    const SHELF: Shelf = Shelf(&[
+    const SHELF: Shelf = Shelf::of(&[
         ("cycle.csv", "time_s,driver.speed_kph\n0,5"),
         ("rules/cmp-1.toml", DRIVE),
         ("rules/cmp-10.toml", DRIVE),

@@ -5,6 +5,7 @@ mod cycles;
 mod files;
 mod hunts;
 mod invariants;
+mod messages;
 mod outputs;
 mod playing;
 mod schemas;

@@ -5,6 +5,7 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use acnet_can::Frame;
 use acnet_control::Millis;
 use acnet_model::fault::Fault;
 use acnet_model::{Command, NodeId};
@@ -86,7 +87,9 @@ impl Stage for StageService {
                 )));
             }
             let number = host.followed.last_key_value().map_or(0, |(last, _)| last + 1);
-            host.followed.insert(number, record_of(host, request.get_ref())?);
+            let mut record = record_of(host, request.get_ref())?;
+            record.frames = host.backlog.of(&record.frame_ids);
+            host.followed.insert(number, record);
             Ok(number)
         })?;
         let follower = Follower { shared: self.shared.clone(), number, _in_use: InUse::by(&request) };
@@ -181,7 +184,9 @@ impl Drop for Follower {
 
 fn record_of(host: &Host, watch: &internal::Watch) -> Result<Record, Status> {
     let ids = watch.names.iter().map(|name| encode::find(&*host.node, name));
-    Ok(Record::of(&ids.collect::<Result<Vec<_>, _>>()?, watch.is_tester))
+    let mut record = Record::of(&ids.collect::<Result<Vec<_>, _>>()?, watch.is_tester);
+    record.frame_ids.extend(&watch.frame_ids);
+    Ok(record)
 }
 
 fn take_cue(host: &mut Host, vehicle: &Vehicle, cue: &Cue) -> Result<(), Status> {
@@ -209,6 +214,9 @@ fn drain(now: Millis, record: Option<&mut Record>) -> internal::Record {
         let change =
             |(time, values): (Millis, _)| internal::Change { time_ms: time.0, values: encode_all(values) };
         answer.changes = record.changes.drain(..).map(change).collect();
+        let heard =
+            |(time, frame): (Millis, Frame)| internal::Heard { time_ms: time.0, frame: frame.to_string() };
+        answer.frames = record.frames.drain(..).map(heard).collect();
         answer.heard = record.heard.0;
         answer.flaw = record.flaw.clone().unwrap_or_default();
     }

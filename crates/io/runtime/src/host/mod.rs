@@ -15,6 +15,7 @@ use acnet_signals::pins::PlantStatus;
 use acnet_signals::{Sender, Typed};
 use tracing::warn;
 
+use crate::backlog::Backlog;
 use crate::clock::Speedometer;
 use crate::record::Record;
 use crate::role::{Conflict, Role};
@@ -43,6 +44,8 @@ pub(crate) struct Host {
     pub(crate) record: Option<Record>,
     /// The records of those who only follow some values, each under a number of its own.
     pub(crate) followed: BTreeMap<u64, Record>,
+    /// Empty but in the plant.
+    pub(crate) backlog: Backlog,
     /// An ECU that has yet to ask the plant for the codes that it had before.
     pub(crate) awaits_codes: bool,
     fast_forward: Option<FastForward>,
@@ -69,6 +72,7 @@ impl Host {
             must_drain: false,
             record: None,
             followed: BTreeMap::new(),
+            backlog: Backlog::default(),
             fast_forward: None,
             breakdown: None,
             is_connected: false,
@@ -192,6 +196,7 @@ impl Host {
 
     fn receive(&mut self, instant: Instant, bus: Bus, frame: &Frame) -> Result<(), Conflict> {
         match &mut self.role {
+            Role::Plant(..) if bus == Bus::Vehicle => self.note_frame(frame),
             _ if bus == Bus::Vehicle => {}
             Role::Ecu(plant, _) => plant.receive(self.now, frame)?,
             Role::Plant(rivals, _) => rivals.receive(instant, frame)?,
@@ -213,6 +218,13 @@ impl Host {
             Some(status) => PlantStatus::LAYOUT.frame(PlantStatus { sim_speed: 1.0, ..status }.encode()),
             None => *frame,
         }
+    }
+
+    fn note_frame(&mut self, frame: &Frame) {
+        let (time, records) = (self.network_time(), self.record.iter_mut().chain(self.followed.values_mut()));
+        let takers = records.filter(|record| record.frame_ids.contains(&frame.id().flagged()));
+        takers.for_each(|record| record.frames.push((time, *frame)));
+        self.backlog.add(time, frame);
     }
 
     pub(crate) fn note_changes(&mut self) {

@@ -73,16 +73,22 @@ fn inputs_of(seat: NodeId) -> Vec<ValueId> {
     [KNOWN.key].into_iter().chain(heard).collect()
 }
 
+/// A value of the user's DBCs has its name only in its own scenario, so it goes by its place.
 mod by_name {
+    use acnet_catalog::Dbcs;
     use acnet_model::ValueId;
-    use serde::{Deserialize, Deserializer, Serializer, de};
+    use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
     pub(super) fn serialize<S: Serializer>(id: &ValueId, out: S) -> Result<S::Ok, S::Error> {
-        out.serialize_str(id.name)
+        (id.name, id.dbc_place()).serialize(out)
     }
 
     pub(super) fn deserialize<'de, D: Deserializer<'de>>(from: D) -> Result<ValueId, D::Error> {
-        acnet_catalog::find(&String::deserialize(from)?).map_err(de::Error::custom)
+        let (name, dbc_place) = <(String, Option<usize>)>::deserialize(from)?;
+        dbc_place
+            .and_then(Dbcs::value_at)
+            .map_or_else(|| acnet_catalog::find(&name), Ok)
+            .map_err(de::Error::custom)
     }
 }
 

@@ -69,6 +69,7 @@ fn describe(action: &Action) -> (&'static str, String) {
                     + &times.map(|(word, time)| format!(" {word} {time}")).collect::<String>(),
             )
         }
+        Action::SendMessage(sending) => ("send", sending.to_string()),
         Action::Attack { text, .. } => ("attack", text.clone()),
         Action::Expect(expectation) => ("expect", expectation.text.clone()),
     }

@@ -4,7 +4,7 @@ use acnet_control::rounded;
 use acnet_model::{Kind, Value, ValueId};
 
 use crate::sweep::Cell;
-use crate::sweep::summary::{Statistic, Summary, values};
+use crate::sweep::summary::{Statistic, Summary};
 use crate::{Outcome, Scenario};
 
 /// What a study asks of any scenario: its cost, its comfort, and how the system ran.
@@ -29,7 +29,8 @@ const MOST_MEASURES: usize = 30;
 /// One column of the sweep's table.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Measure {
-    /// That of its value among [`values`].
+    id: ValueId,
+    /// Among the values of the table.
     place: usize,
     statistic: Statistic,
 }
@@ -47,41 +48,39 @@ impl Measure {
         });
         let mut measures = Vec::new();
         for (name, statistic) in HEADLINES.into_iter().chain(expected) {
-            let measure =
-                values().iter().position(|id| id.name == name).map(|place| Measure { place, statistic });
+            let measure = (0..)
+                .zip(scenario.tabled())
+                .find(|(_, id)| id.name == name)
+                .map(|(place, &id)| Measure { id, place, statistic });
             measures.extend(measure.filter(|measure| !measures.contains(measure)));
         }
         measures.truncate(MOST_MEASURES);
         measures
     }
 
-    fn id(self) -> ValueId {
-        values()[self.place]
-    }
-
     pub(super) fn column(self) -> String {
-        self.statistic.column(self.id())
+        self.statistic.column(self.id)
     }
 
     pub(super) fn doc(self) -> &'static str {
-        self.id().doc
+        self.id.doc
     }
 
     pub(super) fn unit(self) -> &'static str {
-        if self.id().kind == Kind::Flag { "share of the time" } else { self.id().unit }
+        if self.id.kind == Kind::Flag { "share of the time" } else { self.id.unit }
     }
 
     pub(super) fn is_number(self) -> bool {
-        matches!(self.id().kind, Kind::Number { .. } | Kind::Flag)
+        matches!(self.id.kind, Kind::Number { .. } | Kind::Flag)
     }
 
     /// A mean gets fewer decimals than in the table, so that it fits a map's cell.
     pub(super) fn of(self, outcome: &Outcome) -> Value {
-        let decimals = match self.id().kind {
+        let decimals = match self.id.kind {
             Kind::Number { decimals, .. } => decimals.max(1),
             _ => 3,
         };
-        match Summary::cell(outcome.findings.summary.as_ref(), self.place, self.statistic) {
+        match Summary::cell(outcome.findings.summary.as_ref(), self.place, self.id, self.statistic) {
             Cell::Value(_, value) => value,
             Cell::Mean(mean) => mean.map(|mean| rounded(mean, decimals)).into(),
             Cell::Point(_) | Cell::Text(_) => Value::Unknown,

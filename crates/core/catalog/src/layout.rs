@@ -1,0 +1,54 @@
+//! A message of any DBC, the car's or the user's, for the tools that show frames or make them.
+
+use std::sync::LazyLock;
+
+use acnet_can::{Bus, Flaw, Frame, Kind};
+use acnet_dbc::{Data, Library, Message};
+
+#[derive(Debug, Clone, Copy)]
+pub struct Layout {
+    pub bus: Bus,
+    pub message: &'static Message,
+    /// If it is one of the car's messages, or a copy of one in the user's DBC.
+    pub own: Option<&'static acnet_can::Message>,
+}
+
+pub(crate) fn own_library(bus: Bus) -> &'static Library {
+    static OWN: LazyLock<[Library; Bus::ALL.len()]> = LazyLock::new(|| {
+        Bus::ALL.map(|bus| {
+            let mut library = Library::default();
+            library.add(bus.name(), acnet_signals::dbc(bus)).expect("the build has read it too");
+            library
+        })
+    });
+    &OWN[bus as usize]
+}
+
+impl Layout {
+    #[inline]
+    pub(crate) fn of(bus: Bus, message: &'static Message) -> Layout {
+        let own = acnet_signals::message(bus, message.id)
+            .filter(|it| it.name == message.name && it.len == message.len);
+        Layout { bus, message, own }
+    }
+
+    /// The car's messages are classic frames, and the user's may be CAN FD too.
+    #[inline]
+    pub(crate) fn takes(&self, frame: &Frame) -> bool {
+        frame.is_classic_data() || (self.own.is_none() && matches!(frame.kind(), Kind::Fd(_)))
+    }
+
+    /// The bytes that its signals can be read from, if any, and what is wrong with the frame. The car's ECUs take
+    /// no frame that is too long; other tools read the start of one.
+    #[inline]
+    pub fn read(&self, frame: &Frame) -> (Option<Data>, Option<Flaw>) {
+        let (is_whole, flaw) = match self.own {
+            Some(own) => (frame.len() == own.len, own.flaw(frame)),
+            None => (
+                frame.len() >= self.message.len,
+                (!self.message.has_length_of(frame)).then_some(Flaw::WrongLength),
+            ),
+        };
+        (is_whole.then(|| Data::of(frame.data())), flaw)
+    }
+}
