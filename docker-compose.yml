@@ -7,6 +7,7 @@ x-common: &common
   # A name with no value is passed on only if it is set outside.
   environment:
     ACNET_VEHICLE:
+    ACNET_DBC:
     ACNET_WITHOUT:
     ACNET_SPEED:
     ACNET_BUS:
@@ -15,6 +16,7 @@ x-common: &common
     ACNET_STUDENT:
     ACNET_ALLOW_HOST:
   volumes:
+    - ./dbc:/acnet/dbc:ro
     - ./scenarios:/acnet/scenarios:ro
     - ./vehicles:/acnet/vehicles:ro
     - copies:/copies

@@ -59,15 +59,21 @@ def ratio(first_s: Callable[[], float], second_s: Callable[[], float]) -> tuple[
     return statistics.median(ratios), f"({min(ratios):.2f} to {max(ratios):.2f})"
 
 
-def peak_megabytes(hours: int, *options: str) -> float:
+def peak_megabytes_of(process: subprocess.Popen[bytes]) -> float:
     """Watched from outside, since the kernel's peak for a child takes in this process's own."""
-    with tempfile.TemporaryDirectory() as folder:
-        run, peak = start(folder, 1, hours, "run", *options), 0
-        while run.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                peak = max(peak, psutil.Process(run.pid).memory_info().rss)
-            time.sleep(0.01)
+    peak = 0
+    while process.poll() is None:
+        with suppress(psutil.NoSuchProcess):
+            peak = max(peak, psutil.Process(process.pid).memory_info().rss)
+        time.sleep(0.01)
+    if process.returncode != 0:
+        sys.exit(f"{process.args!r} failed")
     return peak / 1e6
+
+
+def peak_megabytes(hours: int, *options: str) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        return peak_megabytes_of(start(folder, 1, hours, "run", *options))
 
 
 def speed() -> Iterator[Row]:

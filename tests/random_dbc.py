@@ -1,30 +1,44 @@
 """Seeded DBC files with every kind of signal, which cantools writes."""
 
+from random import Random
+from typing import Any
+
 from cantools.database import Database, Message, Signal
 from cantools.database.conversion import BaseConversion
 
-SCALES = [(1, 0), (0.1, -40), (0.015625, 0), (-0.5, 3.25), (100 / 255, 0), (1e-7, -210), (250, 0)]
+SCALES: list[tuple[float, float]] = [
+    (1, 0),
+    (0.1, -40),
+    (0.015625, 0),
+    (-0.5, 3.25),
+    (100 / 255, 0),
+    (1e-7, -210),
+    (250, 0),
+]
 LENGTHS = [1, 2, 3, 5, 8, 8, 8, 12, 20, 64]
 
 
-def signals_between(dice, first_byte, end_byte, prefix, **multiplexing):
+def signals_between(
+    dice: Random, first_byte: int, end_byte: int, prefix: str, **options: Any
+) -> list[Signal]:
     """Signals of one byte order, side by side with gaps."""
     is_big, bit, signals = dice.random() < 0.5, 8 * first_byte, []
     while (bit := bit + dice.randrange(3)) < 8 * end_byte:
         bits = min(dice.choice([1, 1, 2, 4, 7, 8, 12, 16, 24, 32, 33, 64]), 8 * end_byte - bit)
         is_float = bits in (32, 64) and dice.random() < 0.6
-        names = {0: "Off", 1: "On, or so"} if bits == 2 else None
-        conversion = BaseConversion.factory(*dice.choice(SCALES), names, is_float)
-        start, order = (bit ^ 7, "big_endian") if is_big else (bit, "little_endian")
+        names: Any = {0: "Off", 1: "On, or so"} if bits == 2 else None
+        scale, offset = dice.choice(SCALES)
+        options["conversion"] = BaseConversion.factory(scale, offset, names, is_float)
+        options["byte_order"] = "big_endian" if is_big else "little_endian"
+        options["unit"], options["is_signed"] = dice.choice([None, "°C", "km/h"]), dice.random() < 0.4
         # Past 32 letters a name goes into an attribute.
         name = f"{prefix}_{bit}" + dice.choice(["", "", "_with_a_name_that_is_too_long_for_a_dbc"])
-        options = {"conversion": conversion, "unit": dice.choice([None, "°C", "km/h"]), **multiplexing}
-        signals.append(Signal(name, start, bits, order, dice.random() < 0.4, **options))
+        signals.append(Signal(name, bit ^ 7 if is_big else bit, bits, **options))
         bit += bits
     return signals
 
 
-def multiplexed(dice, length, prefix):
+def multiplexed(dice: Random, length: int, prefix: str) -> list[Signal]:
     """Some have pages within a page, and signals that are on several pages."""
     outer, inner = f"{prefix}_Outer", f"{prefix}_Inner"
     signals = [Signal(outer, 0, 2, is_multiplexer=True)]
@@ -41,7 +55,7 @@ def multiplexed(dice, length, prefix):
     return signals
 
 
-def random_database(dice, count):
+def random_database(dice: Random, count: int) -> Database:
     """None of its IDs is one of the car's."""
     messages = []
     for number in range(count):

@@ -132,6 +132,7 @@ def test_the_readme_and_the_docs_page_run_as_they_are_written(rig, monkeypatch):
     [tests] = [block for block in blocks if block.startswith("# test_")]
     (rig.folder / "test_relay.py").write_text(tests)
     assert "2 passed" in rig.run(sys.executable, "-m", "pytest").stdout
+    (rig.folder / "examples").symlink_to(ROOT / "examples")
     rig.env["MPLBACKEND"] = "agg"
     rig.run(sys.executable, "-c", "\n".join(blocks))
 

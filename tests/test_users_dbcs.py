@@ -5,6 +5,7 @@ import math
 import random
 import shutil
 
+import acnet
 import can
 import cantools
 import pytest
@@ -12,8 +13,6 @@ from random_dbc import random_database
 from rig import ROOT, SOON
 from scenario_files import read, rows, write
 from traffic import message, send_until, start_bus
-
-import acnet
 
 CHASSIS = ROOT / "examples" / "chassis.dbc"
 WHEELS = "400#1388DD1F00000050"
@@ -227,8 +226,8 @@ def test_a_live_network_plays_the_restbus_and_judges_the_users_signals(network, 
         restbus = ["ABS", "TCM", "Gateway"]
         step = [
           { at = "1s", send = { signals = { FrontLeft = 50 }, duration = "1s" } },
-          { at = "1s", expect = "can.FrontLeft == 50 and can.OilTemperature == 20", within = "200ms", hold = "700ms" },
-          { at = "2s", expect = "rate.RoadSpeed > 40 and rate.RoadSpeed < 60" },
+          { at = "1s", expect = "can.FrontLeft == 50", within = "200ms", hold = "700ms" },
+          { at = "2s", expect = "rate.RoadSpeed > 40 and rate.RoadSpeed < 60 and can.OilTemperature == 20" },
         ]"""
     write("live.toml", scenario)
     command("run --live live.toml --dbc chassis.dbc")

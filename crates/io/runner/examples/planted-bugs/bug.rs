@@ -5,7 +5,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use acnet_can::Signal;
-use acnet_catalog::Ecu;
+use acnet_catalog::{Dbcs, Ecu};
 use acnet_control::{Held, Millis, Periodic};
 use acnet_medium::Plugged;
 use acnet_model::{Arrival, Breakdown, Node, NodeId, NodeSet, Outgoing, OwnNode};
@@ -37,7 +37,7 @@ pub(crate) struct Bug {
     hunt: String,
     vehicle: String,
     after: Option<After>,
-    #[serde(rename = "while", deserialize_with = "parsed")]
+    #[serde(rename = "while", deserialize_with = "condition")]
     shows_while: Condition,
     sends: Sends,
     #[cfg(test)]
@@ -46,7 +46,7 @@ pub(crate) struct Bug {
 
 #[derive(Deserialize)]
 struct After {
-    #[serde(deserialize_with = "parsed")]
+    #[serde(deserialize_with = "condition")]
     holds: Condition,
     for_s: f64,
 }
@@ -60,6 +60,10 @@ struct Sends {
 
 fn parsed<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(from: D) -> Result<T, D::Error> {
     String::deserialize(from)?.parse().map_err(de::Error::custom)
+}
+
+fn condition<'de, D: Deserializer<'de>>(from: D) -> Result<Condition, D::Error> {
+    Condition::parse(&String::deserialize(from)?, Dbcs::none()).map_err(de::Error::custom)
 }
 
 fn signal<'de, D: Deserializer<'de>>(from: D) -> Result<&'static Signal, D::Error> {
