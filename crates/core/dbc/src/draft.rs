@@ -78,11 +78,8 @@ impl MessageDraft {
         MessageDraft { line, number, name, len, senders, attributes: Attributes::new(), signals: Vec::new() }
     }
 
-    /// Files often speak of signals that have since been deleted.
-    pub(crate) fn change(&mut self, name: &str, change: impl FnOnce(&mut SignalDraft)) {
-        if let Some(signal) = self.signals.iter_mut().rfind(|it| it.written.name == name) {
-            change(signal);
-        }
+    pub(crate) fn signal(&mut self, name: &str) -> Option<&mut SignalDraft> {
+        self.signals.iter_mut().find(|it| it.written.name == name)
     }
 
     /// Gives it the names that its numbered `choices` stand for, and the defaults of what it lacks.

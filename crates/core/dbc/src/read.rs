@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use acnet_text::Mistake;
+use can_dbc::SignalExtendedValueType::SignedOrUnsignedInteger;
 use can_dbc::{AttributeDefinition, AttributeValue, AttributeValueType, Comment, Dbc, ValueDescription};
 
 use crate::Message;
@@ -129,8 +130,12 @@ impl Gathered {
             return Ok(());
         };
         self.take_general(&mut parsed);
-        if let Some(&place) = statement.message_number().and_then(|number| self.places.get(&number)) {
-            take_particular(&mut self.messages[place], parsed);
+        let place = statement.message_number().and_then(|number| self.places.get(&number));
+        let is_taken = place.and_then(|&place| take_particular(&mut self.messages[place], parsed)).is_some();
+        // Files often speak of signals that have since been deleted. Only here could a slip change a value.
+        if !is_taken && matches!(statement.keyword(), "SIG_VALTYPE_" | "SG_MUL_VAL_") {
+            let text = format!("`{}` names no signal of the file, and is left out", statement.excerpt());
+            self.oddities.note(Oddity::Unreadable, statement.line, text);
         }
         Ok(())
     }
@@ -178,29 +183,27 @@ impl Gathered {
     }
 }
 
-/// One statement about a message, or about one of its signals.
-fn take_particular(message: &mut MessageDraft, mut parsed: Dbc) {
+/// One statement about a message, or about one of its signals. `None` if there is no such signal.
+fn take_particular(message: &mut MessageDraft, mut parsed: Dbc) -> Option<()> {
     if let Some(senders) = parsed.message_transmitters.pop() {
         message.senders.extend(senders.transmitter);
     } else if let Some(attribute) = parsed.attribute_values_message.pop() {
         message.attributes.insert(attribute.name, attribute.value);
     } else if let Some(attribute) = parsed.attribute_values_signal.pop() {
-        message
-            .change(&attribute.signal_name, |it| drop(it.attributes.insert(attribute.name, attribute.value)));
+        message.signal(&attribute.signal_name)?.attributes.insert(attribute.name, attribute.value);
     } else if let Some(Comment::Signal { name, comment, .. }) = parsed.comments.pop() {
-        message.change(&name, |it| it.comment = comment);
+        message.signal(&name)?.comment = comment;
     } else if let Some(ValueDescription::Signal { name, value_descriptions, .. }) =
         parsed.value_descriptions.pop()
     {
-        message.change(&name, |it| it.names = value_descriptions);
+        message.signal(&name)?.names = value_descriptions;
     } else if let Some(kind) = parsed.signal_extended_value_type_list.pop() {
-        let is_float =
-            kind.signal_extended_value_type != can_dbc::SignalExtendedValueType::SignedOrUnsignedInteger;
-        message.change(&kind.signal_name, |it| it.is_float = is_float);
+        message.signal(&kind.signal_name)?.is_float =
+            kind.signal_extended_value_type != SignedOrUnsignedInteger;
     } else if let Some(multiplexing) = parsed.extended_multiplex.pop() {
-        message.change(&multiplexing.signal_name, |it| {
-            it.switch_name = Some(multiplexing.multiplexor_signal_name);
-            it.switch_values.extend(multiplexing.mappings.iter().map(|it| it.min_value..=it.max_value));
-        });
+        let signal = message.signal(&multiplexing.signal_name)?;
+        signal.switch_name = Some(multiplexing.multiplexor_signal_name);
+        signal.switch_values.extend(multiplexing.mappings.iter().map(|it| it.min_value..=it.max_value));
     }
+    Some(())
 }

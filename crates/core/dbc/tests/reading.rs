@@ -104,6 +104,7 @@ fn each_oddity_is_named_and_the_rest_is_read() {
         (" SG_ Lost m3 : 8|8@1+ (1,0) [0|0] \"\" A", "read from every frame", "Low=33 Lost=67"),
         ("SG_MUL_VAL_ 1 Low Low 0-0;", "read from every frame", "Low=33"),
         ("BO_ 3221225472 VECTOR__INDEPENDENT_SIG_MSG: 0 Vector__XXX", "in no message", "Low=33"),
+        ("SIG_VALTYPE_ 1 Lwo : 1;", "names no signal", "Low=33"),
         ("BO_ 2 Huge: 1785 A", "which no frame holds", "Low=33"),
         ("BO_ 1073741826 Wide: 8 A", "over 29 bits", "Low=33"),
         ("BO_ 2 Long: 12", "taken as CAN FD", "Low=33"),
