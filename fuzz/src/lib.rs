@@ -4,11 +4,13 @@
 mod dbc;
 mod diagnostics;
 mod fmi;
+mod logs;
 mod text;
 mod turns;
 
 pub use dbc::dbc;
 pub use diagnostics::{isotp, uds};
 pub use fmi::{fmu_map, fmu_xml, ls_bus};
-pub use text::{candump, expectation, socketcand};
+pub use logs::{asc, blf, candump, csv, trc};
+pub use text::{expectation, socketcand};
 pub use turns::{reply, turns};

@@ -1,8 +1,6 @@
 //! The parsers of text.
 
 use acnet_bus::socketcand::{Command, Garbage, Records, parse_frame, write_frame, write_send};
-use acnet_can::candump::{Reader, ScreenFormat, write_log};
-use acnet_can::{FdFlags, Frame, Kind};
 use acnet_model::Value;
 use acnet_scenario::Condition;
 
@@ -38,39 +36,6 @@ fn records(stream: &[u8], read_size: usize) -> Vec<Result<String, Garbage>> {
         }
     }
     found
-}
-
-/// Each frame of a log reads back from both formats, and no message can upset a terminal.
-pub fn candump(log: &[u8]) -> usize {
-    let _ = str::from_utf8(log).map(acnet_can::candump::parse_frame);
-    let (mut reader, mut frames) = (Reader::new(log), 0);
-    while let Some(record) = reader.next_record().transpose() {
-        let record = match record {
-            Ok(record) => record,
-            Err(error) => {
-                assert!(!error.to_string().contains(char::is_control), "{error:?}");
-                continue;
-            }
-        };
-        let (time, mut text) = (record.time.unwrap_or_default(), Vec::new());
-        write_log(&mut text, time, record.interface, &record.frame).unwrap();
-        ScreenFormat::default().write(&mut text, "vcan0", &record.frame).unwrap();
-        let mut again = Reader::new(&text[..]);
-        let logged = again.next_record().unwrap().unwrap();
-        assert_eq!((logged.interface, logged.frame), (record.interface, record.frame));
-        assert_eq!(logged.time.unwrap().as_micros(), time.as_micros());
-        assert_eq!(again.next_record().unwrap().unwrap().frame, without_fd_flags(record.frame));
-        frames += 1;
-    }
-    frames
-}
-
-/// The screen format does not show them.
-fn without_fd_flags(frame: Frame) -> Frame {
-    match frame.kind() {
-        Kind::Fd(_) => Frame::fd(frame.id(), FdFlags::default(), frame.data()).unwrap(),
-        _ => frame,
-    }
 }
 
 /// Any text gives a condition or a message, and only one that asks for it holds on unknown values.

@@ -12,7 +12,10 @@ fn every_seed_is_accepted(name: &str, target: fn(&[u8]) -> usize) {
 
 #[test]
 fn the_seeds_get_past_their_parsers() {
+    every_seed_is_accepted("asc", acnet_fuzz::asc);
+    every_seed_is_accepted("blf", acnet_fuzz::blf);
     every_seed_is_accepted("candump", acnet_fuzz::candump);
+    every_seed_is_accepted("csv", acnet_fuzz::csv);
     every_seed_is_accepted("dbc", acnet_fuzz::dbc);
     every_seed_is_accepted("expectation", acnet_fuzz::expectation);
     every_seed_is_accepted("fmu-map", acnet_fuzz::fmu_map);
@@ -21,6 +24,7 @@ fn the_seeds_get_past_their_parsers() {
     every_seed_is_accepted("ls-bus", acnet_fuzz::ls_bus);
     every_seed_is_accepted("reply", acnet_fuzz::reply);
     every_seed_is_accepted("socketcand", acnet_fuzz::socketcand);
+    every_seed_is_accepted("trc", acnet_fuzz::trc);
     every_seed_is_accepted("turns", acnet_fuzz::turns);
     every_seed_is_accepted("uds", acnet_fuzz::uds);
 }

@@ -72,10 +72,10 @@ enum Command {
     Dump(dump::Args),
     /// Run a SocketCAN program, such as candump, with this network's buses as vcan0 and vcan1
     Exec(exec::Args),
-    /// Name the frames and signals of a candump log
+    /// Name the frames and signals of a log
     Decode(decode::Args),
-    /// Send a candump log to the buses
-    Replay(frames::LogArgs),
+    /// Send a log to the buses
+    Replay(replay::Args),
     /// Print a bus's DBC file
     Dbc(dbc::Args),
     /// Serve the live dashboard

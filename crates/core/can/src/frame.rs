@@ -88,6 +88,11 @@ pub const MAX_FD_BYTES: usize = 64;
 /// The data bytes that each length code of CAN FD stands for.
 const FD_LENGTHS: [usize; 16] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 12, 16, 20, 24, 32, 48, MAX_FD_BYTES];
 
+/// The data bytes of a CAN FD frame with this length code, or `None` above 15.
+pub fn fd_length(code: usize) -> Option<usize> {
+    FD_LENGTHS.get(code).copied()
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// A classic data frame.

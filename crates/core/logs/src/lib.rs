@@ -2,6 +2,21 @@
 
 mod asc;
 mod blf;
+mod candump;
+mod csv;
+mod entry;
+mod error;
+mod fields;
+mod format;
+mod lines;
+mod reader;
+mod recognise;
+mod trc;
+mod unpack;
 mod writer;
 
+pub use blf::MAX_BLOCK_BYTES;
+pub use error::{Place, ReadError};
+pub use format::{Format, UnknownFormat};
+pub use reader::{Reader, Record, Skipped};
 pub use writer::{OutputFormat, START_SINCE_1970, Writer};

@@ -6,18 +6,24 @@ use std::time::{Duration, UNIX_EPOCH};
 use super::notation::{SyntaxError, data_frame, fd_frame, parse_any, parse_byte, parse_id};
 use crate::{FdFlags, Frame, MAX_FD_BYTES};
 
-/// A later time is a mistake, such as milliseconds in the place of seconds.
-const YEAR_2100: Duration = Duration::from_secs(4_102_444_800);
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Line<'a> {
+    /// The screen format may have none.
+    pub time: Option<Duration>,
+    pub interface: &'a str,
+    pub content: Content,
+}
 
-pub(crate) struct Line<'a> {
-    pub(crate) time: Option<Duration>,
-    pub(crate) interface: &'a str,
-    /// `None` for an error frame.
-    pub(crate) frame: Option<Frame>,
+/// What was on the bus.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Content {
+    Frame(Frame),
+    ErrorFrame,
+    CanXl,
 }
 
 /// `text` is trimmed and not empty.
-pub(crate) fn parse_line(text: &str) -> Result<Line<'_>, SyntaxError> {
+pub fn parse_line(text: &str) -> Result<Line<'_>, SyntaxError> {
     let (time, rest) = match text.strip_prefix('(').and_then(|rest| rest.split_once(')')) {
         Some((time, rest)) => (Some(parse_time(time.trim())?), rest),
         None => (None, text),
@@ -27,24 +33,43 @@ pub(crate) fn parse_line(text: &str) -> Result<Line<'_>, SyntaxError> {
     let (Some(interface), Some(first)) = (words.next().filter(is_name), words.next()) else {
         return Err(SyntaxError::expected("a line such as `(12.345678) vcan0 35D#A100`", text));
     };
-    let frame = if first.contains('#') { log_frame(first, words)? } else { screen_frame(first, words)? };
-    Ok(Line { time, interface, frame })
+    let frame = if first.contains('#') { log_frame(first, words) } else { screen_frame(first, words) };
+    let content = match frame {
+        Err(_) if rest.split_ascii_whitespace().any(marks_can_xl) => Content::CanXl,
+        frame => frame?.map_or(Content::ErrorFrame, Content::Frame),
+    };
+    Ok(Line { time, interface, content })
 }
 
-/// Seconds with any number of decimals, or the date of `candump -t A`.
+/// Digits, with any number of decimals after a point.
+pub fn parse_seconds(text: &str) -> Option<Duration> {
+    let (whole, decimals) = text.split_at(text.bytes().position(|it| it == b'.').unwrap_or(text.len()));
+    let (mut nanos, mut place) = (0, 1_000_000_000);
+    for digit in decimals.bytes().skip(1) {
+        place /= 10;
+        nanos += place * char::from(digit).to_digit(10)?;
+    }
+    Some(Duration::new(whole.parse().ok()?, nanos))
+}
+
+/// Seconds, or the date of `candump -t A`.
 fn parse_time(text: &str) -> Result<Duration, SyntaxError> {
-    let seconds = || {
-        let (whole, decimals) = text.split_once('.').unwrap_or((text, ""));
-        decimals.bytes().all(|digit| digit.is_ascii_digit()).then_some(())?;
-        let nine_digits = decimals.bytes().chain([b'0'; 9]).take(9);
-        let nanos = nine_digits.fold(0, |sum, digit| sum * 10 + u32::from(digit - b'0'));
-        Some(Duration::new(whole.parse().ok()?, nanos))
-    };
     let date = || humantime::parse_rfc3339_weak(text).ok()?.duration_since(UNIX_EPOCH).ok();
-    match seconds().or_else(date) {
-        Some(time) if time < YEAR_2100 => Ok(time),
-        Some(_) => Err(SyntaxError::expected("a time in seconds, and before the year 2100", text)),
-        None => Err(SyntaxError::expected("a time in seconds, such as 12.345678", text)),
+    parse_seconds(text)
+        .or_else(date)
+        .ok_or_else(|| SyntaxError::expected("a time in seconds, such as 12.345678", text))
+}
+
+/// Whether a word is a log's `00123#80:00:00000000#1122`, or the screen format's length of four digits.
+fn marks_can_xl(word: &str) -> bool {
+    let is_hex = |digits: &str| digits.bytes().all(|digit| digit.is_ascii_hexdigit());
+    match word.as_bytes() {
+        [b'[', length @ .., b']'] => length.len() == 4 && length.iter().all(u8::is_ascii_digit),
+        _ => matches!(
+            word.split(['#', ':']).collect::<Vec<_>>()[..],
+            [priority, flags, kind, address, _] if [priority, flags, kind, address].into_iter().all(is_hex)
+                && [flags, kind, address].map(str::len) == [2, 2, 8]
+        ),
     }
 }
 

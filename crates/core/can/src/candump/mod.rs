@@ -2,9 +2,8 @@
 
 mod line;
 mod notation;
-mod reader;
 mod writer;
 
+pub use line::{Content, Line, parse_line, parse_seconds};
 pub use notation::{SyntaxError, parse_frame};
-pub use reader::{ReadError, Reader, Record};
 pub use writer::{ScreenFormat, write_log};

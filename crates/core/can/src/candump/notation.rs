@@ -12,7 +12,8 @@ pub struct SyntaxError(pub(crate) String);
 
 impl SyntaxError {
     /// Quotes `found` with its control characters escaped, since it ends up on a terminal.
-    pub(crate) fn expected(what: &str, found: &str) -> SyntaxError {
+    #[cold]
+    pub fn expected(what: &str, found: &str) -> SyntaxError {
         let shown: String = found.chars().take(40).flat_map(char::escape_debug).collect();
         SyntaxError(match shown.as_str() {
             "" => format!("expected {what}, but found nothing"),

@@ -1,7 +1,9 @@
 //! Vector's text format, ASC.
 
+mod read;
 mod write;
 
+pub(crate) use read::{Parser, is_header};
 pub(crate) use write::{write_footer, write_frame, write_header};
 
 /// The comment by which acnet knows a log of its own.
