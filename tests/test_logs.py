@@ -1,6 +1,7 @@
 """`acnet dump`, `decode` and `replay`, against what python-can and can-utils write and read."""
 
 import subprocess
+import time
 
 import can
 import psutil
@@ -62,7 +63,36 @@ def test_replay_sorts_frames_by_interface_and_says_when_it_merges_two(rig):
 def test_replay_announces_a_long_silence(rig):
     start_bus(rig)
     replay = rig.start("replay", write_log(rig, ["(1) can0 001#", "(86401) can0 002#"]))
-    replay.wait_for_output("line 2: waiting 86")
+    replay.wait_for_output("s for its time; `--max-gap 1s` shortens")
+    assert "line 2: waiting 86" in replay.output()
+
+
+@pytest.mark.parametrize(
+    ("times", "flags", "least_s", "note"),
+    [
+        ([41, 1_700_000_000, 1_700_000_000.1], ["--max-gap", "400ms"], 0.5, ""),
+        ([0, 0.25, 0.25], ["--delta"], 0.5, ""),
+        (
+            [0, 0.25, 0.2],
+            [],
+            0.25,
+            "1 of them at once, as their times ran backwards (`candump -t d` needs --delta)\n",
+        ),
+        (
+            [100, 86_400, 100.5],
+            [],
+            0.5,
+            "1 of them at once, as their times lay far ahead of the frames around them\n",
+        ),
+    ],
+)
+def test_replay_follows_the_clock_of_the_log(rig, times, flags, least_s, note):
+    start_bus(rig)
+    listener, began = rig.can_bus(), time.monotonic()
+    log = write_log(rig, [f"({time_s}) can0 00{place}#" for place, time_s in enumerate(times)])
+    assert rig.acnet("replay", log, *flags).stderr == "sent 3 frames\n" + note
+    assert time.monotonic() - began >= least_s
+    assert heard(listener, 3) == ["000#", "001#", "002#"]
 
 
 def test_replay_fails_without_a_bus_and_when_it_loses_one(rig):

@@ -8,9 +8,9 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use csv_core::{ReadRecordResult, ReaderBuilder};
 
-use crate::entry::{Entry, Interface};
+use crate::entry::Entry;
 use crate::fields::{self, CLASSIC_BYTES, DECIMAL, Data, HEX, number};
-use crate::lines::LineParser;
+use crate::text::LineParser;
 
 /// A spreadsheet may have saved the table with any of them.
 const DELIMITERS: [u8; 3] = *b",;\t";
@@ -28,18 +28,18 @@ pub(crate) struct Parser {
 }
 
 impl LineParser for Parser {
-    fn parse(&mut self, line: &str, interface: &mut Interface) -> Result<Option<Entry>, SyntaxError> {
+    fn parse(&mut self, line: &str, entry: &mut Entry) -> Result<bool, SyntaxError> {
         if line.bytes().all(|byte| DELIMITERS.contains(&byte)) {
-            return Ok(None);
+            return Ok(false);
         }
-        let entry = match &mut self.table {
-            Some(table) => table.entry(line, interface),
+        let outcome = match &mut self.table {
+            Some(table) => table.read_row(line, entry),
             None => Err(SyntaxError::expected("the header of SavvyCAN's or python-can's CSV", line)),
         };
         // Tables that were joined have several headers.
-        entry.map(Some).or_else(|problem| {
+        outcome.map(|()| true).or_else(|problem| {
             self.table = Some(Table::from_header(line).ok_or(problem)?);
-            Ok(None)
+            Ok(false)
         })
     }
 }
@@ -74,19 +74,19 @@ impl Table {
         Some(Table { splitter, columns })
     }
 
-    fn entry(&mut self, line: &str, interface: &mut Interface) -> Result<Entry, SyntaxError> {
+    fn read_row(&mut self, line: &str, entry: &mut Entry) -> Result<(), SyntaxError> {
         let row = self.splitter.split(line).ok_or_else(|| SyntaxError::expected("a row of a table", line))?;
         match self.columns.dialect {
             Dialect::SavvyCan { bus } => {
-                let entry = self.columns.savvycan_entry(&row)?;
-                interface.set_from_zero(row.read(bus, "a bus's number", |cell| number(cell, DECIMAL))?);
-                Ok(entry)
+                self.columns.read_savvycan(&row, entry)?;
+                entry.interface.set_from_zero(row.read(bus, "a bus's number", |cell| number(cell, DECIMAL))?);
             }
             Dialect::PythonCan { remote, error } => {
-                interface.set_from_zero(0);
-                self.columns.python_can_entry(&row, row.flag(remote)?, row.flag(error)?)
+                self.columns.read_python_can(&row, row.flag(remote)?, row.flag(error)?, entry)?;
+                entry.interface.set_from_zero(0);
             }
         }
+        Ok(())
     }
 }
 
@@ -112,14 +112,22 @@ impl Columns {
         Some(Columns { time: time?, id: id?, extended: extended?, length: length?, data: data?, dialect })
     }
 
-    fn savvycan_entry(&self, row: &Row) -> Result<Entry, SyntaxError> {
+    fn read_savvycan(&self, row: &Row, entry: &mut Entry) -> Result<(), SyntaxError> {
         let micros = row.read(self.time, "a time in whole microseconds", |cell| cell.parse().ok())?;
         let (id, len) = (self.id(row)?, self.length(row)?);
         let data = Data::read(&mut (self.data..).map(|place| row.cell(place)), len, HEX)?;
-        Ok(Entry::at(Duration::from_micros(micros), Some(Content::Frame(data.frame(id, None)))))
+        entry.set_time(Duration::from_micros(micros));
+        entry.content = Some(Content::Frame(data.frame(id, None)));
+        Ok(())
     }
 
-    fn python_can_entry(&self, row: &Row, is_remote: bool, is_error: bool) -> Result<Entry, SyntaxError> {
+    fn read_python_can(
+        &self,
+        row: &Row,
+        is_remote: bool,
+        is_error: bool,
+        entry: &mut Entry,
+    ) -> Result<(), SyntaxError> {
         let time = row.read(self.time, "a time in seconds, such as 12.345678", parse_float_seconds)?;
         let content = if is_error {
             Content::ErrorFrame
@@ -135,7 +143,9 @@ impl Columns {
             })?;
             Content::Frame(data.frame(self.id(row)?, None))
         };
-        Ok(Entry::at(time, Some(content)))
+        entry.set_time(time);
+        entry.content = Some(content);
+        Ok(())
     }
 
     fn id(&self, row: &Row) -> Result<Id, SyntaxError> {
@@ -190,6 +200,7 @@ impl Splitter {
 
 impl<'a> Row<'a> {
     /// Empty past the last one.
+    #[inline]
     fn cell(&self, place: usize) -> &'a str {
         let Some(&end) = self.ends.get(place) else { return "" };
         let start = place.checked_sub(1).map_or(0, |before| self.ends[before]);
@@ -201,6 +212,7 @@ impl<'a> Row<'a> {
         parse(cell).ok_or_else(|| SyntaxError::expected(what, cell))
     }
 
+    #[inline]
     fn flag(&self, place: usize) -> Result<bool, SyntaxError> {
         self.read(place, "true or false, or 1 or 0", |cell| match cell {
             _ if cell == "0" || cell.eq_ignore_ascii_case("false") => Some(false),

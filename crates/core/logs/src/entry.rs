@@ -8,22 +8,27 @@ use acnet_can::candump::Content;
 
 use crate::writer::channel_of;
 
-/// A line or an object of a log, other than its header and its comments.
+/// A line or an object of a log, other than its header and its comments. Each is read over the one before,
+/// since handing a frame up from call to call takes a fifth of the time.
+#[derive(Default)]
 pub(crate) struct Entry {
     pub(crate) time: Option<Duration>,
     /// `None` for any other event, such as a statistic or a LIN frame.
     pub(crate) content: Option<Content>,
+    /// Only a frame sets it.
+    pub(crate) interface: Interface,
 }
 
 impl Entry {
     /// Rounds to a microsecond, since many logs hold a float's 0.099999999 for 0.1.
-    pub(crate) fn at(time: Duration, content: Option<Content>) -> Entry {
+    #[inline]
+    pub(crate) fn set_time(&mut self, time: Duration) {
         let later = time.saturating_add(Duration::from_nanos(500));
-        Entry { time: Some(Duration::new(later.as_secs(), later.subsec_micros() * 1000)), content }
+        self.time = Some(Duration::new(later.as_secs(), later.subsec_micros() * 1000));
     }
 }
 
-/// The name of the latest frame's interface.
+/// The name of an interface.
 #[derive(Default)]
 pub(crate) struct Interface {
     name: String,

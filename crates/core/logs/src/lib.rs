@@ -11,8 +11,10 @@ mod format;
 mod lines;
 mod reader;
 mod recognise;
+mod text;
 mod trc;
 mod unpack;
+mod words;
 mod writer;
 
 pub use blf::MAX_BLOCK_BYTES;

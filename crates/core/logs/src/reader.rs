@@ -6,8 +6,8 @@ use std::time::Duration;
 use acnet_can::Frame;
 use acnet_can::candump::Content;
 
-use crate::entry::{Entry, Interface};
-use crate::lines::Lines;
+use crate::entry::Entry;
+use crate::text::TextLog;
 use crate::unpack::unpack;
 use crate::{Format, Place, ReadError, asc, blf, candump, csv, recognise, trc};
 
@@ -42,7 +42,7 @@ pub struct Skipped {
 pub struct Reader<'a> {
     format: Format,
     source: Source<'a>,
-    interface: Interface,
+    entry: Entry,
     skips_bad: bool,
     has_relative_times: bool,
     latest_time: Duration,
@@ -53,7 +53,7 @@ pub struct Reader<'a> {
 }
 
 enum Source<'a> {
-    Text(Lines<'a>),
+    Text(TextLog<'a>),
     Blf(blf::Decoder<'a>),
 }
 
@@ -65,16 +65,16 @@ impl<'a> Reader<'a> {
             return Err(error);
         }
         let source = match format {
-            Format::Candump => Source::Text(Lines::new(input, candump::Parser::default())),
-            Format::Asc => Source::Text(Lines::new(input, asc::Parser::default())),
-            Format::Trc => Source::Text(Lines::new(input, trc::Parser::default())),
-            Format::Csv => Source::Text(Lines::new(input, csv::Parser::default())),
+            Format::Candump => Source::Text(TextLog::new(input, candump::Parser::default())),
+            Format::Asc => Source::Text(TextLog::new(input, asc::Parser::default())),
+            Format::Trc => Source::Text(TextLog::new(input, trc::Parser::default())),
+            Format::Csv => Source::Text(TextLog::new(input, csv::Parser::default())),
             Format::Blf => Source::Blf(blf::Decoder::open(input)?),
         };
         Ok(Reader {
             format,
             source,
-            interface: Interface::default(),
+            entry: Entry::default(),
             skips_bad: false,
             has_relative_times: false,
             latest_time: Duration::ZERO,
@@ -109,24 +109,20 @@ impl<'a> Reader<'a> {
         mut is_wanted: impl FnMut(&str) -> bool,
     ) -> Result<Option<Record<'_>>, ReadError> {
         loop {
-            let Entry { time, content } = match self.next_entry() {
-                Ok(Some(entry)) => entry,
-                Ok(None) => return self.check_end().map(|()| None),
+            match self.read_entry() {
+                Ok(true) => {}
+                Ok(false) => return self.check_end().map(|()| None),
                 Err(ReadError::Bad { place, problem }) => {
                     self.pass_bad(place, problem)?;
                     continue;
                 }
                 Err(error) => return Err(error),
-            };
-            self.has_found_frames |= content.is_some();
-            match content {
-                Some(Content::Frame(frame)) if is_wanted(self.interface.name()) => {
-                    return Ok(Some(Record {
-                        place: self.place(),
-                        time,
-                        interface: self.interface.name(),
-                        frame,
-                    }));
+            }
+            self.has_found_frames |= self.entry.content.is_some();
+            match self.entry.content {
+                Some(Content::Frame(frame)) if is_wanted(self.entry.interface.name()) => {
+                    let (time, interface) = (self.entry.time, self.entry.interface.name());
+                    return Ok(Some(Record { place: self.place(), time, interface, frame }));
                 }
                 Some(Content::Frame(_)) => {}
                 Some(Content::ErrorFrame) => self.skipped.error_frames += 1,
@@ -138,18 +134,19 @@ impl<'a> Reader<'a> {
 
     fn place(&self) -> Place {
         match &self.source {
-            Source::Text(lines) => lines.place(),
+            Source::Text(text) => text.place(),
             Source::Blf(decoder) => decoder.place(),
         }
     }
 
     /// Relative times are summed here, since the gaps before the entries that are passed over count too.
-    fn next_entry(&mut self) -> Result<Option<Entry>, ReadError> {
-        let (mut entry, says_relative) = match &mut self.source {
-            Source::Text(lines) => (lines.next_entry(&mut self.interface)?, lines.has_relative_times()),
-            Source::Blf(decoder) => (decoder.next_entry(&mut self.interface)?, false),
+    #[inline]
+    fn read_entry(&mut self) -> Result<bool, ReadError> {
+        let (is_read, says_relative) = match &mut self.source {
+            Source::Text(text) => (text.read_entry(&mut self.entry)?, text.has_relative_times()),
+            Source::Blf(decoder) => (decoder.read_entry(&mut self.entry)?, false),
         };
-        if let Some(Entry { time: Some(time), .. }) = &mut entry {
+        if is_read && let Some(time) = &mut self.entry.time {
             if self.has_relative_times || says_relative {
                 *time = time.saturating_add(self.latest_time);
             }
@@ -159,12 +156,12 @@ impl<'a> Reader<'a> {
             }
             self.latest_time = *time;
         }
-        Ok(entry)
+        Ok(is_read)
     }
 
     fn pass_bad(&mut self, place: Place, problem: String) -> Result<(), ReadError> {
-        if let (Source::Text(lines), false, None) = (&self.source, self.has_found_frames, &self.suspicion) {
-            self.suspicion = recognise::by_line(lines.text().trim(), self.format);
+        if let (Source::Text(text), false, None) = (&self.source, self.has_found_frames, &self.suspicion) {
+            self.suspicion = recognise::by_line(text.line().trim(), self.format);
         }
         if !self.skips_bad {
             return Err(self.suspicion.take().unwrap_or(ReadError::Bad { place, problem }));

@@ -70,7 +70,7 @@ pub(crate) fn by_start(start: &[u8], expected: Format) -> Option<ReadError> {
     }
     match BINARY_SIGNATURES.iter().find(|(signature, ..)| start.starts_with(signature)) {
         Some(&(_, what, advice)) => Some(ReadError::Foreign { what, advice }),
-        None if expected != Format::Blf => None,
+        None if expected != Format::Blf || blf::FILE_SIGNATURE.starts_with(start) => None,
         None => {
             let text = String::from_utf8_lossy(start);
             let named =

@@ -5,9 +5,10 @@ use std::time::Duration;
 use acnet_can::candump::{Content, SyntaxError, parse_seconds};
 use acnet_can::{FdFlags, fd_length};
 
-use crate::entry::{Entry, Interface};
+use crate::entry::Entry;
 use crate::fields::{self, CLASSIC_BYTES, DECIMAL, Data, HEX, number};
-use crate::lines::LineParser;
+use crate::text::LineParser;
+use crate::words::Words;
 
 /// A start time counts days from 1899-12-30.
 const DAYS_BEFORE_1970: f64 = 25_569.0;
@@ -41,11 +42,11 @@ struct Row<'a> {
 }
 
 impl LineParser for Parser {
-    fn parse(&mut self, line: &str, interface: &mut Interface) -> Result<Option<Entry>, SyntaxError> {
+    fn parse(&mut self, line: &str, entry: &mut Entry) -> Result<bool, SyntaxError> {
         if let Some(comment) = line.trim_start().strip_prefix(';') {
-            return self.read_keyword(comment).map(|()| None);
+            return self.read_keyword(comment).map(|()| false);
         }
-        let (mut words, mut row) = (line.split_ascii_whitespace(), Row::default());
+        let (mut words, mut row) = (Words::new(line), Row::default());
         for (column, word) in self.columns.iter().zip(&mut words) {
             match column {
                 b'O' => row.offset_ms = word,
@@ -58,14 +59,15 @@ impl LineParser for Parser {
         }
         let offset = parse_seconds(row.offset_ms)
             .ok_or_else(|| SyntaxError::expected("a line with a time in milliseconds", line.trim_start()))?;
-        let content = row.content(words)?;
-        if let Some(Content::Frame(_)) = content {
+        entry.set_time(self.start_since_1970.saturating_add(offset / 1000));
+        entry.content = row.content(words)?;
+        if let Some(Content::Frame(_)) = entry.content {
             let bus = row.bus.unwrap_or("1");
-            interface.set_from_one(
+            entry.interface.set_from_one(
                 number(bus, DECIMAL).ok_or_else(|| SyntaxError::expected("a bus's number", bus))?,
             );
         }
-        Ok(Some(Entry::at(self.start_since_1970.saturating_add(offset / 1000), content)))
+        Ok(true)
     }
 }
 
@@ -113,12 +115,11 @@ fn start_time(days: &str) -> Option<Duration> {
 }
 
 impl Row<'_> {
-    fn content<'a>(&self, words: impl Iterator<Item = &'a str>) -> Result<Option<Content>, SyntaxError> {
-        let mut words = words.peekable();
+    fn content(&self, mut words: Words) -> Result<Option<Content>, SyntaxError> {
         let fd = |switches_bit_rate, is_error_passive| Some(FdFlags { switches_bit_rate, is_error_passive });
         let fd_flags = match self.kind {
             "" if self.id == STATUS_ID => return Ok(None),
-            "" if words.peek() == Some(&"ERROR") => return Ok(Some(Content::ErrorFrame)),
+            "" if words.take_if("ERROR") => return Ok(Some(Content::ErrorFrame)),
             "" | "Rx" | "Tx" | "DT" | "RR" => None,
             "FD" => fd(false, false),
             "FB" => fd(true, false),
@@ -135,10 +136,10 @@ impl Row<'_> {
         let len = self
             .len(fd_flags.is_some())
             .ok_or_else(|| SyntaxError::expected("a frame's length", self.length))?;
-        let frame = if words.next_if_eq(&"RTR").is_some() || self.kind == "RR" {
+        let frame = if words.take_if("RTR") || self.kind == "RR" {
             fields::remote_frame(id, len)
         } else {
-            Data::read(&mut words, len, HEX)?.frame(id, fd_flags)
+            Data::from_words(&mut words, len, HEX)?.frame(id, fd_flags)
         };
         match words.next() {
             Some(word) => Err(SyntaxError::expected(&format!("the end of the line after {len} bytes"), word)),

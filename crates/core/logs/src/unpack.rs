@@ -5,7 +5,7 @@ use std::io::{self, BufRead, BufReader, Cursor, ErrorKind, Read};
 use encoding_rs_io::DecodeReaderBytes;
 use flate2::bufread::MultiGzDecoder;
 
-pub(crate) type Input<'a> = Box<dyn BufRead + 'a>;
+pub(crate) type Input<'a> = BufReader<Box<dyn Read + 'a>>;
 
 const BUFFER_BYTES: usize = 64 * 1024;
 /// Enough to tell the formats apart, and less than any line, so that a live pipe is not held up.
@@ -27,8 +27,9 @@ pub(crate) fn unpack<'a>(input: impl Read + 'a) -> io::Result<(Vec<u8>, Input<'a
 fn peek<'a>(input: impl Read + 'a) -> io::Result<(Vec<u8>, Input<'a>)> {
     let (mut input, mut start) = (BufReader::with_capacity(BUFFER_BYTES, input), Vec::new());
     (&mut input).take(SIGNATURE_BYTES as u64).read_to_end(&mut start)?;
-    let copy = [&start, input.buffer()].concat();
-    Ok((copy, Box::new(Cursor::new(start).chain(input))))
+    start.extend_from_slice(input.buffer());
+    let whole = Cursor::new(start.clone()).chain(input.into_inner());
+    Ok((start, BufReader::with_capacity(BUFFER_BYTES, Box::new(whole))))
 }
 
 /// Says in its errors that they are gzip's.

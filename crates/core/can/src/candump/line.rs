@@ -3,7 +3,7 @@
 use std::str::SplitAsciiWhitespace;
 use std::time::{Duration, UNIX_EPOCH};
 
-use super::notation::{SyntaxError, data_frame, fd_frame, parse_any, parse_byte, parse_id};
+use super::notation::{SyntaxError, data_frame, fd_frame, parse_any, parse_byte, parse_id, split_at_first};
 use crate::{FdFlags, Frame, MAX_FD_BYTES};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -23,8 +23,9 @@ pub enum Content {
 }
 
 /// `text` is trimmed and not empty.
+#[inline]
 pub fn parse_line(text: &str) -> Result<Line<'_>, SyntaxError> {
-    let (time, rest) = match text.strip_prefix('(').and_then(|rest| rest.split_once(')')) {
+    let (time, rest) = match text.strip_prefix('(').and_then(|rest| split_at_first(b')', rest)) {
         Some((time, rest)) => (Some(parse_time(time.trim())?), rest),
         None => (None, text),
     };
@@ -33,7 +34,11 @@ pub fn parse_line(text: &str) -> Result<Line<'_>, SyntaxError> {
     let (Some(interface), Some(first)) = (words.next().filter(is_name), words.next()) else {
         return Err(SyntaxError::expected("a line such as `(12.345678) vcan0 35D#A100`", text));
     };
-    let frame = if first.contains('#') { log_frame(first, words) } else { screen_frame(first, words) };
+    let frame = if split_at_first(b'#', first).is_some() {
+        log_frame(first, words)
+    } else {
+        screen_frame(first, words)
+    };
     let content = match frame {
         Err(_) if rest.split_ascii_whitespace().any(marks_can_xl) => Content::CanXl,
         frame => frame?.map_or(Content::ErrorFrame, Content::Frame),
@@ -42,13 +47,13 @@ pub fn parse_line(text: &str) -> Result<Line<'_>, SyntaxError> {
 }
 
 /// Digits, with any number of decimals after a point.
+#[inline]
 pub fn parse_seconds(text: &str) -> Option<Duration> {
-    let (whole, decimals) = text.split_at(text.bytes().position(|it| it == b'.').unwrap_or(text.len()));
-    let (mut nanos, mut place) = (0, 1_000_000_000);
-    for digit in decimals.bytes().skip(1) {
-        place /= 10;
-        nanos += place * char::from(digit).to_digit(10)?;
-    }
+    let (whole, decimals) = split_at_first(b'.', text).unwrap_or((text, ""));
+    let (kept, finer) = decimals.as_bytes().split_at(decimals.len().min(9));
+    finer.iter().all(u8::is_ascii_digit).then_some(())?;
+    let fraction = kept.iter().try_fold(0, |sum, &digit| Some(sum * 10 + char::from(digit).to_digit(10)?))?;
+    let nanos = fraction * 10u32.pow(9 - kept.len() as u32);
     Some(Duration::new(whole.parse().ok()?, nanos))
 }
 

@@ -5,5 +5,5 @@ mod notation;
 mod writer;
 
 pub use line::{Content, Line, parse_line, parse_seconds};
-pub use notation::{SyntaxError, parse_frame};
+pub use notation::{SyntaxError, parse_byte, parse_frame};
 pub use writer::{ScreenFormat, write_log};

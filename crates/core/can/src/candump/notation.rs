@@ -29,9 +29,10 @@ pub fn parse_frame(text: &str) -> Result<Frame, SyntaxError> {
 }
 
 /// `None` for an error frame.
+#[inline]
 pub(crate) fn parse_any(text: &str) -> Result<Option<Frame>, SyntaxError> {
     let (id, data) =
-        text.split_once('#').ok_or_else(|| SyntaxError::expected("ID#DATA, such as 35D#A100", text))?;
+        split_at_first(b'#', text).ok_or_else(|| SyntaxError::expected("ID#DATA, such as 35D#A100", text))?;
     let Some(id) = parse_id(id)? else { return Ok(None) };
     let mut bytes = [0; MAX_FD_BYTES];
     let frame = match data.as_bytes() {
@@ -60,6 +61,14 @@ pub(crate) fn parse_any(text: &str) -> Result<Option<Frame>, SyntaxError> {
     Ok(Some(frame))
 }
 
+/// As `split_once`, which is slower on so few bytes.
+#[inline]
+pub(crate) fn split_at_first(mark: u8, text: &str) -> Option<(&str, &str)> {
+    let place = text.bytes().position(|byte| byte == mark)?;
+    Some((&text[..place], &text[place + 1..]))
+}
+
+#[inline]
 pub(crate) fn data_frame(id: Id, data: &[u8]) -> Result<Frame, SyntaxError> {
     Frame::new(id, data).ok_or_else(|| {
         let len = data.len();
@@ -90,20 +99,42 @@ pub(crate) fn parse_id(text: &str) -> Result<Option<Id>, SyntaxError> {
     })
 }
 
-pub(crate) fn parse_byte(pair: &[u8]) -> Option<u8> {
-    parse_hex(pair).filter(|_| pair.len() == 2).map(|byte| byte as u8)
+/// Two hex digits.
+#[inline]
+pub fn parse_byte(pair: &[u8]) -> Option<u8> {
+    let &[high, low] = pair else { return None };
+    Some(hex_digit(high)? << 4 | hex_digit(low)?)
+}
+
+/// From a table, since a processor cannot foresee whether a digit of data will be a letter.
+#[inline]
+fn hex_digit(letter: u8) -> Option<u8> {
+    const VALUES: [u8; 256] = {
+        let (mut values, mut value) = ([u8::MAX; 256], 0);
+        while value < 16 {
+            values[b"0123456789ABCDEF"[value] as usize] = value as u8;
+            values[b"0123456789abcdef"[value] as usize] = value as u8;
+            value += 1;
+        }
+        values
+    };
+    Some(VALUES[usize::from(letter)]).filter(|&value| value < 16)
 }
 
 fn parse_hex(digits: &[u8]) -> Option<u32> {
-    digits.iter().try_fold(0, |sum, &digit| Some(sum << 4 | char::from(digit).to_digit(16)?))
+    digits.iter().try_fold(0, |sum, &digit| Some(sum << 4 | u32::from(hex_digit(digit)?)))
 }
 
 fn parse_data<'a>(text: &str, bytes: &'a mut [u8; MAX_FD_BYTES]) -> Result<&'a [u8], SyntaxError> {
-    let mut len = 0;
-    for pair in text.split('.').flat_map(|run| run.as_bytes().chunks(2)) {
-        let slot = bytes.get_mut(len).ok_or_else(too_long)?;
-        *slot = parse_byte(pair).ok_or_else(|| SyntaxError::expected("pairs of hex digits", text))?;
-        len += 1;
+    let (mut rest, mut len) = (text.as_bytes(), 0);
+    while let [first, after_first @ ..] = rest {
+        if *first == b'.' {
+            rest = after_first;
+            continue;
+        }
+        let (slot, byte) = (bytes.get_mut(len).ok_or_else(too_long)?, rest.get(..2).and_then(parse_byte));
+        *slot = byte.ok_or_else(|| SyntaxError::expected("pairs of hex digits", text))?;
+        (rest, len) = (&rest[2..], len + 1);
     }
     Ok(&bytes[..len])
 }

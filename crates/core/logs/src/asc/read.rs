@@ -3,16 +3,15 @@
 //! Times count from the start of the measurement, as in python-can. The date is not read: it has no time
 //! zone, and is in the language of the machine that wrote it.
 
-use std::str::SplitAsciiWhitespace as Words;
-
 use acnet_can::candump::{Content, SyntaxError, parse_seconds};
-use acnet_can::{FdFlags, Frame, Id};
+use acnet_can::{FdFlags, Id};
 
 use super::OWN_MARK;
 use crate::blf::wide_flags;
-use crate::entry::{Entry, Interface};
+use crate::entry::Entry;
 use crate::fields::{self, CLASSIC_BYTES, DECIMAL, Data, HEX, number};
-use crate::lines::LineParser;
+use crate::text::LineParser;
+use crate::words::Words;
 
 /// Whether a line in lower case is one that only ASC has.
 pub(crate) fn is_header(line: &str) -> bool {
@@ -34,23 +33,25 @@ impl Default for Parser {
 }
 
 impl LineParser for Parser {
-    fn parse(&mut self, line: &str, interface: &mut Interface) -> Result<Option<Entry>, SyntaxError> {
-        let mut words = line.split_ascii_whitespace();
-        let Some(time) = parse_seconds(next(&mut words)) else {
-            return self.read_header(line.trim_start()).map(|()| None);
+    fn parse(&mut self, line: &str, entry: &mut Entry) -> Result<bool, SyntaxError> {
+        let mut words = Words::new(line);
+        let Some(time) = parse_seconds(words.word()) else {
+            return self.read_header(line.trim_start()).map(|()| false);
         };
-        let (channel, content) = match next(&mut words) {
+        entry.set_time(time);
+        let channel;
+        (channel, entry.content) = match words.word() {
             "" => return Err(SyntaxError::expected("an event after the time", "")),
-            "CANXL" => return Ok(Some(Entry::at(time, Some(Content::CanXl)))),
-            "CANFD" => (next(&mut words), self.fd_event(words)?),
+            "CANXL" => (words.word(), Some(Content::CanXl)),
+            "CANFD" => (words.word(), self.fd_event(words)?),
             word => (word, self.classic_event(word, words)?),
         };
-        if content.is_some() {
+        if entry.content.is_some() {
             let channel = number(channel, DECIMAL)
                 .ok_or_else(|| SyntaxError::expected("a channel's number", channel))?;
-            interface.set_vector_channel(channel, self.is_own_log);
+            entry.interface.set_vector_channel(channel, self.is_own_log);
         }
-        Ok(Some(Entry::at(time, content)))
+        Ok(true)
     }
 
     fn has_relative_times(&self) -> bool {
@@ -78,8 +79,9 @@ impl Parser {
     }
 
     /// What follows the channel in `1 35D Rx d 2 A1 00`, `1 35D Rx r 2` or `1 ErrorFrame`.
+    #[inline]
     fn classic_event(&self, channel: &str, mut words: Words) -> Result<Option<Content>, SyntaxError> {
-        let [id, direction, kind] = [(); 3].map(|()| next(&mut words));
+        let [id, direction, kind] = [words.word(), words.word(), words.word()];
         let is_on_can = number(channel, DECIMAL).is_some();
         if is_on_can && is_error_frame(id) {
             return Ok(Some(Content::ErrorFrame));
@@ -90,13 +92,13 @@ impl Parser {
         }
         let frame = match kind {
             "d" | "D" => {
-                let (id, len) = (self.id_or_name(id, &words)?, self.length_code(next(&mut words))?);
-                Data::read(&mut words, len.min(CLASSIC_BYTES), self.radix)?.frame(id, None)
+                let (id, len) = (self.id_or_name(id, &words)?, self.length_code(words.word())?);
+                Data::from_words(&mut words, len.min(CLASSIC_BYTES), self.radix)?.frame(id, None)
             }
             // Before version 8.5 it has no length.
             "r" | "R" => {
                 let id = self.id_or_name(id, &words)?;
-                fields::remote_frame(id, self.length_code(next(&mut words)).unwrap_or(0))
+                fields::remote_frame(id, self.length_code(words.word()).unwrap_or(0))
             }
             _ if is_on_can => return Err(SyntaxError::expected("d for data, or r for remote", kind)),
             _ => return Ok(None),
@@ -106,7 +108,7 @@ impl Parser {
 
     /// What follows the channel in `CANFD 1 Rx 35D [NAME] BRS ESI DLC LENGTH DATA… DURATION BITS FLAGS …`.
     fn fd_event(&self, mut words: Words) -> Result<Option<Content>, SyntaxError> {
-        let [direction, id] = [(); 2].map(|()| next(&mut words));
+        let [direction, id] = [words.word(), words.word()];
         match direction {
             _ if is_request(direction) => return Ok(None),
             _ if !is_direction(direction) => return Err(SyntaxError::expected("Rx or Tx", direction)),
@@ -114,14 +116,14 @@ impl Parser {
             _ => {}
         }
         let id = self.id(id).ok_or_else(|| fields::bad_id(id))?;
-        let switches_bit_rate = bit(next(&mut words)).or_else(|_name| bit(next(&mut words)))?;
-        let flags = FdFlags { switches_bit_rate, is_error_passive: bit(next(&mut words))? };
-        let (length_code, length) = (self.length_code(next(&mut words))?, next(&mut words));
+        let switches_bit_rate = bit(words.word()).or_else(|_name| bit(words.word()))?;
+        let flags = FdFlags { switches_bit_rate, is_error_passive: bit(words.word())? };
+        let (length_code, length) = (self.length_code(words.word())?, words.word());
         let len = length.parse().map_err(|_| SyntaxError::expected("a number of bytes", length))?;
-        let data = Data::read(&mut words, len, self.radix)?;
+        let data = Data::from_words(&mut words, len, self.radix)?;
         // A CAN FD channel logs its classic frames in this form too. Only the last field here tells them apart.
         let kind = words.nth(2).and_then(|word| number(word, HEX));
-        let frame: Frame = if len == 0 && (length_code > 0 || kind.is_some_and(wide_flags::is_remote)) {
+        let frame = if len == 0 && (length_code > 0 || kind.is_some_and(wide_flags::is_remote)) {
             fields::remote_frame(id, length_code)
         } else {
             let is_fd = flags != FdFlags::default() || kind.is_none_or(wide_flags::is_fd);
@@ -147,10 +149,6 @@ impl Parser {
         let code = number(word, self.radix).or_else(|| number(word, HEX));
         code.map(|code| code as usize).ok_or_else(|| SyntaxError::expected("a length code", word))
     }
-}
-
-fn next<'a>(words: &mut Words<'a>) -> &'a str {
-    words.next().unwrap_or_default()
 }
 
 /// An `x` at the end marks an extended one.

@@ -20,6 +20,7 @@ pub(super) struct Event {
 }
 
 /// `Ok(None)` if the object is not about a CAN frame.
+#[inline]
 pub(super) fn parse(object: &[u8]) -> Result<Option<Event>, &'static str> {
     use object_type::*;
     let header_bytes = usize::from(u16_at(object, 4).unwrap_or(0));

@@ -11,7 +11,7 @@ use super::{
     CONTAINER_HEADER_BYTES, MAX_BLOCK_BYTES, OWN_MARK, UNCOMPRESSED, ZLIB, events, field, object_type,
     u16_at, u32_at, u64_at,
 };
-use crate::entry::{Entry, Interface};
+use crate::entry::Entry;
 use crate::unpack::Input;
 use crate::{Place, ReadError};
 
@@ -87,26 +87,30 @@ impl<'a> Decoder<'a> {
         Place::Object(self.objects_read)
     }
 
-    pub(crate) fn next_entry(&mut self, interface: &mut Interface) -> Result<Option<Entry>, ReadError> {
+    /// Returns `false` at the end of the log.
+    pub(crate) fn read_entry(&mut self, entry: &mut Entry) -> Result<bool, ReadError> {
         loop {
             let event = match self.objects.next() {
                 Found::Object(object) if type_of(object) == Some(object_type::RESTORE_POINTS) => continue,
                 Found::Object(object) => events::parse(object).map_err(|problem| self.bad(problem))?,
                 Found::Damage => return Err(self.bad(NO_OBJECT)),
                 Found::TooLarge => return Err(ReadError::BlockTooLarge),
-                Found::Nothing if self.is_drained => return self.check_end().map(|()| None),
+                Found::Nothing if self.is_drained => return self.check_end().map(|()| false),
                 Found::Nothing => {
                     self.unpack_more()?;
                     continue;
                 }
             };
             self.objects_read += 1;
-            let Some(event) = event else { return Ok(Some(Entry { time: None, content: None })) };
-            interface.set_vector_channel(event.channel, self.header.is_own_log);
-            return Ok(Some(Entry::at(
-                self.header.start_since_1970 + event.since_start,
-                Some(event.content),
-            )));
+            match event {
+                Some(event) => {
+                    entry.set_time(self.header.start_since_1970 + event.since_start);
+                    entry.content = Some(event.content);
+                    entry.interface.set_vector_channel(event.channel, self.header.is_own_log);
+                }
+                None => (entry.time, entry.content) = (None, None),
+            }
+            return Ok(true);
         }
     }
 

@@ -115,7 +115,7 @@ fn objects_may_span_containers_anywhere_or_lie_outside_them() {
 fn a_cut_anywhere_gives_the_frames_before_it_and_then_an_error() {
     let containers = [plain(&[1, 2].map(numbered).concat()), plain(&[3, 4].map(numbered).concat())];
     let (whole, frame_ends) = (file(4, &containers.concat()), [224, 272, 352, 400]);
-    for len in 4..whole.len() {
+    for len in 0..whole.len() {
         let (outcome, count) =
             (read_skipping_bad(&whole[..len], Blf), frame_ends.partition_point(|&end| end <= len));
         assert_eq!(outcome.frames, numbered_lines(1..=count as u8), "{len}");

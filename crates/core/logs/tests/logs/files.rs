@@ -108,6 +108,15 @@ fn skipping_every_line_is_an_error_but_an_empty_log_is_none() {
 }
 
 #[test]
+fn half_a_byte_at_the_end_of_a_file_is_not_taken_for_a_whole_one() {
+    for (log, format) in [("1.0 1 35D Rx d 2 A1 0", Asc), ("1) 1000 035D 2 A1 0", Trc)] {
+        assert_eq!(read(log, format).error, "line 1: the file ends in the middle of a byte");
+        assert_eq!(frames(format!("{log}F"), format), ["1.000000 can0 35D#A10F"]);
+        assert_eq!(frames(format!("{log}\n"), format), ["1.000000 can0 35D#A100"]);
+    }
+}
+
+#[test]
 fn a_line_that_is_too_long_counts_once() {
     assert_bad_lines(Candump, "", LINE.trim(), &[(&"x".repeat(200_000), "longer than 64 KiB")]);
 }
