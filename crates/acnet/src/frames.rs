@@ -116,7 +116,10 @@ impl<'a> Log<'a> {
                 note(format_args!("skipped {what}: {count}"));
             }
         }
-        if let Some((place, problem)) = &skipped.first_bad {
+        // If there was nothing else, the error says so.
+        if let Some((place, problem)) =
+            skipped.first_bad.as_ref().filter(|_| self.has_ended || !self.is_empty)
+        {
             let what = if matches!(place, Place::Line(_)) { "lines" } else { "objects" };
             note(format_args!("skipped bad {what}: {}; the first is {place}: {problem}", skipped.bad));
         }

@@ -13,6 +13,8 @@ use crate::{Format, Place, ReadError, asc, blf, candump, csv, recognise, trc};
 
 /// A later time is a mistake, such as milliseconds in the place of seconds.
 const YEAR_2100: Duration = Duration::from_secs(4_102_444_800);
+/// Further down, a line that looks like another format's header does so by chance.
+const MAX_HEADER_LINES: u64 = 30;
 
 /// A frame of a log.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -160,7 +162,8 @@ impl<'a> Reader<'a> {
     }
 
     fn pass_bad(&mut self, place: Place, problem: String) -> Result<(), ReadError> {
-        if let (Source::Text(text), false, None) = (&self.source, self.has_found_frames, &self.suspicion) {
+        let may_be_header = !self.has_found_frames && self.skipped.bad < MAX_HEADER_LINES;
+        if let (Source::Text(text), true, None) = (&self.source, may_be_header, &self.suspicion) {
             self.suspicion = recognise::by_line(text.line().trim(), self.format);
         }
         if !self.skips_bad {

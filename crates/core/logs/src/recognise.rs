@@ -38,7 +38,8 @@ const TEXT_SIGNATURES: &[(&str, &str, &str)] = &[
     ("kvaser memorator", "a Kvaser log", CONVERT),
     ("chn identifier", "a Kvaser log", BY_SAVVYCAN),
     ("ascii trace ixxat", "an IXXAT log", BY_SAVVYCAN),
-    ("cantrace", "a CANtrace log", CONVERT),
+    (";  can logger trace", "a CAN Logger trace", BY_SAVVYCAN),
+    (";  savvycan can logger trace", "a CAN Logger trace", BY_SAVVYCAN),
     ("timestampepoch;", "a CANedge table", CONVERT),
     ("timestamp;type;id", "a CSS Electronics log", CONVERT),
     ("time,addr,bus,data", "a cabana table", BY_SAVVYCAN),
@@ -82,6 +83,10 @@ pub(crate) fn by_start(start: &[u8], expected: Format) -> Option<ReadError> {
 
 /// By a trimmed line that could not be read, before the first that could.
 pub(crate) fn by_line(line: &str, expected: Format) -> Option<ReadError> {
+    // A log that was emptied while it was being written starts with zeros, and goes on as text.
+    if line.trim_matches('\0').contains('\0') {
+        return Some(ReadError::Foreign { what: "a binary file of an unknown format", advice: CONVERT });
+    }
     let lower = line.to_ascii_lowercase();
     if let Some(&(_, what, advice)) = TEXT_SIGNATURES.iter().find(|(start, ..)| lower.starts_with(start)) {
         return Some(ReadError::Foreign { what, advice });

@@ -118,7 +118,7 @@ proptest! {
     }
 
     #[test]
-    fn no_line_panics(line in r"(\([0-9.é-]{0,12}\))? c [0-9A]{3}(#[#R_.0-9é]{0,20}| [\[{][0-9]{1,2}[\]}]( ..){0,9})") {
+    fn no_line_panics(line in r"(\([0-9.é-]{0,12}\))? c [0-9A]{3}(#[#R_.0-9é]{0,20}| [\[{][0-9]{1,2}[\]}]( [^\x00]{2}){0,9})") {
         prop_assert!(read(line).map_or_else(|message| message.starts_with("line 1: "), |(rows, _)| rows.len() <= 1));
     }
 }

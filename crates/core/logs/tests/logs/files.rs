@@ -65,6 +65,7 @@ fn a_foreign_file_is_named_under_any_extension_even_when_bad_lines_are_skipped()
         (&gzip(b"MDF     4.10    "), "MF4"),
         (b"***BUSMASTER Ver 3.2.2***\r\n***PROTOCOL CAN***\r\n", "BusMaster"),
         (b"\n      Kvaser Memorator Log\n      ====\n", "Kvaser"),
+        (b"\x7FELF\x02\0\0\r\x03\n{\"\n", "binary file"),
         (b"time_s,plant.cabin_c\n0.0,35\n", "--csv"),
         (b"time_s,id,frame,sender,label,faults,attack\n", "--labels"),
         (b"VERSION \"\"\n\nNS_ :\n", "DBC"),
