@@ -16,6 +16,7 @@ fn the_seeds_get_past_their_parsers() {
     every_seed_is_accepted("blf", acnet_fuzz::blf);
     every_seed_is_accepted("candump", acnet_fuzz::candump);
     every_seed_is_accepted("csv", acnet_fuzz::csv);
+    every_seed_is_accepted("cycle", acnet_fuzz::cycle);
     every_seed_is_accepted("dbc", acnet_fuzz::dbc);
     every_seed_is_accepted("expectation", acnet_fuzz::expectation);
     every_seed_is_accepted("fmu-map", acnet_fuzz::fmu_map);

@@ -147,7 +147,7 @@ impl Sweep {
     /// The text of each file that it was read from, all of which have passed their own limits.
     fn files(&self) -> Result<HashMap<OsString, String>> {
         let read = |path: &PathBuf| {
-            Ok((path.into(), acnet_files::read_text(path, u32::MAX.into()).map_err(bad_input)?))
+            Ok((path.into(), acnet_files::read_foreign_text(path, u32::MAX.into()).map_err(bad_input)?))
         };
         self.sweep.inputs().iter().map(read).collect()
     }

@@ -15,6 +15,7 @@ use acnet_text::{Mistake, printable};
 use acnet_vehicle::{Figure, Origin, Vehicle};
 
 use crate::explore::Explore;
+use crate::file::SpeedUnit;
 use crate::invariant::Invariant;
 use crate::query::Query;
 use crate::{Condition, Error, Restbus, Sending};
@@ -203,6 +204,8 @@ pub(crate) enum Action {
     Release(Vec<ValueId>),
     Drive {
         file: String,
+        /// The unit of its speed, if the step gives that.
+        speed: Option<SpeedUnit>,
         columns: Vec<Column>,
     },
     Inject(Injection),

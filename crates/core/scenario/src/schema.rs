@@ -9,6 +9,7 @@ use acnet_model::{Access, AttackKind, Kind, NodeId, Timing, ValueSpec};
 use acnet_vehicle::Vehicle;
 use serde_json::{Map, Value, json};
 
+use crate::file::SpeedUnit;
 use crate::file::parse::FORMAT;
 use crate::values::with_access;
 
@@ -78,6 +79,14 @@ fn time(description: &str) -> Value {
     json!({ "description": description, "type": "string", "pattern": r"^\s*([0-9.]+\s*[a-z]+\s*)+$" })
 }
 
+fn drive() -> Value {
+    let file = text("A drive cycle beside this file: a table of time, and of road speed or other values.");
+    let units: BTreeSet<_> = SpeedUnit::ALL.into_iter().flat_map(|it| [it.symbol(), it.suffix()]).collect();
+    let speed =
+        json!({ "description": "The unit of its speed, for a file that does not say.", "enum": units });
+    json!({ "anyOf": [file, table(json!({ "file": file, "speed": speed }), &["file"])] })
+}
+
 fn step() -> Value {
     let nodes = json!({ "enum": NodeId::ALL.map(NodeId::name) });
     let faults: BTreeSet<_> =
@@ -87,7 +96,7 @@ fn step() -> Value {
         "set": assignments(Access::Set),
         "force": assignments(Access::Force),
         "release": { "description": "Forced values to let go.", "type": "array", "items": { "enum": forced } },
-        "drive": text("A CSV file beside this one: time_s, then value names."),
+        "drive": drive(),
         "inject": inject(&nodes),
         "clear": table(json!({ "node": nodes, "fault": { "enum": faults } }), &[]),
         "service": table(

@@ -55,7 +55,7 @@ impl Reader {
 
 impl Files for Reader {
     fn cycle(&mut self, path: &Path) -> Result<String, Error> {
-        self.read(path, || acnet_files::read_text(path, MAX_CYCLE_BYTES))
+        self.read(path, || acnet_files::read_foreign_text(path, MAX_CYCLE_BYTES))
     }
 
     fn dbc(&mut self, path: &Path) -> Result<DbcFile, Error> {

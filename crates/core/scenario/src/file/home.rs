@@ -4,9 +4,11 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use acnet_catalog::DbcFile;
+use acnet_text::printable;
 use acnet_vehicle::Vehicle;
 
-use super::{Files, cycle};
+use super::Files;
+use super::cycle::{self, Asked, SpeedUnit};
 use crate::Error;
 use crate::scenario::Column;
 
@@ -16,7 +18,7 @@ pub(super) struct Home<'a> {
     pub(super) notes: Vec<String>,
     folder: &'a Path,
     /// Each is read once, however many steps drive it.
-    cycles: HashMap<PathBuf, Vec<Column>>,
+    cycles: HashMap<(PathBuf, Option<SpeedUnit>), Vec<Column>>,
 }
 
 impl<'a> Home<'a> {
@@ -25,14 +27,16 @@ impl<'a> Home<'a> {
         Home { files, notes: Vec::new(), folder, cycles: HashMap::new() }
     }
 
-    pub(super) fn cycle(&mut self, name: &str) -> Result<Vec<Column>, Error> {
-        let path = self.folder.join(name);
-        if !self.cycles.contains_key(&path) {
-            let columns = cycle::parse(&self.files.cycle(&path)?);
-            self.cycles
-                .insert(path.clone(), columns.map_err(|it| Error::in_file(&path.to_string_lossy(), it))?);
+    pub(super) fn cycle(&mut self, file: &str, speed: Option<SpeedUnit>) -> Result<Vec<Column>, Error> {
+        let key = (self.folder.join(file), speed);
+        if !self.cycles.contains_key(&key) {
+            let (text, source) = (self.files.cycle(&key.0)?, key.0.to_string_lossy());
+            let cycle =
+                cycle::parse(&text, Asked { file, speed }).map_err(|it| Error::in_file(&source, it))?;
+            self.notes.extend(cycle.notes.iter().map(|note| printable(&format!("{source}: {note}"))));
+            self.cycles.insert(key.clone(), cycle.columns);
         }
-        Ok(self.cycles[&path].clone())
+        Ok(self.cycles[&key].clone())
     }
 
     pub(super) fn dbc(&mut self, name: &str) -> Result<DbcFile, Error> {

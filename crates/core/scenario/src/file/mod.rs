@@ -16,6 +16,7 @@ use acnet_catalog::{DbcFile, Dbcs};
 use acnet_vehicle::Vehicle;
 
 use crate::Error;
+pub(crate) use cycle::SpeedUnit;
 pub use cycle::is_drive_cycle;
 
 /// Where the files that a scenario names come from.

@@ -50,7 +50,7 @@ pub(super) fn parse(
     let action = match item.key {
         "set" | "force" => write(item, step.time("over")?.unwrap_or_default())?,
         "release" => release(item)?,
-        "drive" => Action::Drive { file: item.text()?, columns: item.read(|name| home.cycle(name))? },
+        "drive" => drive(item, home)?,
         "inject" => inject(item)?,
         "clear" => clear(item)?,
         "service" => service(item)?,
@@ -115,6 +115,16 @@ fn release(item: Item) -> Result<Action, Mistake> {
     }
     let ids = names.iter().map(|name| name.read(|name| writable(name, Access::Force)));
     ids.collect::<Result<_, _>>().map(Action::Release)
+}
+
+fn drive(item: Item, home: &mut Home) -> Result<Action, Mistake> {
+    let (file, speed) = if item.is_table() {
+        let table = item.table("")?.only(&["file", "speed"])?;
+        (table.require("file", "us06.txt")?, table.get("speed").map(|it| it.read(str::parse)).transpose()?)
+    } else {
+        (item, None)
+    };
+    Ok(Action::Drive { file: file.text()?, speed, columns: file.read(|name| home.cycle(name, speed))? })
 }
 
 const FAULT_EXAMPLE: &str = "{ node = \"ecm\", fault = \"high-pressure\" }";

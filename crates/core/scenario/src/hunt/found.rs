@@ -74,9 +74,13 @@ fn write(run: &Run, catch: &Catch, locate: &dyn Fn(&Path) -> String) -> Result<S
         text += "\n[[step]]\n";
         text += &lines(&written_steps[step.serial].table("")?.members, |key| matches!(key, "drive" | "uds"));
         match &step.action {
-            Action::Drive { file, .. } => {
+            Action::Drive { file, speed, .. } => {
                 let cycle = Path::new(&scenario.source).with_file_name("").join(file);
-                text += &format!("drive = {}\n", toml_string(&locate(&cycle)));
+                let file = toml_string(&locate(&cycle));
+                text += &match speed {
+                    Some(unit) => format!("drive = {{ file = {file}, speed = \"{unit}\" }}\n"),
+                    None => format!("drive = {file}\n"),
+                };
             }
             // The added steps may well change the reply.
             Action::Expect(Expectation { subject: Subject::Reply(query), .. }) => {

@@ -53,7 +53,7 @@ fn head(path: &Path) -> Option<String> {
         .take(64 * 1024)
         .read_to_end(&mut bytes)
         .ok()?;
-    Some(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+    Some(acnet_files::decode(&bytes))
 }
 
 impl Format {
@@ -82,8 +82,8 @@ impl Format {
             return Ok(());
         };
         let is_toml = |text: String| Document::parse(&text).is_ok_and(|document| !document.is_empty());
-        let is_own_table = || Format::Values.is_at(path) || Format::SweepTable.is_at(path);
-        let source = if is_drive_cycle(&head) && !is_own_table() {
+        let is_own = || [self, Format::Values, Format::SweepTable].iter().any(|it| it.is_at(path));
+        let source = if !is_own() && is_drive_cycle(&head) {
             "a drive cycle"
         } else if acnet_files::read_toml(path, MAX_SCENARIO_BYTES).is_ok_and(is_toml) {
             "a scenario, a vehicle or settings"

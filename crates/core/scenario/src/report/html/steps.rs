@@ -51,6 +51,7 @@ fn describe(action: &Action) -> (&'static str, String) {
             (if *forced { "force" } else { "set" }, values.join(", ") + &ramp)
         }
         Action::Release(ids) => ("release", ids.iter().map(|&id| id.name).collect::<Vec<_>>().join(", ")),
+        Action::Drive { file, speed: Some(unit), .. } => ("drive", format!("{file} in {unit}")),
         Action::Drive { file, .. } => ("drive", file.clone()),
         Action::Inject(Injection { node, fault, params }) => {
             let params: String = params.iter().map(|(key, text)| format!(" {key}={text}")).collect();
