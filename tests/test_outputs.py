@@ -209,7 +209,12 @@ def test_a_smaller_sweep_removes_the_larger_ones_points_and_nothing_else(command
         ("run a.toml --csv flawed.csv", "would overwrite a drive cycle"),
         ("sweep a.toml --vary seed=1 --csv cycle.csv", "would overwrite a drive cycle"),
         ("run a.toml --candump x.asc", ".asc stands for Vector ASC; name it .log"),
-        ("run a.toml --candump x.BLF", "Vector BLF"),
+        ("run a.toml --candump x.BLF", "Vector BLF; name it .log, or write that format with --frames"),
+        ("run a.toml --csv x.mf4", "with --mf4"),
+        ("run a.toml --mf4 x.csv", "name it .mf4"),
+        ("run a.toml --frames x.trc", "name it .log, .asc or .blf"),
+        ("run a.toml --frames x.log --candump x.log", "same file as the output"),
+        ("run a.toml --csv epa.txt", "would overwrite a drive cycle"),
         ("run a.toml --candump x.csv", "would hold a candump log"),
         ("run a.toml --csv x.csv.gz", "compressed"),
         ("run a.toml --junit r.html", "name it .xml"),
@@ -221,6 +226,7 @@ def test_an_output_may_be_neither_a_source_nor_named_for_another_format(command,
         write(name, ONE_VEHICLE)
     write("car.toml", (ROOT / "vehicles" / "reference.toml").read_text())
     write("cycle.csv", "\ufeff" + CYCLE)
+    write("epa.txt", "MINE.TXT\tA schedule\nTest Time, secs Target Speed, mph\n0\t0\n")
     write("flawed.csv", "My cycle\nTime_s;driver.sped_kph\n0;0\n")
     before = files()
     assert cause in command(line, status=2).stderr

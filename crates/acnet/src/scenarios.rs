@@ -21,7 +21,7 @@ pub(crate) struct SharedArgs {
     pub(crate) seed: Option<u64>,
     #[command(flatten)]
     pub(crate) timing: TimingArg,
-    /// The simulated time between the samples of a CSV [default: 100ms]
+    /// The simulated time between the samples of a CSV or an MDF file [default: 100ms]
     #[arg(long, value_name = "TIME", value_parser = period)]
     pub(crate) sample: Option<Millis>,
     /// Keep the CSV, the candump log and the labels of every run in this folder

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use acnet_can::Bus;
 use acnet_live::Stages;
 use acnet_runner::{Format, Recording, in_parallel};
 use acnet_scenario::{Error, Outcome, Run, Scenario, Seating};
@@ -58,9 +59,9 @@ pub(crate) enum Venue {
 
 impl Venue {
     /// Claims the running network.
-    pub(crate) fn live(settings: &Settings, scenarios: &[Scenario], keeps_log: bool) -> Result<Venue> {
+    pub(crate) fn live(settings: &Settings, scenarios: &[Scenario], logged: &[Bus]) -> Result<Venue> {
         let sends = scenarios.iter().any(|scenario| scenario.sends().next().is_some());
-        Ok(Venue::Live(Box::new(Stages::claim(settings, sends, keeps_log)?)))
+        Ok(Venue::Live(Box::new(Stages::claim(settings, sends, logged)?)))
     }
 
     pub(crate) fn seating(&self) -> Seating {

@@ -27,7 +27,7 @@ pub(crate) fn play(
     run: &Run,
     seats: &Seats,
     shown: &[ValueId],
-    sinks: Sinks<io::Sink>,
+    sinks: Sinks<io::Empty>,
     check_in: &Py<PyAny>,
 ) -> Result<Outcome> {
     let (started, mut slice_ends, mut interruption) = (Instant::now(), Instant::now() + SLICE, None);

@@ -81,7 +81,7 @@ fn plan(args: &Args, settings: &Settings, reports: &mut Reports) -> Result<(Venu
     let inputs = scenarios.iter().flat_map(Scenario::inputs).cloned().chain(settings.inputs());
     check_outputs(reports.outputs(), &Vec::from_iter(inputs.chain(time.iter().flat_map(Venue::inputs))))?;
     reports.mark_checked()?;
-    let venue = time.map_or_else(|| Venue::live(settings, &scenarios, false), Ok)?;
+    let venue = time.map_or_else(|| Venue::live(settings, &scenarios, &[]), Ok)?;
     if let Venue::Live(network) = &venue {
         let running = network.vehicle()?;
         let is_other = vehicle.as_ref().is_some_and(|chosen| chosen.hash() != running.hash());

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use acnet_can::Bus;
 use acnet_runner::{Recording, is_stdout};
 use acnet_scenario::{Error, Outcome, Run, Scenario, Seating};
 use acnet_settings::Settings;
@@ -21,13 +22,19 @@ pub(crate) struct Args {
     #[arg(value_name = "SCENARIO|FOLDER")]
     scenarios: Vec<PathBuf>,
     /// Check and list them, and run nothing
-    #[arg(long, conflicts_with_all = ["live", "junit", "html", "csv", "candump", "labels", "out"])]
+    #[arg(long, conflicts_with_all = ["live", "junit", "html", "csv", "mf4", "candump", "labels", "frames", "out"])]
     list: bool,
     #[command(flatten)]
     pub(crate) reports: ReportArgs,
     /// Write every value of a single run
     #[arg(long, value_name = "FILE", conflicts_with = "out")]
     csv: Option<PathBuf>,
+    /// Write the same values with their units, as ASAM MDF 4
+    #[arg(long, value_name = "FILE", conflicts_with = "out")]
+    mf4: Option<PathBuf>,
+    /// Write both buses of a single run, in the format of the file's extension: .log, .asc or .blf
+    #[arg(long, value_name = "FILE", conflicts_with = "out")]
+    frames: Option<PathBuf>,
     /// Write vcan0 of a single run, as a candump log
     #[arg(long, value_name = "FILE", conflicts_with = "out")]
     candump: Option<PathBuf>,
@@ -42,8 +49,8 @@ pub(crate) fn run(args: &Args, settings: &Settings) -> Result<()> {
     interrupt::leave_no_drafts()?;
     let mut reports = Reports::of(&args.reports);
     reports.write_for_a_kill()?;
-    if args.shared.sample.is_some() && args.csv.is_none() && args.shared.out.is_none() {
-        warn!("--sample has no effect without --csv or --out");
+    if args.shared.sample.is_some() && args.csv.is_none() && args.mf4.is_none() && args.shared.out.is_none() {
+        warn!("--sample has no effect without --csv, --mf4 or --out");
     }
     if args.list {
         if args.shared.seed.is_some() {
@@ -98,7 +105,7 @@ fn play(
             // A network that is not there is worth a report.
             args.shared.prepare(reports.outputs(), inputs(), settings)?;
             reports.mark_checked()?;
-            Venue::live(settings, &scenarios, args.candump.is_some() || args.shared.out.is_some())?
+            Venue::live(settings, &scenarios, args.logged_buses())?
         }
     };
     if let Venue::Live(network) = &venue {
@@ -124,13 +131,28 @@ fn list(scenarios: &[Scenario]) -> Result<()> {
 }
 
 impl Args {
+    fn logged_buses(&self) -> &'static [Bus] {
+        match self.frames {
+            Some(_) => &Bus::ALL,
+            None if self.candump.is_some() || self.shared.out.is_some() => &[Bus::Vehicle],
+            None => &[],
+        }
+    }
+
     fn with_recordings(&self, runs: Vec<Run>) -> Result<Vec<(Run, Recording)>> {
-        let (csv, candump, labels) = (self.csv.clone(), self.candump.clone(), self.labels.clone());
-        let named = Recording { csv, candump, labels, sample: self.shared.sample(), ..Recording::default() };
+        let named = Recording {
+            csv: self.csv.clone(),
+            mf4: self.mf4.clone(),
+            sample: self.shared.sample(),
+            candump: self.candump.clone(),
+            labels: self.labels.clone(),
+            frames: self.frames.clone(),
+            ..Recording::default()
+        };
         ensure!(
             runs.len() == 1 || named.outputs().next().is_none(),
-            "--csv, --candump and --labels hold one run, and these scenarios and their vehicles make {}; \
-             name one scenario and one --vehicle, or keep them all with --out DIR",
+            "--csv, --mf4, --frames, --candump and --labels hold one run, and these scenarios and their vehicles \
+             make {}; name one scenario and one --vehicle, or keep them all with --out DIR",
             runs.len()
         );
         let plot_points = self.reports.plot_points(runs.len());

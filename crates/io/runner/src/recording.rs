@@ -9,16 +9,19 @@ use acnet_scenario::{Error, Outcome, Results, Run, Sinks, Target};
 use acnet_standin::{Guests, Lost};
 
 use crate::Format;
-use crate::output::Output;
+use crate::output::{Output, log_format};
 
 /// What to keep of one run.
 #[derive(Debug, Clone, Default)]
 pub struct Recording {
     pub csv: Option<PathBuf>,
-    /// The time between the CSV's rows.
+    pub mf4: Option<PathBuf>,
+    /// The time between the samples of those two.
     pub sample: Millis,
     pub candump: Option<PathBuf>,
     pub labels: Option<PathBuf>,
+    /// Both buses, in the format of its extension.
+    pub frames: Option<PathBuf>,
     /// For [`write_html`]: how many points across its plots keep, however long the run.
     pub plot_points: Option<u64>,
     /// For a row of a sweep.
@@ -26,7 +29,7 @@ pub struct Recording {
 }
 
 impl Recording {
-    /// All three files, in `folder`. Whatever of `stem` does not suit a file's name is replaced.
+    /// The CSV, the candump log and the labels, in `folder`. Whatever of `stem` does not suit a file's name is replaced.
     pub fn in_folder(folder: &Path, stem: &str, sample: Millis) -> Recording {
         let stem = stem.replace(|letter: char| !letter.is_alphanumeric() && !"-_.".contains(letter), "-");
         let file = |extension| Some(folder.join(format!("{stem}.{extension}")));
@@ -45,9 +48,18 @@ impl Recording {
     }
 
     pub fn outputs(&self) -> impl Iterator<Item = (&Path, Format)> {
-        let all =
-            [(&self.csv, Format::Values), (&self.candump, Format::Candump), (&self.labels, Format::Labels)];
-        all.into_iter().filter_map(|(path, format)| Some((path.as_deref()?, format)))
+        self.files().into_iter().flatten()
+    }
+
+    fn files(&self) -> [Option<(&Path, Format)>; 5] {
+        let all = [
+            (&self.csv, Format::Values),
+            (&self.mf4, Format::Mdf),
+            (&self.candump, Format::Candump),
+            (&self.labels, Format::Labels),
+            (&self.frames, Format::Frames),
+        ];
+        all.map(|(path, format)| Some((path.as_deref()?, format)))
     }
 
     /// As [`Run::play`]. A run that cannot be trusted keeps no file.
@@ -79,12 +91,23 @@ impl Recording {
 
     fn play_into(&self, outputs: &mut Outputs, run: &Run, target: &mut dyn Target) -> Result<Outcome, Error> {
         let Recording { sample, plot_points, keeps_summary, .. } = *self;
-        let [csv, candump, labels] = outputs.each_mut().map(Option::as_mut);
+        let [csv, mf4, candump, labels, frames] = outputs.each_mut().map(Option::as_mut);
+        let frames = frames.zip(self.frames.as_deref().map(log_format).transpose()?);
         let outcome = run.play(
             target,
-            Sinks { csv, candump, labels, sample, plot_points, keeps_summary, ..Sinks::default() },
+            Sinks {
+                csv,
+                mf4,
+                candump,
+                labels,
+                frames,
+                sample,
+                plot_points,
+                keeps_summary,
+                ..Sinks::default()
+            },
         )?;
-        // A full disk must show before the first is renamed, so that the three belong to one run.
+        // A full disk must show before the first is renamed, so that they all belong to one run.
         outputs.iter_mut().flatten().try_for_each(Output::flush)?;
         Ok(outcome)
     }
@@ -94,9 +117,10 @@ impl Recording {
         &self,
         play: impl FnOnce(&mut Outputs) -> Result<(bool, Outcome), Error>,
     ) -> Result<Outcome, Error> {
-        let (started, create) =
-            (Instant::now(), |path: &Option<PathBuf>| path.as_deref().map(Output::create).transpose());
-        let mut outputs = [create(&self.csv)?, create(&self.candump)?, create(&self.labels)?];
+        let (started, mut outputs) = (Instant::now(), Outputs::default());
+        for (output, file) in outputs.iter_mut().zip(self.files()) {
+            *output = file.map(|(path, format)| Output::in_format(path, format)).transpose()?;
+        }
         let (is_whole, mut outcome) = play(&mut outputs)?;
         if is_whole {
             outputs.iter_mut().flatten().try_for_each(Output::commit)?;
@@ -106,8 +130,8 @@ impl Recording {
     }
 }
 
-/// The CSV, the candump log and the labels.
-type Outputs = [Option<Output>; 3];
+/// As [`Recording::files`].
+type Outputs = [Option<Output>; 5];
 
 pub fn write_html(path: &Path, results: Results) -> Result<(), Error> {
     let mut output = Output::create(path)?;

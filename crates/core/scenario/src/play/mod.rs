@@ -59,8 +59,9 @@ pub(crate) trait Recorder {
         Ok(())
     }
 
-    fn wants_frames(&self) -> bool {
-        false
+    /// Those whose frames it wants.
+    fn buses(&self) -> &'static [Bus] {
+        &[]
     }
 
     /// The frames of one moment, with the target as it was then.
@@ -117,7 +118,9 @@ pub(crate) struct Player<'a, 't> {
     target: &'t mut dyn Target,
     progress: &'t mut Progress<'a>,
     recorders: Vec<(Periodic, &'t mut dyn Recorder)>,
+    /// Whether any recorder wants frames, and whether any wants those of the harness too.
     keeps_frames: bool,
+    keeps_harness: bool,
     tester_tick: Millis,
 }
 
@@ -137,7 +140,8 @@ impl<'a, 't> Player<'a, 't> {
             tester_tick: if target.lineup().is_live { LIVE_TESTER_TICK } else { Millis(1) },
             target,
             progress,
-            keeps_frames: recorders.iter().any(|recorder| recorder.wants_frames()),
+            keeps_frames: recorders.iter().any(|recorder| !recorder.buses().is_empty()),
+            keeps_harness: recorders.iter().any(|recorder| recorder.buses().contains(&Bus::Harness)),
             recorders: recorders.into_iter().map(|recorder| (schedule(recorder), recorder)).collect(),
         }
     }
@@ -203,7 +207,9 @@ impl<'a, 't> Player<'a, 't> {
     }
 
     fn begin(&mut self) -> Result<(), Error> {
-        let hearings = if self.keeps_frames {
+        let hearings = if self.keeps_harness {
+            Bus::ALL.map(Hearing::all).into()
+        } else if self.keeps_frames {
             vec![Hearing::all(Bus::Vehicle)]
         } else {
             self.progress.tester.hearings()
@@ -299,8 +305,18 @@ impl<'a, 't> Player<'a, 't> {
         passed.map_err(|cause| self.halt(cause))?;
         self.progress.now = end;
         if let Some(frames) = self.progress.frames.as_mut().filter(|frames| !frames.is_empty()) {
+            if self.keeps_harness {
+                let mut of_both = self.recorders.iter_mut().filter(|(_, it)| it.buses() == Bus::ALL);
+                of_both.try_for_each(|(_, recorder)| recorder.frames(frames, self.target))?;
+                // The others must notice nothing of the harness.
+                frames.retain(|sent| sent.bus == Bus::Vehicle);
+            }
             self.progress.tester.hear(end, frames);
-            self.recorders.iter_mut().try_for_each(|(_, recorder)| recorder.frames(frames, self.target))?;
+            for (_, recorder) in &mut self.recorders {
+                if !frames.is_empty() && recorder.buses() == [Bus::Vehicle] {
+                    recorder.frames(frames, self.target)?;
+                }
+            }
             frames.clear();
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use acnet_can::Bus;
 use acnet_can::candump::write_log;
 use acnet_medium::Attack;
 use acnet_model::{AttackKind, Label, NodeId, Sent, Timing};
@@ -12,8 +13,8 @@ use crate::{Error, Restbus, Scenario, Target};
 pub(super) struct Candump<W>(pub(super) W);
 
 impl<W: Write> Recorder for Candump<W> {
-    fn wants_frames(&self) -> bool {
-        true
+    fn buses(&self) -> &'static [Bus] {
+        &[Bus::Vehicle]
     }
 
     fn frames(&mut self, frames: &[Sent], _: &dyn Target) -> Result<(), Error> {
@@ -76,8 +77,8 @@ impl<W: Write> Labels<W> {
 }
 
 impl<W: Write> Recorder for Labels<W> {
-    fn wants_frames(&self) -> bool {
-        true
+    fn buses(&self) -> &'static [Bus] {
+        &[Bus::Vehicle]
     }
 
     fn frames(&mut self, frames: &[Sent], target: &dyn Target) -> Result<(), Error> {

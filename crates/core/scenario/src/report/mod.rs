@@ -3,13 +3,16 @@
 mod frames;
 pub(crate) mod html;
 mod junit;
+mod mdf;
 pub(crate) mod table;
 mod trace;
+mod traffic;
 
-use std::io::Write;
+use std::io::{Seek, Write};
 use std::time::Duration;
 
 use acnet_control::Millis;
+use acnet_logs::OutputFormat;
 use acnet_model::{Breakdown, NodeId};
 use serde::{Deserialize, Serialize};
 
@@ -21,16 +24,20 @@ use frames::{Candump, Labels};
 use html::Plots;
 pub use html::{HEADLINES, html, plot_points};
 pub use junit::junit;
+use mdf::Mdf;
 use table::Table;
 pub use trace::{Column, Trace};
+use traffic::Traffic;
 
 /// What to keep of one run, and where each goes.
 pub struct Sinks<'a, W> {
     pub csv: Option<W>,
-    /// The time between the CSV's rows.
+    pub mf4: Option<W>,
+    /// The time between the samples of those two.
     pub sample: Millis,
     pub candump: Option<W>,
     pub labels: Option<W>,
+    pub frames: Option<(W, OutputFormat)>,
     /// For [`html`]: how many points across its plots keep, however long the run.
     pub plot_points: Option<u64>,
     /// For [`Sweep::row`](crate::Sweep::row): each value's last, and its least, greatest and mean at every `sample`.
@@ -42,12 +49,13 @@ pub struct Sinks<'a, W> {
 /// With nothing kept.
 impl<W> Default for Sinks<'_, W> {
     fn default() -> Self {
-        let (csv, candump, labels, sample) = (None, None, None, Millis::NEVER);
         Sinks {
-            csv,
-            candump,
-            labels,
-            sample,
+            csv: None,
+            mf4: None,
+            sample: Millis::NEVER,
+            candump: None,
+            labels: None,
+            frames: None,
             plot_points: None,
             keeps_summary: false,
             trace: None,
@@ -179,12 +187,14 @@ impl Outcome {
 
 impl Run {
     /// Plays to the scenario's duration, whatever fails. `target` is in the state of [`Run::sim`].
-    pub fn play(&self, target: &mut dyn Target, sinks: Sinks<impl Write>) -> Result<Outcome, Error> {
+    pub fn play(&self, target: &mut dyn Target, sinks: Sinks<impl Write + Seek>) -> Result<Outcome, Error> {
         fn erased(recorder: &mut Option<impl Recorder>) -> Option<&mut dyn Recorder> {
             recorder.as_mut().map(|recorder| recorder as _)
         }
         let ids = self.scenario.tabled();
         let mut table = sinks.csv.map(|out| Table::begin(out, sinks.sample, ids)).transpose()?;
+        let mut mdf = sinks.mf4.map(|out| Mdf::begin(out, sinks.sample, ids)).transpose()?;
+        let mut traffic = sinks.frames.map(|(out, format)| Traffic::begin(out, format)).transpose()?;
         let mut candump = sinks.candump.map(Candump);
         let mut labels = sinks.labels.map(|out| Labels::begin(out, &self.scenario)).transpose()?;
         let is_live = target.lineup().is_live;
@@ -193,6 +203,8 @@ impl Run {
         let mut pulse = sinks.pulse;
         let recorders = [
             erased(&mut table),
+            erased(&mut mdf),
+            erased(&mut traffic),
             erased(&mut candump),
             erased(&mut labels),
             erased(&mut plots),
@@ -203,7 +215,10 @@ impl Run {
         let (mut progress, recorders) = (Progress::at_start(self), recorders.into_iter().flatten().collect());
         let found = Player::new(self, target, &mut progress, recorders).play(Ending::AtDuration)?;
         let findings = Findings { plots: plots.filter(|_| found.error.is_none()), summary, ..found };
-        Ok(Outcome { lineup: target.lineup(), ..self.outcome(findings) })
+        let outcome = Outcome { lineup: target.lineup(), ..self.outcome(findings) };
+        mdf.map_or(Ok(()), |mdf| mdf.close(&outcome.title()))?;
+        traffic.map_or(Ok(()), Traffic::close)?;
+        Ok(outcome)
     }
 
     /// For a run that another process has played, in virtual time.

@@ -29,8 +29,8 @@ pub struct Stages {
     plant: State,
     /// The plant's first.
     stages: Vec<Stage>,
-    /// Apart from the car's senders, so that it hears their frames too.
-    tap: Option<Tap>,
+    /// Apart from the car's senders, so that they hear their frames too.
+    taps: Vec<Tap>,
     keeps_log: bool,
     /// The seats whose processes run something of the user's.
     guests: NodeSet,
@@ -72,8 +72,8 @@ fn check_ecu(ecu: State, plant: &State) -> Result<(), Error> {
 }
 
 impl Stages {
-    /// It connects to the buses now if any scenario `sends`, or if it `listens` to the vehicle bus for a log.
-    pub fn claim(settings: &Settings, sends: bool, listens: bool) -> Result<Stages, Error> {
+    /// It connects to the buses now if any scenario `sends`, and to those that are `logged`.
+    pub fn claim(settings: &Settings, sends: bool, logged: &[Bus]) -> Result<Stages, Error> {
         let mut car = Live::as_agent(INSIDER, settings).map_err(|cause| Error::Failed(cause.to_string()))?;
         let (network, status) = (car.network.clone(), Wanted::Values(&[]));
         let plant = car.state(NodeId::Plant, status)?;
@@ -89,10 +89,10 @@ impl Stages {
         for bus in Bus::ALL.into_iter().filter(|_| sends) {
             network.wait(car.buses.sender(&settings.bus, bus))?;
         }
-        let tap = listens.then(|| network.wait(Tap::open(&settings.bus, plant.speed)));
+        let taps = logged.iter().map(|&bus| network.wait(Tap::open(&settings.bus, bus, plant.speed)));
         Ok(Stages {
-            tap: tap.transpose().map_err(bus_error)?,
-            keeps_log: listens,
+            taps: taps.collect::<Result<_, _>>().map_err(bus_error)?,
+            keeps_log: !logged.is_empty(),
             guests,
             plant,
             stages,
@@ -116,8 +116,8 @@ impl Stages {
     fn set_tap(&mut self, run: &Run) -> Result<(), Error> {
         if !self.keeps_log {
             let network = &self.car.network;
-            let tap = run.uses_tester().then(|| network.wait(Tap::open(&network.bus, self.plant.speed)));
-            self.tap = tap.transpose().map_err(bus_error)?;
+            let open = || network.wait(Tap::open(&network.bus, Bus::Vehicle, self.plant.speed));
+            self.taps = Vec::from_iter(run.uses_tester().then(open).transpose().map_err(bus_error)?);
         }
         Ok(())
     }

@@ -20,6 +20,7 @@ use tokio::task::JoinSet;
 use super::Stages;
 use super::journal::{Journal, Needs};
 use super::stage::{Cue, Record, Watched};
+use super::tap::Tap;
 
 /// For the last frames of the ECUs to reach the plant, once their power is cut.
 const FALLING_SILENT: Millis = Millis(40);
@@ -41,7 +42,8 @@ pub struct Session<'a> {
     zero: Millis,
     now: Millis,
     wanted: Vec<Hearing>,
-    frames: Vec<(Millis, Frame)>,
+    /// By the plant's time.
+    frames: Vec<Sent>,
     tap_outages: u64,
     /// Every value, read while the network waits, if anyone has asked for one that is not watched.
     fetched: RefCell<Option<BTreeMap<ValueId, Value>>>,
@@ -139,8 +141,8 @@ impl<'a> Session<'a> {
         self.pause(STANDING)?;
         self.zero = self.now;
         self.journal.lag.note_step();
-        self.needs.keeps_frames = self.live.tap.is_some();
-        self.tap_outages = self.live.tap.as_ref().map_or(0, |tap| tap.outages());
+        self.needs.keeps_frames = !self.live.taps.is_empty();
+        self.tap_outages = self.live.taps.iter().map(Tap::outages).sum();
         Ok(())
     }
 
@@ -179,13 +181,15 @@ impl<'a> Session<'a> {
     }
 
     fn poll(&mut self) -> Result<(), Error> {
-        let tap_due = self.live.tap.as_ref().map_or(Millis::NEVER, |_| self.journal.known_until + TAP_PERIOD);
+        let tap_due = self.live.taps.first().map_or(Millis::NEVER, |_| self.journal.known_until + TAP_PERIOD);
         let records = self.ask(self.needs.stop.min(tap_due), |_| Cue::default())?;
         self.journal.add(records, self.needs)?;
-        let Some(tap) = &mut self.live.tap else { return Ok(()) };
-        self.live.car.network.wait(async { tap.take(&mut self.frames) });
-        if self.needs.keeps_frames && tap.outages() > self.tap_outages {
-            return Err(Error::Untrusted("lost the bus, so the candump log would have a gap".to_owned()));
+        for tap in &mut self.live.taps {
+            self.live.car.network.wait(async { tap.take(&mut self.frames) });
+        }
+        if self.needs.keeps_frames && self.live.taps.iter().map(Tap::outages).sum::<u64>() > self.tap_outages
+        {
+            return Err(Error::Untrusted("lost the bus, so the log would have a gap".to_owned()));
         }
         Ok(())
     }
@@ -316,8 +320,8 @@ impl Car for Session<'_> {
         let earlier = frames.len();
         loop {
             let (zero, tapped) = (self.zero, self.frames.drain(..));
-            let sent = |(at, frame)| Sent::heard(at - zero, Bus::Vehicle, frame);
-            let since_zero = tapped.filter(|(at, _)| *at >= zero).map(sent);
+            let since_zero =
+                tapped.filter(|sent| sent.at >= zero).map(|sent| Sent { at: sent.at - zero, ..sent });
             frames.extend(since_zero.filter(|sent| self.wanted.iter().any(|hearing| hearing.takes(sent))));
             if frames.len() > earlier || self.now() >= until {
                 return Ok(());
@@ -327,10 +331,8 @@ impl Car for Session<'_> {
     }
 
     fn listen(&mut self, wanted: &[Hearing]) -> Result<(), Error> {
-        if wanted.iter().any(|hearing| hearing.bus != Bus::Vehicle || self.live.tap.is_none()) {
-            return Err(Error::Failed(
-                "a live run hears only the vehicle bus, and only if it was claimed so".to_owned(),
-            ));
+        if wanted.iter().any(|hearing| self.live.taps.iter().all(|tap| tap.bus != hearing.bus)) {
+            return Err(Error::Failed("a live run hears only the buses for which it was claimed".to_owned()));
         }
         self.wanted = wanted.to_vec();
         Ok(())

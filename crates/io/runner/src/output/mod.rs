@@ -5,7 +5,7 @@ mod format;
 
 use std::fmt::Display;
 use std::fs::{self, File, Permissions};
-use std::io::{self, BufWriter, ErrorKind, Seek, Write};
+use std::io::{self, BufWriter, ErrorKind, Seek, SeekFrom, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -16,6 +16,7 @@ use tempfile::NamedTempFile;
 use acnet_scenario::Error;
 pub use check::check_outputs;
 pub use format::Format;
+pub(crate) use format::log_format;
 
 pub(crate) fn cannot_write(path: &Path, cause: impl Display) -> Error {
     Error::Output(format!("cannot write {}: {cause}", path.display()))
@@ -113,11 +114,19 @@ impl Write for Sink {
     }
 }
 
+impl Seek for Sink {
+    fn seek(&mut self, place: SeekFrom) -> io::Result<u64> {
+        self.0.seek(place)
+    }
+}
+
 /// Unless it is committed, a file that was there stays as it was. Every error names the file.
 pub(crate) struct Output {
     path: PathBuf,
     sink: BufWriter<Sink>,
     draft: Option<Draft>,
+    /// The stream for which `sink` is only a temporary file.
+    stream: Option<Sink>,
 }
 
 impl Output {
@@ -130,7 +139,18 @@ impl Output {
             Draft::beside(path).map(|(file, draft)| (file, Some(draft)))
         };
         let (file, draft) = opened.map_err(|cause| cannot_write(path, cause))?;
-        Ok(Output { path: path.to_owned(), sink: BufWriter::with_capacity(64 * 1024, Sink(file)), draft })
+        let sink = BufWriter::with_capacity(64 * 1024, Sink(file));
+        Ok(Output { path: path.to_owned(), sink, draft, stream: None })
+    }
+
+    /// A stream cannot go back to a header, so it gets such a format only when that is whole.
+    pub(crate) fn in_format(path: &Path, format: Format) -> Result<Output, Error> {
+        let mut output = Output::create(path)?;
+        if output.draft.is_none() && format.rewrites_its_header(path) {
+            let spool = tempfile::tempfile().map_err(|cause| cannot_write(path, cause))?;
+            output.stream = Some(std::mem::replace(output.sink.get_mut(), Sink(spool)));
+        }
+        Ok(output)
     }
 
     #[cold]
@@ -141,6 +161,10 @@ impl Output {
     /// Puts the file in its place.
     pub(crate) fn commit(&mut self) -> Result<(), Error> {
         self.flush()?;
+        if let (Some(mut stream), Sink(spool)) = (self.stream.take(), self.sink.get_mut()) {
+            let copied = spool.rewind().and_then(|()| io::copy(spool, &mut stream));
+            copied.map_err(|cause| cannot_write(&self.path, cause))?;
+        }
         self.draft.take().map_or(Ok(()), Draft::rename).map_err(|cause| cannot_write(&self.path, cause))
     }
 
@@ -171,5 +195,11 @@ impl Write for Output {
 
     fn flush(&mut self) -> io::Result<()> {
         self.sink.flush().map_err(|cause| self.named(cause))
+    }
+}
+
+impl Seek for Output {
+    fn seek(&mut self, place: SeekFrom) -> io::Result<u64> {
+        self.sink.seek(place).map_err(|cause| self.named(cause))
     }
 }

@@ -90,6 +90,7 @@ fn nearness_leads_to_a_needle_that_random_steps_miss() {
 /// Every kind of step that a copy of the car must carry on with, and a failure that hangs on all that went before.
 fn busy_scenario(folder: &Path) -> Hunt {
     fs::write(folder.join("cycle.csv"), "time_s,driver.pedal_pct\n0,0\n50,60\n").unwrap();
+    fs::write(folder.join("bare.txt"), "0 0\n1 10\n").unwrap();
     fs::write(folder.join("car.toml"), "extends = \"altima-2014\"").unwrap();
     let steps = text(
         "2m",
@@ -98,6 +99,7 @@ fn busy_scenario(folder: &Path) -> Hunt {
                 "0s",
                 r#"set = { panel.fan = 7, "driver.ignition" = "run", panel.ac = true, env.ambient_c = 20 }"#,
             ),
+            ("0s", r#"drive = { file = "bare.txt", speed = "mph" }"#),
             ("1s", r#"set = { driver.speed_kph = 90 }; over = "40s""#),
             ("2s", r#"drive = "cycle.csv""#),
             ("3s", r#"send = { frame = "123#00", every = "700ms" }"#),

@@ -11,7 +11,7 @@ mod variant;
 
 use std::collections::BTreeSet;
 use std::convert::Infallible;
-use std::io::Sink;
+use std::io::Empty;
 
 use acnet_model::NodeId;
 use acnet_runner::in_parallel;
@@ -99,7 +99,7 @@ fn our_own_ecus_pass_as_guests_with_no_warning() {
         runs.dedup_by(|a, b| a.scenario().source() == b.scenario().source());
     }
     assert_no_complaint(&runs.concat(), |run| {
-        let no_files = Sinks::<Sink>::default();
+        let no_files = Sinks::<Empty>::default();
         let outcome =
             run.play(&mut run.sim_with(|seat| own().seated(seat, run.vehicle())), no_files).unwrap();
         let mut remarks = outcome.causes().into_iter().chain(outcome.warnings().map(Verdict::to_string));
