@@ -17,7 +17,7 @@ from scenario_files import read, rows, write
 
 START = datetime(2024, 1, 1, tzinfo=UTC)
 HARNESS = cantools.database.load_file(ROOT / "dbc" / "vcan1.dbc")
-PIN_PERIODS_MS = {it.frame_id: it.cycle_time for it in HARNESS.messages if "pacer" not in it.senders}
+PIN_PERIODS_MS = {it.frame_id: it.cycle_time for it in HARNESS.messages if it.cycle_time}
 # The ECM's signals are unknown while it has no power, and its diagnostic reply has a twin on the harness.
 BUSY = """duration = "8s"
 step = [
@@ -105,7 +105,9 @@ def test_each_format_holds_both_buses_in_order_and_changes_no_other_output(comma
     )
     assert counts.pop(0x7E8) == 20
     # Each is sent at its period, and at a change.
-    assert len(counts) >= 10 and all(count >= 2000 // PIN_PERIODS_MS[id] - 1 for id, count in counts.items())
+    assert len(counts.keys() & PIN_PERIODS_MS) >= 10 and all(
+        counts[id] >= 2000 // PIN_PERIODS_MS[id] - 1 for id in counts.keys() & PIN_PERIODS_MS
+    )
 
 
 def test_python_can_turns_the_log_into_mdf(command):

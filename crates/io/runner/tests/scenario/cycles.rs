@@ -158,7 +158,7 @@ fn a_near_miss_of_a_name_is_refused() {
         ("drivr.speed_mph", "driver.speed_mph"),
         ("env.ambient", "env.ambient_c"),
         ("env_ambient", "env.ambient_c"),
-        ("ambient_c", "env.ambient_c"),
+        ("ambeint_c", "env.ambient_c"),
         ("panel_fan", "panel.fan"),
         ("Panel Fan", "panel.fan"),
         ("pannel.fans", "panel.fan"),

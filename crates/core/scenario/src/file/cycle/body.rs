@@ -111,7 +111,7 @@ impl<'a> Body<'a> {
 
     fn value(&self, source: &Source, cell: &str) -> Result<Value, String> {
         let is_numeric = matches!(source.id.kind, Kind::Number { .. } | Kind::Flag);
-        let text = if is_numeric { self.marks.plain(cell)? } else { cell.to_owned() };
+        let text = if is_numeric { self.marks.plain(cell)? } else { cell.into() };
         let Some(unit) = source.unit.filter(|unit| *unit != SpeedUnit::KilometresPerHour) else {
             return source.id.parse(&text).map_err(|cause| cause.to_string());
         };

@@ -8,8 +8,8 @@ use super::number::is_number;
 use super::sheet::{Row, Sheet};
 use super::{EXAMPLE, quoted};
 
-/// A run's own CSV has some hundreds, and each is compared with every value's name.
-const MOST_HEADINGS: usize = 2000;
+/// A row with more is no header. Each is compared with every value's name.
+const MOST_HEADINGS: usize = 500;
 
 pub(super) struct Header {
     pub(super) line: usize,

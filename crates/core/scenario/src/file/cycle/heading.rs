@@ -1,13 +1,16 @@
 //! One column's heading: a value, a time, a speed, a slip of the pen, or a remark.
 
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
+
 use acnet_model::{Access, ValueId};
 use acnet_text::did_you_mean;
-use strsim::damerau_levenshtein;
+use strsim::osa_distance;
 
 use super::meaning::{Meaning, Rank, Said};
-use super::speed_id;
 use super::unit::{SpeedUnit, TimeUnit};
 use super::words::words;
+use super::{quoted, speed_id};
 use crate::values::{with_access, writable};
 
 /// Published cycles have a column of that name for their phases.
@@ -37,8 +40,10 @@ impl Heading {
         // NumPy writes its header as a comment.
         let name = name.strip_prefix("# ").unwrap_or(name).trim();
         let text = format!("{name} {unit}").trim().to_owned();
+        if text.is_empty() {
+            return Heading { text, role: Role::Blank };
+        }
         let role = match (acnet_catalog::named(name).filter(|id| *id != speed_id()), Meaning::of(&text)) {
-            _ if text.is_empty() => Role::Blank,
             (Some(_), _) => value(name, unit).map_or_else(Role::Refused, Role::Value),
             (None, Meaning::Speed(rank, unit)) if rank > Rank::Qualified || unit == Said::Unusable => {
                 Role::Speed(rank, unit)
@@ -72,36 +77,44 @@ fn value(name: &str, unit: &str) -> Result<ValueId, String> {
 }
 
 /// The speed has one for each unit, so that no hint leads from miles to kilometres.
-fn column_names() -> impl Iterator<Item = String> {
+static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
     let speeds = SpeedUnit::ALL.map(|unit| format!("driver.speed_{}", unit.suffix()));
-    with_access(Access::Set).map(|id| id.name.to_owned()).chain(speeds)
-}
+    with_access(Access::Set).map(|id| id.name.to_owned()).chain(speeds).collect()
+});
+
+static GROUPS: LazyLock<BTreeSet<&str>> =
+    LazyLock::new(|| acnet_catalog::values().iter().filter_map(|id| id.name.split('.').next()).collect());
 
 fn near_miss(name: &str, unit: &str) -> String {
-    let names: Vec<_> = column_names().collect();
-    if names.iter().any(|known| known.eq_ignore_ascii_case(name)) {
+    if NAMES.iter().any(|known| known.eq_ignore_ascii_case(name)) {
         return format!("{name} has its unit in its name, and the row of units says `{unit}`");
     }
-    let hint = did_you_mean(name, names.iter().map(String::as_str));
-    format!("there is no value `{name}`{hint} A column of remarks needs a name that is less like a value's")
+    let hint = did_you_mean(name, NAMES.iter().map(String::as_str));
+    format!(
+        "there is no value {}{hint} A column of remarks needs a name that is less like a value's",
+        quoted(name)
+    )
+}
+
+fn is_within(edits: usize, typed: &str, known: &str) -> bool {
+    typed.len().abs_diff(known.len()) <= edits && osa_distance(typed, known) <= edits
 }
 
 fn is_near_a_value(name: &str) -> bool {
     let (typed, joined) = (name.to_lowercase(), words(name).join("_"));
-    let in_group = typed.split_once('.').filter(|(group, rest)| group.len() < 20 && !rest.starts_with(' '));
-    let is_in_a_group = in_group.is_some_and(|(typed_group, _)| {
-        let mut groups = acnet_catalog::values().iter().filter_map(|id| id.name.split('.').next());
-        groups.any(|group| damerau_levenshtein(typed_group, group) <= usize::from(group.len() > 3))
-    });
-    is_in_a_group
-        || column_names().any(|known| {
-            let whole = known.replace('.', "_");
-            let is_cut_short = joined.contains('_') && whole.starts_with(&format!("{joined}_"));
-            let lacks_its_group = !known.starts_with("workshop.")
-                && known.split_once('.').is_some_and(|(_, rest)| rest == typed && rest != COMMON_REMARK);
-            is_cut_short
-                || lacks_its_group
-                || joined.starts_with(&format!("{whole}_"))
-                || (joined.len().abs_diff(whole.len()) <= 2 && damerau_levenshtein(&joined, &whole) <= 2)
-        })
+    let is_group = |typed| GROUPS.iter().any(|group| is_within(usize::from(group.len() > 3), typed, group));
+    let extends =
+        |longer: &str, start: &str| longer.strip_prefix(start).is_some_and(|it| it.starts_with('_'));
+    let is_near = |known: &String| {
+        let (whole, (group, rest)) = (known.replace('.', "_"), known.split_once('.').unwrap_or_default());
+        let lacks_its_group = group != "workshop"
+            && rest != COMMON_REMARK
+            && is_within(usize::from(rest.contains('_')), &typed, rest);
+        lacks_its_group
+            || (joined.contains('_') && extends(&whole, &joined))
+            || extends(&joined, &whole)
+            || is_within(2, &joined, &whole)
+    };
+    typed.split_once('.').is_some_and(|(group, rest)| !rest.starts_with(' ') && is_group(group))
+        || NAMES.iter().any(is_near)
 }

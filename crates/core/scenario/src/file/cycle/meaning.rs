@@ -3,7 +3,8 @@
 use super::unit::{SpeedUnit, TimeUnit, is_of_a_measure};
 use super::words::words;
 
-const TIME_WORDS: &[&str] = &["time", "t", "elapsed", "zeit", "temps", "tiempo", "tempo", "時間", "时间"];
+const TIME_WORDS: &[&str] =
+    &["time", "times", "t", "elapsed", "zeit", "temps", "tiempo", "tempo", "時間", "时间"];
 const SPEED_WORDS: &[&str] = &[
     "speed",
     "speeds",
@@ -173,8 +174,8 @@ impl Meaning {
         let clues = Clues::of(&words);
         let is_of_speed = !clues.speed_words.is_empty() || !clues.speed_units.is_empty();
         match (if is_of_speed { clues.as_speed() } else { clues.as_time() }, &words[..]) {
-            (Meaning::Time(_, unit), ["time", "s"] | ["time", "s", _]) if heading.contains('_') => {
-                Meaning::Time(if clues.unknown_words.is_empty() { Rank::Own } else { Rank::Qualified }, unit)
+            (Meaning::Time(_, unit), _) if heading.eq_ignore_ascii_case("time_s") => {
+                Meaning::Time(Rank::Own, unit)
             }
             (Meaning::Speed(Rank::PlainWithUnit, unit), ["driver", "speed", ..]) => {
                 Meaning::Speed(Rank::Own, unit)

@@ -95,7 +95,10 @@ fn speeds(headings: &[Heading]) -> Vec<Candidate<'_, SpeedUnit>> {
     candidates(headings, |role| if let Role::Speed(rank, said) = *role { Some((rank, said)) } else { None })
 }
 
-fn candidates<U>(headings: &[Heading], pick: fn(&Role) -> Option<(Rank, Said<U>)>) -> Vec<Candidate<'_, U>> {
+fn candidates<U>(
+    headings: &[Heading],
+    pick: impl Fn(&Role) -> Option<(Rank, Said<U>)>,
+) -> Vec<Candidate<'_, U>> {
     let picked = headings.iter().enumerate().filter_map(|(place, it)| Some((place, it, pick(&it.role)?)));
     picked.map(|(place, it, (rank, said))| Candidate { place, text: &it.text, rank, said }).collect()
 }
