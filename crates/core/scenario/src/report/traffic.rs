@@ -32,6 +32,13 @@ impl<W: Write + Seek> Traffic<W> {
         Ok(self.writer.finish().map(drop)?)
     }
 
+    fn add(&mut self, frames: &[Sent], now: Millis) -> Result<(), Error> {
+        for sent in frames {
+            self.held.insert(self.held.partition_point(|earlier| earlier.time() <= sent.time()), *sent);
+        }
+        self.write_while(|sent| sent.at + HELD_BACK < now)
+    }
+
     fn write_while(&mut self, is_due: impl Fn(&Sent) -> bool) -> Result<(), Error> {
         while let Some(sent) = self.held.pop_front_if(|sent| is_due(sent)) {
             self.latest_written = self.latest_written.max(sent.time());
@@ -47,11 +54,34 @@ impl<W: Write + Seek> Recorder for Traffic<W> {
     }
 
     fn frames(&mut self, frames: &[Sent], target: &dyn Target) -> Result<(), Error> {
-        for sent in frames {
-            let time = sent.time();
-            self.held.insert(self.held.partition_point(|earlier| earlier.time() <= time), *sent);
+        self.add(frames, target.now())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Cursor;
+
+    use acnet_can::candump::parse_frame;
+
+    use super::*;
+
+    #[test]
+    fn the_batches_of_two_buses_are_merged_and_a_straggler_does_not_turn_time_back() {
+        let mut out = Cursor::new(Vec::new());
+        let mut traffic = Traffic::begin(&mut out, OutputFormat::Candump).unwrap();
+        for (bus, times_ms, now_ms) in
+            [(Bus::Vehicle, [10, 30], 30), (Bus::Harness, [20, 40], 2000), (Bus::Vehicle, [35, 1900], 2100)]
+        {
+            let batch = times_ms.map(|at| Sent::heard(Millis(at), bus, parse_frame("123#").unwrap()));
+            traffic.add(&batch, Millis(now_ms)).unwrap();
         }
-        let now = target.now();
-        self.write_while(|sent| sent.at + HELD_BACK < now)
+        traffic.close().unwrap();
+        let log = String::from_utf8(out.into_inner()).unwrap();
+        let seen: Vec<_> = log.lines().map(|line| [&line[10..15], &line[20..25]].join(" ")).collect();
+        assert_eq!(
+            seen,
+            ["0.010 vcan0", "0.020 vcan1", "0.030 vcan0", "0.040 vcan1", "0.040 vcan0", "1.900 vcan0"]
+        );
     }
 }
