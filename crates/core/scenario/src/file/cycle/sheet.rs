@@ -7,6 +7,8 @@ use super::number::is_number;
 
 /// The header must be among these first rows, and they show the separator.
 const TOP_ROWS: usize = 200;
+/// More than a spreadsheet has. A file of nothing but commas would take a hundred times its size in memory.
+const MOST_CELLS: usize = 20_000;
 
 #[derive(Debug, Clone)]
 pub(super) struct Row {
@@ -101,6 +103,9 @@ impl<'a> Sheet<'a> {
             let start = text.len() - rest.trim_start_matches(['\r', '\n']).len();
             line += text[counted..start].replace("\r\n", "\n").matches(['\r', '\n']).count();
             counted = start;
+            if record.len() > MOST_CELLS {
+                return Err(Mistake::at(line, format!("this row is over the limit of {MOST_CELLS} cells")));
+            }
             if record.iter().any(|cell| self.has_swallowed_a_row(cell)) {
                 return Err(Mistake::at(
                     line,
