@@ -65,8 +65,11 @@ impl Statement {
 pub(crate) fn split(text: &str) -> Result<Vec<Statement>, Mistake> {
     let mut statements: Vec<Statement> = Vec::new();
     let (mut is_open, mut is_quoted) = (false, false);
-    for (line, whole) in (1..).zip(text.replace("\r\n", "\n").split(['\n', '\r'])) {
-        let mut rest = whole.trim();
+    let text = text.replace("\r\n", "\n");
+    let mut lines =
+        (1..).zip(text.split(['\n', '\r']).map(str::trim)).filter(|(_, it)| !it.is_empty()).peekable();
+    while let Some((line, mut rest)) = lines.next() {
+        let is_before_a_keyword = lines.peek().is_none_or(|(_, next)| is_keyword(first_word(next)));
         while !rest.is_empty() && (is_quoted || !rest.starts_with("//")) {
             if !is_quoted && (!is_open || is_keyword(first_word(rest))) {
                 statements.push(Statement { line, text: String::new() });
@@ -78,7 +81,8 @@ pub(crate) fn split(text: &str) -> Result<Vec<Statement>, Mistake> {
                 .text
                 .extend(part.chars().map(|it| if it.is_whitespace() { ' ' } else { it }).chain([' ']));
             // A stray quote in a comment must not swallow the statements after it.
-            let has_ended = after.starts_with(';') || part.ends_with("\";") || statement.ends_with_its_line();
+            let looks_ended = part.ends_with("\";") && is_before_a_keyword;
+            let has_ended = after.starts_with(';') || looks_ended || statement.ends_with_its_line();
             (is_open, is_quoted) = (!has_ended, is_quoted && !has_ended);
             rest = after.trim_start_matches(';').trim_start();
         }
