@@ -1,9 +1,10 @@
 """`acnet decode` against python-can with cantools, and its memory on a log of 1 GB.
 
-It takes about five minutes, and 1 GB of the temporary folder. Use a release build and an idle Linux machine.
+It takes about six minutes, and 1 GB of the temporary folder. Use a release build and an idle Linux machine.
 The exit status is 1 if a target is missed.
 """
 
+import os
 import random
 import subprocess
 import sys
@@ -53,15 +54,17 @@ def save(frames: Iterable[can.Message], log: Path) -> Path:
     return log
 
 
-def python_s(log: Path, dbc: Path) -> float:
-    """It only reads and decodes. Python's start, the DBC and any output are left out."""
+def python_s(log: Path, dbc: Path, prints: bool) -> float:
+    """Python's start and the reading of the DBC are left out."""
     database = cantools.database.load_file(dbc)
     assert isinstance(database, cantools.database.Database)
     started_at = time.perf_counter()
-    for frame in can.LogReader(log):
-        database.decode_message(
-            frame.arbitration_id, bytes(frame.data), force_extended_id=frame.is_extended_id
-        )
+    with open(os.devnull, "w") as out:
+        for frame in can.LogReader(log):
+            data, is_extended = bytes(frame.data), frame.is_extended_id
+            signals = database.decode_message(frame.arbitration_id, data, force_extended_id=is_extended)
+            if prints:
+                out.write(f"({frame.timestamp:.6f}) {frame.arbitration_id:03X}#{data.hex()} {signals}\n")
     return time.perf_counter() - started_at
 
 
@@ -80,8 +83,13 @@ def acnet_s(log: Path, *options: str) -> float:
 
 def speed(folder: Path) -> Iterator[Row]:
     def row(what: str, log: Path, dbc: Path, *options: str) -> Row:
-        times, spread = ratio(partial(python_s, log, dbc), partial(acnet_s, log, *options))
-        return Row(what, f"{times:.1f} × {spread}", "20 ×", times >= 20)
+        (times, spread), (bare_times, _) = (
+            ratio(partial(python_s, log, dbc, prints), partial(acnet_s, log, *options))
+            for prints in (True, False)
+        )
+        return Row(
+            what, f"{times:.0f} × {spread}; {bare_times:.0f} × if Python prints nothing", "20 ×", times >= 20
+        )
 
     frames = own_frames(folder)
     for extension in ("log", "log.gz", "asc", "blf", "trc", "csv"):

@@ -19,7 +19,7 @@ pub(crate) fn dbcs(settings: &Settings) -> Result<&'static Dbcs> {
     Ok(dbcs)
 }
 
-#[inline]
+#[inline(always)]
 fn append<const N: usize>(text: &mut Vec<u8>, parts: [&str; N]) {
     parts.into_iter().for_each(|part| text.extend_from_slice(part.as_bytes()));
 }
@@ -31,9 +31,8 @@ pub(crate) fn append_signals(text: &mut Vec<u8>, dbcs: &Dbcs, bus: Bus, frame: &
     text.pop();
     append(text, [" :: ", &message.name]);
     if let Some(data) = &data {
-        let mut separator = " ";
         for (_, signal) in message.signals_in(data) {
-            append(text, [separator, &signal.name, "="]);
+            append(text, [" ", &signal.name, "="]);
             let raw = signal.raw(data);
             if let Some(name) = signal.name_of(raw) {
                 append(text, [name]);
@@ -43,8 +42,9 @@ pub(crate) fn append_signals(text: &mut Vec<u8>, dbcs: &Dbcs, bus: Bus, frame: &
                     append(text, [" ", &signal.unit]);
                 }
             }
-            separator = ", ";
+            text.push(b',');
         }
+        text.pop_if(|last| *last == b',');
     }
     match flaw {
         None => text.write_all(b"\n"),
@@ -53,32 +53,34 @@ pub(crate) fn append_signals(text: &mut Vec<u8>, dbcs: &Dbcs, bus: Bus, frame: &
     }
 }
 
-/// When and where a frame was logged.
-pub(crate) struct Place<'a> {
+/// A frame, with when and where it was logged.
+pub(crate) struct Logged<'a> {
     pub(crate) time: Option<Duration>,
     pub(crate) interface: &'a str,
     pub(crate) bus: Bus,
+    pub(crate) frame: &'a Frame,
 }
 
 /// Adds a whole line. The names in a DBC need no escaping.
-pub(crate) fn append_json(text: &mut Vec<u8>, dbcs: &Dbcs, place: &Place, frame: &Frame) -> io::Result<()> {
+pub(crate) fn append_json(text: &mut Vec<u8>, dbcs: &Dbcs, logged: &Logged) -> io::Result<()> {
+    let &Logged { time, interface, bus, frame } = logged;
     append(text, [r#"{"time_s":"#]);
-    append_number(text, place.time.map(seconds));
-    append(text, [r#","bus":""#, place.bus.name(), r#"","interface":"#]);
-    serde_json::to_writer(&mut *text, place.interface)?;
+    append_number(text, time.map(seconds));
+    append(text, [r#","bus":""#, bus.name(), r#"","interface":"#]);
+    serde_json::to_writer(&mut *text, interface)?;
     append_frame(text, frame)?;
-    let Some(layout) = dbcs.layout_of(place.bus, frame) else {
+    let Some(layout) = dbcs.layout_of(bus, frame) else {
         return text.write_all(b",\"message\":null,\"signals\":{}}\n");
     };
     let (message, (data, flaw)) = (layout.message, layout.read(frame));
     append(text, [r#","message":""#, &message.name, r#"","signals":{"#]);
     if let Some(data) = &data {
-        let mut opening = "\"";
         for (_, signal) in message.signals_in(data) {
-            append(text, [opening, &signal.name, "\":"]);
+            append(text, ["\"", &signal.name, "\":"]);
             append_number(text, Some(signal.number(signal.raw(data))));
-            opening = ",\"";
+            text.push(b',');
         }
+        text.pop_if(|last| *last == b',');
     }
     let ending = match flaw {
         None => "}",

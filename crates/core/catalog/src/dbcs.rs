@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 use std::fmt;
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 
-use acnet_can::{Bus, Frame};
+use acnet_can::{Bus, Frame, Id};
 use acnet_dbc::{Library, Signal};
 use acnet_model::{Refusal, Timing, ValueId};
 use acnet_plant::{DbcMonitor, DbcValues};
@@ -29,6 +29,8 @@ pub struct Dbcs {
     by_name: HashMap<String, Vec<ValueId>>,
     /// With ideal timing, and with real timing.
     tables: [Vec<ValueId>; 2],
+    /// On each bus. A log has millions of frames to look up.
+    by_standard_id: OnceLock<[Vec<Option<Layout>>; Bus::ALL.len()]>,
 }
 
 /// A value's id lasts as long as the program, so each set of files is kept, and is read only once.
@@ -70,7 +72,7 @@ impl Dbcs {
         }
         let tables =
             [&[], acnet_medium::bus_values()].map(|of_bus| [values(), of_bus, added.signals()].concat());
-        Dbcs { files, library, values: added, by_name, tables }
+        Dbcs { files, library, values: added, by_name, tables, by_standard_id: OnceLock::new() }
     }
 
     /// The value at that [`ValueId::dbc_place`], whichever files it comes from.
@@ -174,9 +176,19 @@ impl Dbcs {
     /// The message that a frame is. The user's win over the car's.
     #[inline]
     pub fn layout_of(&self, bus: Bus, frame: &Frame) -> Option<Layout> {
-        let users = self.library.with_id(frame.id()).filter(|_| bus == Bus::Vehicle);
-        let (_, message) = users.or_else(|| own_library(bus).with_id(frame.id()))?;
-        Some(Layout::of(bus, message)).filter(|layout| layout.takes(frame))
+        let (id, by_id) = (frame.id(), self.by_standard_id.get_or_init(|| self.layouts_by_standard_id()));
+        let layout =
+            if id.is_extended() { self.layout_with(bus, id) } else { by_id[bus as usize][id.raw() as usize] };
+        layout.filter(|layout| layout.takes(frame))
+    }
+
+    fn layout_with(&self, bus: Bus, id: Id) -> Option<Layout> {
+        let users = self.library.with_id(id).filter(|_| bus == Bus::Vehicle);
+        users.or_else(|| own_library(bus).with_id(id)).map(|(_, message)| Layout::of(bus, message))
+    }
+
+    fn layouts_by_standard_id(&self) -> [Vec<Option<Layout>>; Bus::ALL.len()] {
+        Bus::ALL.map(|bus| (0..).map_while(Id::standard).map(|id| self.layout_with(bus, id)).collect())
     }
 
     /// Every message with its label: the user's, and then the car's.

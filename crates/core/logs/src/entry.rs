@@ -42,7 +42,10 @@ impl Interface {
     }
 
     pub(crate) fn set_name(&mut self, name: &str) {
-        name.clone_into(&mut self.name);
+        // It seldom changes, and a write would slow another thread that reads the memory beside it.
+        if self.name != name {
+            name.clone_into(&mut self.name);
+        }
         self.number = None;
     }
 
