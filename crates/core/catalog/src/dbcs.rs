@@ -30,7 +30,7 @@ pub struct Dbcs {
     /// With ideal timing, and with real timing.
     tables: [Vec<ValueId>; 2],
     /// On each bus. A log has millions of frames to look up.
-    by_standard_id: OnceLock<[Vec<Option<Layout>>; Bus::ALL.len()]>,
+    by_standard_id: [OnceLock<Vec<Option<Layout>>>; Bus::ALL.len()],
 }
 
 /// A value's id lasts as long as the program, so each set of files is kept, and is read only once.
@@ -72,7 +72,7 @@ impl Dbcs {
         }
         let tables =
             [&[], acnet_medium::bus_values()].map(|of_bus| [values(), of_bus, added.signals()].concat());
-        Dbcs { files, library, values: added, by_name, tables, by_standard_id: OnceLock::new() }
+        Dbcs { files, library, values: added, by_name, tables, by_standard_id: Default::default() }
     }
 
     /// The value at that [`ValueId::dbc_place`], whichever files it comes from.
@@ -176,19 +176,18 @@ impl Dbcs {
     /// The message that a frame is. The user's win over the car's.
     #[inline]
     pub fn layout_of(&self, bus: Bus, frame: &Frame) -> Option<Layout> {
-        let (id, by_id) = (frame.id(), self.by_standard_id.get_or_init(|| self.layouts_by_standard_id()));
-        let layout =
-            if id.is_extended() { self.layout_with(bus, id) } else { by_id[bus as usize][id.raw() as usize] };
+        let (id, make_table) =
+            (frame.id(), || (0..).map_while(Id::standard).map(|id| self.layout_with(bus, id)).collect());
+        let layout = match id.is_extended() {
+            true => self.layout_with(bus, id),
+            false => self.by_standard_id[bus as usize].get_or_init(make_table)[id.raw() as usize],
+        };
         layout.filter(|layout| layout.takes(frame))
     }
 
     fn layout_with(&self, bus: Bus, id: Id) -> Option<Layout> {
         let users = self.library.with_id(id).filter(|_| bus == Bus::Vehicle);
         users.or_else(|| own_library(bus).with_id(id)).map(|(_, message)| Layout::of(bus, message))
-    }
-
-    fn layouts_by_standard_id(&self) -> [Vec<Option<Layout>>; Bus::ALL.len()] {
-        Bus::ALL.map(|bus| (0..).map_while(Id::standard).map(|id| self.layout_with(bus, id)).collect())
     }
 
     /// Every message with its label: the user's, and then the car's.

@@ -1,6 +1,6 @@
 //! A message of any DBC, the car's or the user's, for the tools that show frames or make them.
 
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use acnet_can::{Bus, Flaw, Frame, Kind};
 use acnet_dbc::{Data, Library, Message};
@@ -14,14 +14,13 @@ pub struct Layout {
 }
 
 pub(crate) fn own_library(bus: Bus) -> &'static Library {
-    static OWN: LazyLock<[Library; Bus::ALL.len()]> = LazyLock::new(|| {
-        Bus::ALL.map(|bus| {
-            let mut library = Library::default();
-            library.add(bus.name(), acnet_signals::dbc(bus)).expect("the build has read it too");
-            library
-        })
-    });
-    &OWN[bus as usize]
+    fn read(bus: Bus) -> Library {
+        let mut library = Library::default();
+        library.add(bus.name(), acnet_signals::dbc(bus)).expect("the build has read it too");
+        library
+    }
+    static OWN: [OnceLock<Library>; Bus::ALL.len()] = [const { OnceLock::new() }; _];
+    OWN[bus as usize].get_or_init(|| read(bus))
 }
 
 impl Layout {
@@ -40,7 +39,7 @@ impl Layout {
 
     /// The bytes that its signals can be read from, if any, and what is wrong with the frame. The car's ECUs take
     /// no frame that is too long; other tools read the start of one.
-    #[inline]
+    #[inline(always)]
     pub fn read(&self, frame: &Frame) -> (Option<Data>, Option<Flaw>) {
         let (is_whole, flaw) = match self.own {
             Some(own) => (frame.len() == own.len, own.flaw(frame)),

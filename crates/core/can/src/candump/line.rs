@@ -26,7 +26,7 @@ pub enum Content {
 #[inline]
 pub fn parse_line(text: &str) -> Result<Line<'_>, SyntaxError> {
     let (time, rest) = match text.strip_prefix('(').and_then(|rest| split_at_first(b')', rest)) {
-        Some((time, rest)) => (Some(parse_time(time.trim())?), rest),
+        Some((time, rest)) => (Some(parse_time(time.trim_ascii())?), rest),
         None => (None, text),
     };
     let mut words = rest.split_ascii_whitespace();
@@ -58,6 +58,7 @@ pub fn parse_seconds(text: &str) -> Option<Duration> {
 }
 
 /// Seconds, or the date of `candump -t A`.
+#[inline]
 fn parse_time(text: &str) -> Result<Duration, SyntaxError> {
     let date = || humantime::parse_rfc3339_weak(text).ok()?.duration_since(UNIX_EPOCH).ok();
     parse_seconds(text)
@@ -79,6 +80,7 @@ fn marks_can_xl(word: &str) -> bool {
 }
 
 /// `35D#A100`, then perhaps the direction.
+#[inline(always)]
 fn log_frame(frame: &str, mut rest: SplitAsciiWhitespace) -> Result<Option<Frame>, SyntaxError> {
     let frame = parse_any(frame)?;
     match rest.find(|word| !matches!(*word, "R" | "T" | "r" | "t")) {

@@ -29,7 +29,7 @@ pub fn parse_frame(text: &str) -> Result<Frame, SyntaxError> {
 }
 
 /// `None` for an error frame.
-#[inline]
+#[inline(always)]
 pub(crate) fn parse_any(text: &str) -> Result<Option<Frame>, SyntaxError> {
     let (id, data) =
         split_at_first(b'#', text).ok_or_else(|| SyntaxError::expected("ID#DATA, such as 35D#A100", text))?;
@@ -87,6 +87,7 @@ fn too_long() -> SyntaxError {
 }
 
 /// `None` for the identifier of an error frame.
+#[inline]
 pub(crate) fn parse_id(text: &str) -> Result<Option<Id>, SyntaxError> {
     let id = match (text.len(), parse_hex(text.as_bytes())) {
         (3, Some(raw)) => Id::standard(raw),
@@ -125,6 +126,7 @@ fn parse_hex(digits: &[u8]) -> Option<u32> {
     digits.iter().try_fold(0, |sum, &digit| Some(sum << 4 | u32::from(hex_digit(digit)?)))
 }
 
+#[inline]
 fn parse_data<'a>(text: &str, bytes: &'a mut [u8; MAX_FD_BYTES]) -> Result<&'a [u8], SyntaxError> {
     let (mut rest, mut len) = (text.as_bytes(), 0);
     while let [first, after_first @ ..] = rest {
