@@ -151,7 +151,10 @@ class BaseCar:
         duration: Time | None = None,
     ) -> None:
         """Sends a message of any DBC by its signals, as a scenario's `send` step does."""
-        typed = [(name, text(value)) for name, value in (signals or {}).items()]
+        # A string keeps its quotes, since "2" may be a name in a value table.
+        typed = [
+            (name, f"'{it}'" if isinstance(it, str) else text(it)) for name, it in (signals or {}).items()
+        ]
         every_ms, duration_ms = (None if time is None else milliseconds(time) for time in (every, duration))
         self._native.send_message(message, typed, (every_ms, duration_ms))
         self._note("send_message", message, *map("=".join, typed))

@@ -104,7 +104,7 @@ impl Place for LiveCar {
         sending
             .objection(&self.live.vehicle()?, self.seating(&[])?)
             .map_or(Ok(()), |cause| Err(bad_input(cause)))?;
-        self.broadcasts.start(Millis::ZERO, sending.into());
+        self.broadcasts.start(Millis::ZERO, sending.into()).map_err(bad_input)?;
         Ok(self.broadcasts.poll(Millis::ZERO).iter().try_for_each(|it| self.live.send(it.bus, it.frame))?)
     }
 

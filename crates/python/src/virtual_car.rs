@@ -40,7 +40,6 @@ pub(crate) struct VirtualCar {
     /// remembers what was done to it, and then lives that again with the measuring on. Guests cannot, and a restbus would
     /// fill the history at once. So a car with a guest or a DBC measures from the start.
     history: Option<History>,
-    restbus: Restbus,
     broadcasts: Broadcasts,
     inboxes: Vec<Arc<Inbox>>,
     recorders: Recorders,
@@ -90,21 +89,11 @@ impl VirtualCar {
         let history = can_relive.then(|| History { start, actions: Vec::new() });
         if history.is_none() {
             sim.measure_traffic();
-            sim.monitor_dbcs(dbcs);
+            restbus.monitor(dbcs).into_iter().for_each(|monitor| sim.monitor_dbcs(monitor));
         }
         let (broadcasts, (inboxes, recorders)) = (Broadcasts::of(&restbus), Default::default());
         let seats = seats.into();
-        Ok(VirtualCar {
-            sim,
-            seats,
-            clock,
-            is_unsettled: true,
-            history,
-            restbus,
-            broadcasts,
-            inboxes,
-            recorders,
-        })
+        Ok(VirtualCar { sim, seats, clock, is_unsettled: true, history, broadcasts, inboxes, recorders })
     }
 
     /// Makes those values known, from the start of the car's time.
@@ -204,12 +193,13 @@ impl Place for VirtualCar {
     }
 
     fn send(&mut self, sending: Sending) -> Result<()> {
-        let objection =
-            sending.objection(&self.sim.vehicle()?, self.seats.seating).or(self.restbus.lack_for(&sending));
-        objection.map_or(Ok(()), |cause| Err(bad_input(cause)))?;
+        sending
+            .objection(&self.sim.vehicle()?, self.seats.seating)
+            .map_or(Ok(()), |cause| Err(bad_input(cause)))?;
         // The history holds no such frames.
         self.measure_traffic()?;
-        self.broadcasts.start(self.sim.now(), sending.into());
+        self.sim.dbc_monitor().into_iter().for_each(|monitor| sending.tell(monitor));
+        self.broadcasts.start(self.sim.now(), sending.into()).map_err(bad_input)?;
         self.is_unsettled = true;
         Ok(())
     }
@@ -285,7 +275,6 @@ impl Place for VirtualCar {
             clock,
             is_unsettled: self.is_unsettled,
             history: self.history.clone(),
-            restbus: self.restbus.clone(),
             broadcasts: self.broadcasts.clone(),
             inboxes: Vec::new(),
             recorders: Recorders::default(),

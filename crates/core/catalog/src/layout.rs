@@ -9,7 +9,7 @@ use acnet_dbc::{Data, Library, Message};
 pub struct Layout {
     pub bus: Bus,
     pub message: &'static Message,
-    /// If it is one of the car's messages, or a copy of one in the user's DBC.
+    /// If it is one of the car's messages, or a copy of one in the user's DBC that changes none of its signals.
     pub own: Option<&'static acnet_can::Message>,
 }
 
@@ -24,10 +24,10 @@ pub(crate) fn own_library(bus: Bus) -> &'static Library {
 }
 
 impl Layout {
-    #[inline]
     pub(crate) fn of(bus: Bus, message: &'static Message) -> Layout {
-        let own = acnet_signals::message(bus, message.id)
-            .filter(|it| it.name == message.name && it.len == message.len);
+        let is_own =
+            own_library(bus).with_id(message.id).is_some_and(|(_, original)| message.is_copy_of(original));
+        let own = acnet_signals::message(bus, message.id).filter(|_| is_own);
         Layout { bus, message, own }
     }
 

@@ -106,6 +106,8 @@ impl MessageDraft {
         let mut senders = self.senders.clone();
         senders.retain(|sender| sender != NOBODY);
         senders.dedup();
+        // So a restbus can still name them.
+        senders.extend(senders.is_empty().then(|| NOBODY.to_owned()));
         let cycle_ms = number(&self.attributes, "GenMsgCycleTime").filter(|&ms| ms > 0.0);
         let cycle_time = cycle_ms.map(|ms| Millis((ms.round() as u64).clamp(1, u32::MAX.into())));
         let mut message =

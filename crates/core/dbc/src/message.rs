@@ -58,6 +58,16 @@ impl Message {
         successors(signal.switch.as_ref(), |switch| self.signals[switch.place].switch.as_ref())
     }
 
+    /// Whether it is that message, perhaps with more signals.
+    pub fn is_copy_of(&self, original: &Message) -> bool {
+        fn reading(it: &Signal) -> impl PartialEq {
+            (&it.name, it.field, it.coding, it.scale, &it.switch)
+        }
+        let has = |wanted| self.signals.iter().any(|signal| reading(signal) == reading(wanted));
+        (self.id, &self.name, self.len, self.fd) == (original.id, &original.name, original.len, original.fd)
+            && original.signals.iter().all(has)
+    }
+
     pub fn is_switch(&self, place: usize) -> bool {
         self.signals.iter().flat_map(|signal| &signal.switch).any(|switch| switch.place == place)
     }

@@ -113,6 +113,12 @@ impl Gathered {
         let is_of_interest =
             || statement.text.split('"').nth(1).is_some_and(|name| ATTRIBUTES.contains(&name));
         let parsed = match statement.keyword() {
+            _ if statement.quotes_a_statement => {
+                let stray = || {
+                    Mistake::at(statement.line, "a quote opens here, and takes in the statements after it")
+                };
+                Some(statement.parse().ok_or_else(stray)?)
+            }
             // Without these two, values would be wrong.
             "SIG_VALTYPE_" => {
                 Some(statement.parse().ok_or_else(|| unreadable(statement, "SIG_VALTYPE_ 640 Speed : 1;"))?)

@@ -144,11 +144,12 @@ impl Signal {
         self.names.values().map(String::as_str)
     }
 
-    /// The bits that have that name in the value table: as it is written, or else in any letter case.
-    pub fn raw_named(&self, name: &str) -> Option<u64> {
-        let find =
-            |is_same: fn(&str, &str) -> bool| self.names.iter().find(|(_, it)| is_same(it.trim(), name));
-        find(str::eq).or_else(|| find(str::eq_ignore_ascii_case)).map(|(&raw, _)| raw)
+    /// Each raw value that has that name in the value table: as it is written, or else in any letter case.
+    pub fn raws_named(&self, name: &str) -> Vec<u64> {
+        let find = |is_same: fn(&str, &str) -> bool| {
+            Vec::from_iter(self.names.iter().filter(|(_, it)| is_same(it.trim(), name)).map(|(&raw, _)| raw))
+        };
+        Some(find(str::eq)).filter(|raws| !raws.is_empty()).unwrap_or_else(|| find(str::eq_ignore_ascii_case))
     }
 
     /// What a bound must be to compare equal with the step that it stands for: 0.1 is not quite 0.1 in 32 bits, nor
@@ -173,11 +174,15 @@ impl Signal {
         [one.min(other), one.max(other)]
     }
 
-    /// The bits for what a user typed: a number, a name of the value table, or a word for a flag.
-    pub fn parse(&self, text: &str) -> Result<u64, String> {
-        let (name, text) = (&self.name, text.trim());
-        let Some(value) = text.parse().ok().filter(|number: &f64| number.is_finite()) else {
-            return self.raw_named(text).or_else(|| self.raw_of_word(text)).ok_or_else(|| {
+    /// The bits for what a user typed: a number, a name of the value table, or a word for a flag. Digits are a name
+    /// only in single quotes.
+    pub fn parse(&self, typed: &str) -> Result<u64, String> {
+        let quoted = typed.strip_prefix('\'').and_then(|rest| rest.strip_suffix('\''));
+        let (name, text) = (&self.name, quoted.unwrap_or(typed).trim());
+        let named = self.raws_named(text).first().copied();
+        let value = text.parse().ok().filter(|number: &f64| number.is_finite());
+        let Some(value) = value.filter(|_| quoted.and(named).is_none()) else {
+            return named.or_else(|| self.raw_of_word(text)).ok_or_else(|| {
                 let hint = did_you_mean(text, self.value_names());
                 format!("{name} takes a number from {}, not `{text}`{hint}", self.range())
             });

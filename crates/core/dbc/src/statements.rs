@@ -11,6 +11,8 @@ pub(crate) struct Statement {
     pub(crate) line: usize,
     /// On one line, and without its `;`.
     pub(crate) text: String,
+    /// A line that begins with a keyword stands inside its quotes. One of those may be a stray one.
+    pub(crate) quotes_a_statement: bool,
 }
 
 fn first_word(text: &str) -> &str {
@@ -30,7 +32,11 @@ impl Statement {
 
     /// The others go on until a `;` or the next keyword.
     fn ends_with_its_line(&self) -> bool {
-        matches!(self.keyword(), "BO_" | "SG_" | "BS_" | "VERSION") || !is_keyword(self.keyword())
+        match self.keyword() {
+            // Its list of receivers may go on.
+            "SG_" => !self.text.trim_end().ends_with(','),
+            keyword => matches!(keyword, "BO_" | "BS_" | "VERSION") || !is_keyword(keyword),
+        }
     }
 
     /// The number of the message that it is about: the first one outside quotes.
@@ -47,7 +53,14 @@ impl Statement {
                 format!("{text} Vector__XXX")
             }
             "BO_" | "BU_" => format!("{text}\n"),
-            "SG_" => format!("BO_ 0 Any: 0 Any\n{} Any", &text[..=text.rfind('"')?]),
+            "SG_" => {
+                let (layout, unit) = text[..=text.rfind('"')?].split_once('"')?;
+                // Some write the number 1 as `1.`.
+                let layout = [",", ")", "|", "]"]
+                    .iter()
+                    .fold(layout.to_owned(), |it, end| it.replace(&format!(".{end}"), end));
+                format!("BO_ 0 Any: 0 Any\n{layout}\"{unit} Any")
+            }
             "SIG_VALTYPE_" if !text.contains(':') => {
                 text.rsplit_once(' ').map(|(it, code)| format!("{it} : {code};"))?
             }
@@ -72,16 +85,18 @@ pub(crate) fn split(text: &str) -> Result<Vec<Statement>, Mistake> {
         let is_before_a_keyword = lines.peek().is_none_or(|(_, next)| is_keyword(first_word(next)));
         while !rest.is_empty() && (is_quoted || !rest.starts_with("//")) {
             if !is_quoted && (!is_open || is_keyword(first_word(rest))) {
-                statements.push(Statement { line, text: String::new() });
+                statements.push(Statement { line, text: String::new(), quotes_a_statement: false });
             }
             let last = statements.len() - 1;
             let statement = &mut statements[last];
+            statement.quotes_a_statement |= is_quoted && is_keyword(first_word(rest));
             let (part, after) = rest.split_at(length_of_part(rest, &mut is_quoted));
             statement
                 .text
                 .extend(part.chars().map(|it| if it.is_whitespace() { ' ' } else { it }).chain([' ']));
             // A stray quote in a comment must not swallow the statements after it.
-            let looks_ended = part.ends_with("\";") && is_before_a_keyword;
+            let looks_ended =
+                part.strip_suffix(';').is_some_and(|it| it.trim_end().ends_with('"')) && is_before_a_keyword;
             let has_ended = after.starts_with(';') || looks_ended || statement.ends_with_its_line();
             (is_open, is_quoted) = (!has_ended, is_quoted && !has_ended);
             rest = after.trim_start_matches(';').trim_start();

@@ -36,6 +36,8 @@ fn the_layout_of_the_text_changes_nothing() {
         (" TCM\n SG_ Yaw", " TCM // a remark\n// and \"another\n SG_ Yaw"),
         ("\"\" ABS\n", "\"\"\n"),
         ("\"\" ABS\n", "\"\" ABS TCM\n"),
+        ("\"\" ABS\n", "\"\" ABS,\n  TCM\n"),
+        ("(1,0) [0|15]", "(1.,0.) [0.|15.]"),
         ("1000;\nBA_", "1000; BA_"),
         ("20;\n", "20\n"),
         (" 2 \"Neutral\"", "\n  2 \"Neutral\""),
@@ -51,7 +53,7 @@ fn the_layout_of_the_text_changes_nothing() {
 #[test]
 fn a_broken_comment_costs_only_itself() {
     let library =
-        read(&CHASSIS.replace("CM_ SG_ 1024", "CM_ BO_ 1024 \"a 17\" wheel\";\nCM_ SG_ 1024")).unwrap();
+        read(&CHASSIS.replace("CM_ SG_ 1024", "CM_ BO_ 1024 \"a 17\" wheel\" ;\nCM_ SG_ 1024")).unwrap();
     assert_eq!(library.messages(), read(CHASSIS).unwrap().messages());
     assert!(matches!(library.warnings(), [only] if only.starts_with("my.dbc:35: `CM_ BO_ 1024")));
 }
@@ -65,6 +67,11 @@ fn what_would_change_a_value_is_refused_at_its_line() {
         ("(0.1,0)", "(0,1,0)", "my.dbc:14: expected a line like `SG_"),
         ("Ratio : 1;", "Ratio : float;", "my.dbc:50: expected a line like `SIG_VALTYPE_"),
         ("Ratio : 1;", "Ratio : 1;\nCM_ \"open", "my.dbc:51: a quote opens"),
+        (
+            "BA_DEF_ BO_ \"Gen",
+            "BA_ \"Rim\" \"17\" or so\nBA_ \"Tyre\" 5\" or so;\nBA_DEF_ BO_ \"Gen",
+            "my.dbc:38: a quote opens",
+        ),
         ("BO_ ", "B0_ ", "my.dbc:1: this is no DBC"),
     ] {
         let found = read(&CHASSIS.replace(from, to)).unwrap_err();

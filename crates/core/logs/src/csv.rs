@@ -29,7 +29,8 @@ pub(crate) struct Parser {
 
 impl LineParser for Parser {
     fn parse(&mut self, line: &str, entry: &mut Entry) -> Result<bool, SyntaxError> {
-        if line.bytes().all(|byte| DELIMITERS.contains(&byte)) {
+        // Excel takes the delimiter from a first line such as `sep=;`.
+        if line.strip_prefix("sep=").unwrap_or(line).bytes().all(|byte| DELIMITERS.contains(&byte)) {
             return Ok(false);
         }
         let outcome = match &mut self.table {

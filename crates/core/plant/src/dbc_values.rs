@@ -3,15 +3,11 @@
 use std::collections::HashMap;
 
 use acnet_can::Id;
-use acnet_control::Millis;
 use acnet_dbc::{Library, Message, Signal};
 use acnet_model::{ValueId, ValueSpec};
 
-use crate::monitor::LIFETIME;
 use crate::traffic::Measure;
 
-/// A slow message's signals are unknown only after it has been missed this often.
-const MISSED_CYCLES: u64 = 3;
 /// Past this a double skips whole numbers.
 const LARGEST_EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 /// For a sweep's means of a signal that has no fixed places.
@@ -25,8 +21,8 @@ pub struct DbcValues {
     pub(crate) signal_count: usize,
     /// For each id.
     sources: Vec<Source>,
-    /// For each message: the place of its first signal among the ids, and for how long a frame counts.
-    pub(crate) messages: Vec<(usize, Millis)>,
+    /// For each message, the place of its first signal among the ids.
+    pub(crate) first_signals: Vec<usize>,
 }
 
 /// `message` is a place in the library.
@@ -61,16 +57,15 @@ impl DbcValues {
         for measure in Measure::of_any_message() {
             sources.extend(messages().map(|(message, _)| Source::Measure { message, measure }));
         }
-        let placed = |next: &mut usize, message: &Message| {
-            Some((std::mem::replace(next, *next + message.signals.len()), lifetime(message)))
-        };
+        let first_signal =
+            |next: &mut usize, it: &Message| Some(std::mem::replace(next, *next + it.signals.len()));
         DbcValues {
             library,
             ids: ValueId::number_of_dbcs(first_place, sources.iter().map(spec)),
             first_place,
             signal_count,
             sources,
-            messages: library.messages().iter().scan(0, placed).collect(),
+            first_signals: library.messages().iter().scan(0, first_signal).collect(),
         }
     }
 
@@ -101,12 +96,6 @@ impl DbcValues {
         let place = id.dbc_place()?.checked_sub(self.first_place)?;
         Some((place, *self.sources.get(place)?))
     }
-}
-
-/// A multiplexed signal may come only once in a round of all its message's pages.
-fn lifetime(message: &Message) -> Millis {
-    let round_ms = message.cycle_time.map_or(0, |cycle| cycle.0 * message.pages().len() as u64);
-    LIFETIME.max(Millis(MISSED_CYCLES * round_ms))
 }
 
 /// Real value tables name only some values, so a signal that has one is a number too.

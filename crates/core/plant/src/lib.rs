@@ -178,10 +178,9 @@ impl Plant {
         self.traffic.get_or_insert_with(|| Box::new(Traffic::starting(self.now)));
     }
 
-    /// The same, and for the values of the user's DBCs too.
-    pub fn monitor_dbcs(&mut self, values: &'static DbcValues) {
-        self.measure_traffic();
-        self.traffic.iter_mut().for_each(|traffic| traffic.of_dbcs = Some(DbcMonitor::of(values)));
+    /// Where the monitor of the user's DBCs is, once the traffic is measured.
+    pub fn dbc_monitor(&mut self) -> Option<&mut Option<DbcMonitor>> {
+        self.traffic.as_mut().map(|traffic| &mut traffic.of_dbcs)
     }
 
     pub fn add_sensor_noise(&mut self, seed: u64) {

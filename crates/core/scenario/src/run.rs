@@ -198,7 +198,7 @@ impl Run {
         if reads.iter().any(|id| id.needs_every_frame()) {
             sim.measure_traffic();
         }
-        sim.monitor_dbcs(self.scenario.dbcs);
+        self.scenario.dbc_monitor().into_iter().for_each(|monitor| sim.monitor_dbcs(monitor));
         sim
     }
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use acnet_can::{Bus, Frame};
-use acnet_catalog::{Dbcs, KNOWN};
+use acnet_catalog::{DbcMonitor, Dbcs, KNOWN};
 use acnet_control::Millis;
 use acnet_medium::Attack;
 use acnet_model::fault::{FaultFilter, FaultSpec};
@@ -164,6 +164,13 @@ impl Scenario {
     /// Its own and the chosen ones.
     pub fn dbcs(&self) -> &'static Dbcs {
         self.dbcs
+    }
+
+    /// For the values of those, if there are any. It allows for each period that the scenario gives.
+    pub fn dbc_monitor(&self) -> Option<DbcMonitor> {
+        let mut monitor = self.restbus.monitor(self.dbcs)?;
+        self.sendings().for_each(|(_, sending)| sending.tell(&mut monitor));
+        Some(monitor)
     }
 
     /// The columns of its tables.

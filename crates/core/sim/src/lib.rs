@@ -12,7 +12,7 @@ mod tap;
 
 use acnet_can::{Bus, Frame};
 use acnet_car::Error;
-use acnet_catalog::Dbcs;
+use acnet_catalog::DbcMonitor;
 use acnet_control::Millis;
 use acnet_medium::{Attack, LATENCY, Link, Network, Plugged};
 use acnet_model::{Command, Label, Node, NodeId, Outgoing, OwnNode, SeatSpec, Sent, Soak, Timing};
@@ -130,11 +130,15 @@ impl<G: Node> Sim<G> {
     }
 
     /// The same, and so are the values of the user's DBCs.
-    pub fn monitor_dbcs(&mut self, dbcs: &'static Dbcs) {
-        if let Some(values) = dbcs.values() {
-            self.measure_traffic();
-            self.nodes.plant.monitor_dbcs(values);
+    pub fn monitor_dbcs(&mut self, monitor: DbcMonitor) {
+        self.measure_traffic();
+        if let Some(slot) = self.nodes.plant.dbc_monitor() {
+            *slot = Some(monitor);
         }
+    }
+
+    pub fn dbc_monitor(&mut self) -> Option<&mut DbcMonitor> {
+        self.nodes.plant.dbc_monitor()?.as_mut()
     }
 
     /// Puts a frame on a bus now, from none of the seats.

@@ -64,18 +64,14 @@ pub(crate) async fn run(args: &Args, config: BusConfig, speed: f64) -> Result<()
         log.take_times_as_relative();
     }
     let mut frames = Lookahead { log, peeked: None };
-    let outcome =
-        send_all(&mut frames, Timeline::new(args.max_gap.map(Duration::from)), &config, speed).await;
+    let outcome = send_all(&mut frames, args, &config, speed).await;
     frames.log.report();
     outcome
 }
 
-async fn send_all(
-    frames: &mut Lookahead<'_>,
-    mut timeline: Timeline,
-    config: &BusConfig,
-    speed: f64,
-) -> Result<()> {
+async fn send_all(frames: &mut Lookahead<'_>, args: &Args, config: &BusConfig, speed: f64) -> Result<()> {
+    let mut timeline = Timeline::new(args.max_gap.map(Duration::from));
+    let doubt = if args.delta { ", but are its times gaps, as --delta says?" } else { "" };
     let (mut connections, mut start, mut sent) = (HashMap::new(), None, 0u64);
     let outcome = loop {
         let Logged { place, time, bus, frame } = match frames.next() {
@@ -92,7 +88,7 @@ async fn send_all(
             if wait > LONG_WAIT {
                 let wait_s = wait.as_secs_f64();
                 note(format_args!(
-                    "{place}: waiting {wait_s:.0} s for its time; `--max-gap 1s` shortens such gaps"
+                    "{place}: waiting {wait_s:.0} s for its time; `--max-gap 1s` shortens such gaps{doubt}"
                 ));
             }
             sleep(wait).await;

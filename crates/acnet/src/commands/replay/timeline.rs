@@ -6,7 +6,7 @@ use std::time::Duration;
 const DEFAULT_GAP: Duration = Duration::from_millis(1);
 /// A shorter step back is jitter between interfaces. A longer step, either way, may be another clock.
 const MAX_JITTER: Duration = Duration::from_secs(1);
-/// How far the frames on either side of a stray time may be out of order.
+/// How far the first frames of a recording may be out of order.
 const MAX_DISORDER: Duration = Duration::from_millis(10);
 
 /// The latest time that a log's clock has shown, and when that was due.
@@ -14,8 +14,17 @@ const MAX_DISORDER: Duration = Duration::from_millis(10);
 struct Clock {
     logged: Duration,
     due: Duration,
+    /// The first time that it showed.
+    started: Duration,
     /// Whether a second frame has followed it.
     is_confirmed: bool,
+}
+
+impl Clock {
+    /// Whether it could show that time next, but for jitter. Another recording would rather go back to its start.
+    fn goes_on_with(self, time: Duration) -> bool {
+        time + if time > self.started { MAX_JITTER } else { MAX_DISORDER } >= self.logged
+    }
 }
 
 /// Turns a log's times into the time since its first frame, which never runs backwards.
@@ -63,7 +72,7 @@ impl Timeline {
             self.former = None;
             self.follow(former, time);
         } else if self.due_by(clock, time) > played + MAX_JITTER.min(self.max_gap) / 2
-            && next_time().is_some_and(|next| next + MAX_JITTER < time && next + MAX_DISORDER >= clock.logged)
+            && next_time().is_some_and(|next| next + MAX_JITTER < time && clock.goes_on_with(next))
         {
             self.strays += 1;
         } else {
@@ -73,7 +82,7 @@ impl Timeline {
     }
 
     fn start_clock(&mut self, time: Duration) {
-        self.clock = Some(Clock { logged: time, due: self.due, is_confirmed: false });
+        self.clock = Some(Clock { logged: time, due: self.due, started: time, is_confirmed: false });
     }
 
     fn due_by(&self, clock: Clock, time: Duration) -> Duration {
@@ -82,7 +91,8 @@ impl Timeline {
 
     fn follow(&mut self, clock: Clock, time: Duration) {
         self.due = self.due_by(clock, time);
-        self.clock = Some(Clock { logged: time.max(clock.logged), due: self.due, is_confirmed: true });
+        self.clock =
+            Some(Clock { logged: time.max(clock.logged), due: self.due, is_confirmed: true, ..clock });
     }
 
     /// Whether the step back was a lone stray time, or `time` is about what the former clock shows by now.
@@ -91,7 +101,7 @@ impl Timeline {
         if clock.is_confirmed {
             time > former.logged && time.abs_diff(former_now) <= MAX_JITTER
         } else {
-            time + MAX_DISORDER >= former.logged
+            former.goes_on_with(time)
         }
     }
 }
@@ -135,6 +145,7 @@ mod tests {
         let logged = [0, 100, 3100, 200, 300, 1_700_000_000_000, 400];
         assert_eq!(played(&mut timeline, &logged), [0, 100, 100, 200, 300, 300, 400]);
         assert_eq!((timeline.steps_back, timeline.strays), (0, 2));
+        assert_eq!(due_ms(&[1000, 1100, 99_000, 1050, 1200]), [0, 100, 100, 100, 200]);
     }
 
     #[test]

@@ -72,7 +72,9 @@ impl Parser {
                 self.radix = if base == "hex" { HEX } else { DECIMAL };
                 self.has_relative_times = times.contains(&"relative");
             }
-            [.., "internal", "events", "logged"] | ["begin" | "end", "triggerblock", ..] => {}
+            // SavvyCAN writes `no internal event logging`.
+            [.., "internal", "events" | "event", "logged" | "logging"]
+            | ["begin" | "end", "triggerblock", ..] => {}
             _ => return Err(SyntaxError::expected("a line such as `1.000000 1 35D Rx d 2 A1 00`", line)),
         }
         Ok(())
@@ -83,7 +85,7 @@ impl Parser {
     fn classic_event(&self, channel: &str, mut words: Words) -> Result<Option<Content>, SyntaxError> {
         let [id, direction, kind] = [words.word(), words.word(), words.word()];
         let is_on_can = number(channel, DECIMAL).is_some();
-        if is_on_can && is_error_frame(id) {
+        if is_on_can && (is_error_frame(id) || direction.eq_ignore_ascii_case("TxErr")) {
             return Ok(Some(Content::ErrorFrame));
         }
         if !is_direction(direction) {
@@ -154,7 +156,9 @@ impl Parser {
 /// An `x` at the end marks an extended one.
 fn parse_id(word: &str, radix: u32) -> Option<Id> {
     let extended = word.strip_suffix(['x', 'X']);
-    fields::id(number(extended.unwrap_or(word), radix)?, extended.is_some())
+    let digits = extended.unwrap_or(word);
+    let raw = digits.strip_prefix("0x").map_or_else(|| number(digits, radix), |hex| number(hex, HEX));
+    fields::id(raw?, extended.is_some())
 }
 
 fn bit(word: &str) -> Result<bool, SyntaxError> {

@@ -39,6 +39,12 @@ End TriggerBlock\r
 }
 
 #[test]
+fn other_programs_have_their_own_words() {
+    let outcome = read("no internal event logging\n1.0 1 0x35D Rx d 1 A1\n1.1 1 35D TxErr d 1 A1\n", Asc);
+    assert_eq!((outcome.frames, outcome.skipped.error_frames), (vec!["1.000000 can0 35D#A1".to_owned()], 1));
+}
+
+#[test]
 fn a_name_stands_for_the_identifier_at_the_end_of_its_line() {
     for (name, id, frame) in [("BodyRequests", "861", "35D#A1"), ("ACC", "861x", "0000035D#A1")] {
         let line = format!("1.0 1 {name} Rx d 1 A1  Length = 0 BitCount = 0 ID = {id}");

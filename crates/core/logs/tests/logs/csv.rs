@@ -10,7 +10,7 @@ fn savvycan_reads_the_same_however_it_was_saved() {
     for log in [
         &format!("{SAVVYCAN}1500000,0000035D,false,Rx,1,2,A1,00,00,00,00,00,00,00,\n"),
         "Time Stamp,ID,Extended,Bus,LEN,D1,D2,D3,D4,D5,D6,D7,D8\r\n1500000,0000035D,false,1,2,A1,00,\r\n",
-        "\u{FEFF}Time Stamp;ID;Extended;Dir;Bus;LEN;D1;D2\n;;;;;;;\n1500000;35D;FALSE;Tx;1;2;A1;0\n",
+        "\u{FEFF}sep=;\nTime Stamp;ID;Extended;Dir;Bus;LEN;D1;D2\n;;;;;;;\n1500000;35D;FALSE;Tx;1;2;A1;0\n",
         "\"time stamp\"\t\"id\"\textended\tbus\tlen\td1\td2\n1500000\t\"0x35d\"\t0\t1\t 2\ta1\t00",
     ] {
         assert_eq!(frames(log, Csv), ["1.500000 can1 35D#A100"], "{log}");

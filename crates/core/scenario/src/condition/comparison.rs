@@ -35,13 +35,19 @@ const OPERATORS: [(&str, Operator); 8] = [
 #[derive(Debug, Clone, PartialEq)]
 enum Operand {
     Literal(Value),
-    Other { id: ValueId, offset: f64 },
+    /// The numbers that share a name in a value table, as "Reserved" often does. At least two.
+    AnyOf(Vec<Value>),
+    Other {
+        id: ValueId,
+        offset: f64,
+    },
 }
 
 impl Operand {
     fn value(&self, get: &impl Fn(ValueId) -> Value) -> Cow<'_, Value> {
         match self {
             Operand::Literal(value) => Cow::Borrowed(value),
+            Operand::AnyOf(values) => Cow::Borrowed(&values[0]),
             Operand::Other { id, offset } => Cow::Owned(match get(*id) {
                 // Rounded, so that 0.1 + 0.2 is 0.3.
                 Value::Number(number) if *offset != 0.0 => rounded(number + offset, 6).into(),
@@ -66,6 +72,9 @@ impl Comparison {
         match &self.operand {
             Operand::Literal(Value::Unknown) => {
                 (left == Value::Unknown) == (self.operator == Operator::Equal)
+            }
+            Operand::AnyOf(values) if left != Value::Unknown => {
+                values.contains(&left) == (self.operator == Operator::Equal)
             }
             _ => self.operator.holds(&left, &self.operand.value(get)),
         }
@@ -186,8 +195,13 @@ fn operand(subject: ValueId, operator: Operator, text: &str, dbcs: &Dbcs) -> Res
         };
     }
     let signal = dbcs.signal_of(subject);
-    if let Some(literal) = signal.and_then(|signal| signal_literal(signal, text)) {
-        return Ok(Operand::Literal(literal));
+    match signal.map(|signal| signal_values(signal, text)).unwrap_or_default() {
+        values if values.is_empty() => {}
+        mut values if values.len() == 1 => return Ok(Operand::Literal(values.remove(0))),
+        values if matches!(operator, Operator::Equal | Operator::Unequal) => {
+            return Ok(Operand::AnyOf(values));
+        }
+        _ => return Err(Refusal::Invalid(format!("`{text}` names several values of {name}; use == or !="))),
     }
     let (other, rest) = split_name(text);
     if other.starts_with(char::is_alphabetic) && other.contains('.') {
@@ -211,13 +225,13 @@ fn operand(subject: ValueId, operator: Operator, text: &str, dbcs: &Dbcs) -> Res
     }
 }
 
-/// For a signal of the user's: a number, or a name of its value table.
-fn signal_literal(signal: &Signal, text: &str) -> Option<Value> {
-    let named = || signal.raw_named(text.trim_matches(is_quote));
+/// What a number, or a name of its value table, stands for in a signal of the user's.
+fn signal_values(signal: &Signal, text: &str) -> Vec<Value> {
+    let value =
+        |raw| if signal.is_flag() { Value::Flag(raw != 0) } else { signal.number(raw).to_f64().into() };
     match number(text) {
-        Some(bound) => (!signal.is_flag()).then(|| signal.comparable(bound).into()),
-        None if signal.is_flag() => named().map(|raw| (raw != 0).into()),
-        None => named().map(|raw| signal.number(raw).to_f64().into()),
+        Some(bound) => Vec::from_iter((!signal.is_flag()).then(|| signal.comparable(bound).into())),
+        None => signal.raws_named(text.trim_matches(is_quote)).into_iter().map(value).collect(),
     }
 }
 

@@ -9,7 +9,7 @@ use acnet_text::{Item, Mistake, Table};
 
 use super::home::Home;
 use crate::scenario::Action;
-use crate::{Restbus, Scenario, Sending};
+use crate::{Broadcasts, Restbus, Scenario, Sending};
 
 /// Those that the user chose come last, and so win.
 pub(super) fn dbcs(file: &Table, home: &mut Home) -> Result<&'static Dbcs, Mistake> {
@@ -67,14 +67,28 @@ fn literal(table: &Table, frame: Item, times: [Option<Millis>; 2]) -> Result<Act
 fn named(table: &Table, times: [Option<Millis>; 2], scenario: &Scenario) -> Result<Action, Mistake> {
     let message = table.get("message").map(|name| name.text()).transpose()?;
     let signals = table.get("signals").map(|it| it.table("{ VehicleSpeed = 100 }")).transpose()?;
-    let signals = signals.iter().flat_map(|it| &it.members).map(|it| Ok((it.key.to_owned(), it.text()?)));
+    let signals = signals.iter().flat_map(|it| &it.members).map(signal_text);
     let sending = Sending::new(scenario.dbcs, message.as_deref(), signals.collect::<Result<_, _>>()?, times);
     let sending = sending.map_err(|cause| table.whole.mistake(cause))?;
     let (name, own_bus) = (&sending.layout.message.name, sending.layout.bus);
-    let other_bus =
-        bus(table)?.filter(|&bus| bus != own_bus).map(|bus| format!("{name} is on {own_bus}, not on {bus}"));
-    match other_bus.or_else(|| scenario.restbus.lack_for(&sending)) {
-        Some(cause) => Err(table.whole.mistake(cause)),
+    match bus(table)?.filter(|&bus| bus != own_bus) {
+        Some(bus) => Err(table.whole.mistake(format!("{name} is on {own_bus}, not on {bus}"))),
         None => Ok(Action::SendMessage(Arc::new(sending))),
     }
+}
+
+/// A string keeps its quotes, since `"2"` may be a name in a value table.
+fn signal_text(item: &Item) -> Result<(String, String), Mistake> {
+    Ok((item.key.to_owned(), if item.is_string() { format!("'{}'", item.text()?) } else { item.text()? }))
+}
+
+/// Whether a step may have a `duration` depends on the steps before it.
+pub(super) fn check_order(scenario: &Scenario) -> Result<(), Mistake> {
+    let mut broadcasts = Broadcasts::of(&scenario.restbus);
+    scenario.steps.iter().try_for_each(|step| match &step.action {
+        Action::SendMessage(it) => {
+            broadcasts.start(step.at, it.clone()).map_err(|cause| Mistake::at(step.line, cause))
+        }
+        _ => Ok(()),
+    })
 }

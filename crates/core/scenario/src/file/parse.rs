@@ -48,6 +48,7 @@ impl Scenario {
         let invariants = Error::gather(invariants.iter().enumerate().map(parse))?;
         let mut scenario =
             Scenario { steps, invariants, inputs: home.files.inputs(), notes: home.notes, ..scenario };
+        messages::check_order(&scenario).map_err(in_file)?;
         let untimed = scenario.restbus.warning(scenario.sendings().map(|(_, sending)| sending));
         let untimed = untimed.map(|warning| Mistake::at(scenario.restbus_line, warning).in_file(source));
         scenario.notes.extend(scenario.dbcs.warnings_for_a_car().iter().cloned().chain(untimed));

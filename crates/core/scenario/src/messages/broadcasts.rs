@@ -52,8 +52,9 @@ impl Broadcasts {
         self.deadline
     }
 
-    /// A message that is being repeated takes those signals from now on. Any other is sent at the next poll.
-    pub fn start(&mut self, now: Millis, sending: Arc<Sending>) {
+    /// A message that is being repeated takes those signals from now on. If they might then never go out, as with any
+    /// other message, a frame of their own goes at the next poll.
+    pub fn start(&mut self, now: Millis, sending: Arc<Sending>) -> Result<(), &'static str> {
         let is_its = |stream: &Stream| std::ptr::eq(stream.layout.message, sending.layout.message);
         let place = self.streams.iter().position(is_its).unwrap_or_else(|| {
             self.streams.push(Stream::idle(sending.layout));
@@ -61,13 +62,18 @@ impl Broadcasts {
         });
         let (stream, end) = (&mut self.streams[place], now + sending.duration.unwrap_or(Millis::NEVER));
         stream.end_sendings(now);
-        stream.add(sending, end);
-        stream.replan(now);
-        if stream.times.is_none() {
-            self.singles.push(stream.next_frame());
-            stream.sendings.clear();
+        if sending.duration.is_some() && sending.every.is_none() && stream.times.is_none() {
+            return Err("a message with a `duration` needs its period too, as in every = \"10ms\"");
         }
+        stream.add(sending.clone(), end);
+        stream.replan(now);
+        if !stream.has_a_round_before(end) {
+            let frame = stream.layout.message.frame(&sending.page, &Vec::from_iter(stream.settings()));
+            self.singles.push(stream.send(frame));
+        }
+        stream.sendings.retain(|_| stream.times.is_some());
         self.deadline = now;
+        Ok(())
     }
 
     /// The frames that are due.
@@ -76,7 +82,8 @@ impl Broadcasts {
         for stream in &mut self.streams {
             stream.end_sendings(now);
             if stream.times.as_mut().is_some_and(|times| times.fire(now)) {
-                frames.push(stream.next_frame());
+                let page = stream.pages[(stream.frames_sent % stream.pages.len() as u64) as usize];
+                frames.push(stream.send(page));
             }
         }
         self.deadline = Stream::earliest(&self.streams);
@@ -119,6 +126,16 @@ impl Stream {
         }
     }
 
+    /// Whether each of its pages goes out before `end`, and while it is still repeated.
+    fn has_a_round_before(&self, end: Millis) -> bool {
+        let Some(times) = &self.times else { return false };
+        let last_page_at =
+            times.deadline() + Millis(times.period().0.saturating_mul(self.pages.len() as u64 - 1));
+        let repeats_then =
+            |(it, its_end): &(Arc<Sending>, Millis)| it.every.is_some() && last_page_at < *its_end;
+        last_page_at < end && (self.cycle_time.is_some() || self.sendings.iter().any(repeats_then))
+    }
+
     fn settings(&self) -> impl Iterator<Item = Setting> {
         self.sendings.iter().flat_map(|(sending, _)| sending.settings.iter().copied())
     }
@@ -141,8 +158,7 @@ impl Stream {
     }
 
     /// One of the car's own messages gets its counter and its checksum, unless they are set.
-    fn next_frame(&mut self) -> Outgoing {
-        let mut frame = self.pages[(self.frames_sent % self.pages.len() as u64) as usize];
+    fn send(&mut self, mut frame: Frame) -> Outgoing {
         if let Some((own, (counter, checksum))) =
             self.layout.own.and_then(|own| Some((own, own.protection()?)))
         {

@@ -1,7 +1,7 @@
 //! The nodes of the user's DBCs that acnet stands in for.
 
 use acnet_can::Id;
-use acnet_catalog::{Dbcs, Layout};
+use acnet_catalog::{DbcMonitor, Dbcs, Layout};
 use acnet_control::Millis;
 use acnet_text::{did_you_mean, listed};
 use acnet_vehicle::Vehicle;
@@ -27,6 +27,13 @@ struct Member {
     /// [`Millis::NEVER`] if the user has left it out.
     cycle_time: Option<Millis>,
     is_timed_by_name: bool,
+}
+
+impl Member {
+    /// If it is sent.
+    fn period(&self) -> Option<Millis> {
+        self.cycle_time.filter(|&time| time < Millis::NEVER)
+    }
 }
 
 impl Restbus {
@@ -91,9 +98,7 @@ impl Restbus {
 
     /// Each message that it sends, with its cycle time.
     pub(crate) fn cycles(&self) -> impl Iterator<Item = (Layout, Millis)> {
-        self.members
-            .iter()
-            .filter_map(|it| Some((it.layout, it.cycle_time.filter(|&time| time < Millis::NEVER)?)))
+        self.members.iter().filter_map(|it| Some((it.layout, it.period()?)))
     }
 
     /// The node whose message has that ID on the vehicle bus.
@@ -121,7 +126,7 @@ impl Restbus {
     /// Why it cannot run in that car, if it cannot.
     pub fn objection(&self, vehicle: &Vehicle, seating: Seating) -> Option<String> {
         let clash_of = |member: &Member| Some((member.label, clash(&member.layout, vehicle, seating)?));
-        let sent = self.members.iter().filter(|it| it.cycle_time.is_some_and(|time| time < Millis::NEVER));
+        let sent = self.members.iter().filter(|it| it.period().is_some());
         let clashes: Vec<_> = sent.filter_map(clash_of).collect();
         let (label, (ecu, _)) = clashes.first()?;
         Some(format!(
@@ -131,10 +136,10 @@ impl Restbus {
         ))
     }
 
-    /// Why that has no meaning, if it has none: only the restbus gives a message a period that a step does not.
-    pub fn lack_for(&self, sending: &Sending) -> Option<String> {
-        let is_cyclic = self.cycles().any(|(layout, _)| std::ptr::eq(layout.message, sending.layout.message));
-        (sending.duration.is_some() && sending.every.is_none() && !is_cyclic)
-            .then(|| "a message with a `duration` needs its period too, as in every = \"10ms\"".to_owned())
+    /// For the values of those DBCs, if there are any. It allows for these cycle times.
+    pub fn monitor(&self, dbcs: &'static Dbcs) -> Option<DbcMonitor> {
+        let mut monitor = dbcs.monitor()?;
+        self.cycles().for_each(|(layout, time)| monitor.allow_period(layout.message.id, time));
+        Some(monitor)
     }
 }

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use acnet_catalog::{Dbcs, Layout};
+use acnet_can::Bus;
+use acnet_catalog::{DbcMonitor, Dbcs, Layout};
 use acnet_control::Millis;
 use acnet_dbc::{Page, Setting};
 use acnet_text::{did_you_mean, listed};
@@ -24,7 +25,7 @@ pub struct Sending {
 }
 
 impl Sending {
-    /// Each signal comes with its value as text. The message may be left out where the first signal tells it.
+    /// Each signal comes with its value as text, in quotes if it was typed so. The message may be left out where the first signal tells it.
     pub fn new(
         dbcs: &Dbcs,
         message: Option<&str>,
@@ -59,6 +60,13 @@ impl Sending {
         Some(format!(
             "{clash}; leave that seat empty with --without {ecu}, or compete with it by sending a `frame`"
         ))
+    }
+
+    /// Of its period.
+    pub fn tell(&self, monitor: &mut DbcMonitor) {
+        if let (Bus::Vehicle, Some(period)) = (self.layout.bus, self.every) {
+            monitor.allow_period(self.layout.message.id, period);
+        }
     }
 
     pub fn is_single(&self) -> bool {

@@ -145,7 +145,12 @@ impl<'a> Player<'a, '_> {
                     end: step.at + duration,
                 });
             }
-            Action::SendMessage(sending) => self.progress.broadcasts.start(step.at, sending.clone()),
+            Action::SendMessage(sending) => {
+                self.progress
+                    .broadcasts
+                    .start(step.at, sending.clone())
+                    .expect("it was tried when it was read");
+            }
             Action::Attack { .. } => {}
             Action::Expect(expectation) => match &expectation.subject {
                 Subject::Values(condition) => {

@@ -67,7 +67,7 @@ impl<'a> Session<'a> {
         let mut session = Session {
             journal: Journal::new(
                 foreign_messages(&live.plant.empty_seats, run),
-                run.scenario().dbcs().monitor(),
+                run.scenario().dbc_monitor(),
             ),
             needs: Needs::default(),
             zero: Millis::ZERO,

@@ -87,7 +87,9 @@ fn a_header_may_abbreviate_its_units_or_spell_them_out() {
     for name in "Test Time, secs|cycSecs|time_seconds|t (s)|Seconds|Zeit [s]|Time in s|Time|t|s".split('|') {
         assert_eq!(speeds(&format!("{name};kph\n{ROWS}"), None), KPH, "{name}");
     }
-    assert_eq!(speeds("time_ms,kph\n0,0\n1000,10\n2000,25", None), KPH);
+    for name in ["time_ms", "Time (mSec)", "Time (mS)", "TimeMilliSeconds", "Time (milli seconds)"] {
+        assert_eq!(speeds(&format!("{name},kph\n0,0\n1000,10\n2000,25"), None), KPH, "{name}");
+    }
     assert_eq!(speeds("Time in milliseconds\ntime,kph\n0,0\n1000,10\n2000,25", None), KPH);
     assert_eq!(speeds("Time (min),kph\n0,0\n0.05,30", None), ["0", "10", "20"]);
 }
@@ -109,6 +111,7 @@ fn cycles_are_read_as_they_are_published() {
         ",timestamp,cycle_sec,timestep,speed_mph\n0,11:07,0,1,0\n1,11:07,1,1,10\n2,11:07,2,1,25",
         "t,Wind speed (m/s),Engine speed,Speed limit (km/h),a (m/s^2),GPS km/h,mph\n0,1,1,1,1,1,0\n1,1,1,1,1,1,10\n2,1,1,1,1,1,25",
         "t,mph,mode\n0,0,\"idle,\nwarm\"\n,,Part two\n1,10,slow, then fast\n2,25",
+        "t,mph\r\n0,0\r\n1,10\r\n2,25\r\n\x1A",
         "Speed in mph\ntime,speed\n0,0\n1,10\n2,25",
     ] {
         assert_eq!(speeds(cycle, None), MPH, "{cycle}");
@@ -137,6 +140,12 @@ fn the_step_gives_the_unit_that_the_file_does_not() {
     ] {
         assert_names(&refusal(&cycle, Some(unit)), &[cause]);
     }
+}
+
+#[test]
+fn beside_other_values_a_doubtful_speed_is_driven_only_if_the_step_asks() {
+    let cycle = "time_s,env.ambient_c,Draught (mph)\n0,30,0\n1,30,10\n2,30,25";
+    assert_eq!([speeds(cycle, None), speeds(cycle, Some("mph"))], [["0"; 3], MPH]);
 }
 
 #[test]
@@ -185,6 +194,14 @@ fn a_cycle_that_cannot_be_read_names_its_line_and_the_cause() {
         ("t,km/h/s\n0,0", 1, "no road speed"),
         ("t,Engine speed (rpm)\n0,0", 1, "no road speed"),
         ("t,Speed (0.1 km/h)\n0,0", 1, "not plainly"),
+        ("t,Speed (0.5 km/h)\n0,0", 1, "not plainly"),
+        ("t,Speed (1/256 mph)\n0,0", 1, "not plainly"),
+        ("time_microSeconds,mph\n0,0", 1, "no clear unit"),
+        ("Time (tenths of a second),mph\n0,0", 1, "no clear unit"),
+        ("Time (m),Speed (km/h)\n0,0", 1, "no header names a time"),
+        ("Time, m,Speed, km/h\n0,0", 1, "not plainly"),
+        ("Cycle 3: time in minutes\nTime,mph\n0,0", 2, "no clear unit"),
+        ("t,windspeed_kph\n0,0", 1, "no road speed"),
         ("t,Speed (m/h)\n0,0", 1, "not plainly"),
         ("t,driver.speed_kph\ns,mph\n0,0", 1, "not plainly"),
         ("t,env.ambient_c\ns,°F\n0,50", 1, "row of units says `°F`"),

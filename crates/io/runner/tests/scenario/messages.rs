@@ -1,10 +1,14 @@
 //! The user's DBCs in a scenario: their values, `send` by name, and the restbus.
 
+use std::fs;
+
+use acnet_can::Bus;
 use acnet_model::NodeId;
 use acnet_runner::{Recording, load_folder};
-use acnet_scenario::{Error, Outcome, Run, Scenario, Seating};
+use acnet_scenario::{Error, Outcome, Run, Scenario, Seating, Verdict};
+use tempfile::TempDir;
 
-use crate::{COOLING, assert_names, assert_passed, column, parse, record, rows, text};
+use crate::{COOLING, assert_names, assert_passed, checked, column, name_of, parse, record, rows, text};
 
 const EXAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../../examples");
 
@@ -64,6 +68,71 @@ fn a_slow_message_and_each_page_stay_known_between_their_frames() {
         r#"always = [{ expect = "can.Gear == 0 and can.Odometer == 0 and can.OilTemperature == 20" }]"#;
     assert_passed(&play(&format!("restbus = \"TCM\"\n{always}"), &[]));
     assert!(!play(always, &[]).passed());
+}
+
+#[test]
+fn so_does_one_that_the_scenario_makes_slow() {
+    let always = r#"always = [{ expect = "can.Airbag == false" }]"#;
+    assert_passed(&play(&format!("restbus = \"ABS\"\ncycle_times = {{ Crash = \"2s\" }}\n{always}"), &[]));
+    assert_passed(&play(always, &[("0s", r#"send = { message = "Crash", every = "2s" }"#)]));
+}
+
+/// It plays those steps with a DBC of that text, and gives the notes too.
+fn play_with(dbc: &str, head: &str, steps: &[(&str, &str)]) -> (Outcome, String) {
+    let folder = TempDir::new().unwrap();
+    fs::write(folder.path().join("my.dbc"), dbc).unwrap();
+    let text = format!("dbc = \"my.dbc\"\n{head}\n{}", text("2s", steps));
+    let run = checked(name_of(&folder.path().join("test.toml")), &text).unwrap();
+    (Recording::default().play(&run, &mut run.sim()).unwrap(), Scenario::notes_of([run.scenario()]).concat())
+}
+
+#[test]
+fn a_name_of_a_value_table_may_be_digits_or_stand_for_several_values() {
+    let dbc = r#"BO_ 1 Box: 1 Vector__XXX
+        SG_ Gear : 0|8@1+ (1,0) [0|0] "" A
+        VAL_ 1 Gear 2 "N" 4 "2" 253 "Reserved" 254 "Reserved";"#;
+    let (outcome, _) = play_with(
+        dbc,
+        "restbus = \"Vector__XXX\"\ncycle_times = { Box = \"10ms\" }",
+        &[
+            ("0s", r#"send = { signals = { Gear = "2" } }"#),
+            ("0.1s", r#"expect = "can.Gear == 4 and can.Gear == '2' and can.Gear != Reserved""#),
+            ("0.2s", r#"send = { signals = { Gear = 2 } }"#),
+            ("0.3s", r#"expect = "can.Gear == N""#),
+            ("0.4s", r#"send = { signals = { Gear = 254 } }"#),
+            ("0.5s", r#"expect = "can.Gear == Reserved""#),
+            ("0.6s", r#"expect = "can.Gear != Reserved""#),
+        ],
+    );
+    assert_eq!(
+        Vec::from_iter(outcome.verdicts().iter().map(Verdict::is_failure)),
+        [false, false, false, true]
+    );
+}
+
+#[test]
+fn a_copy_of_the_cars_dbc_passes_in_silence_until_a_signal_is_changed() {
+    let (own, steps) = (acnet_signals::dbc(Bus::Vehicle), [("0s", COOLING)]);
+    let with_more =
+        own.replace(" SG_ VehicleSpeed", " SG_ Extra : 0|1@1+ (1,0) [0|1] \"\" ecm\n SG_ VehicleSpeed");
+    assert_eq!(play_with(&with_more, "", &steps).1, "");
+    let (_, notes) = play_with(&own.replace("39|16@0+ (0.01,0)", "39|16@0+ (0.0062,0)"), "", &steps);
+    assert!(notes.ends_with("can.VehicleSpeed (yours is can.MeterSpeed.VehicleSpeed)"), "{notes}");
+}
+
+#[test]
+fn signals_that_the_rhythm_would_miss_get_a_frame_of_their_own() {
+    let sent = frames(
+        "401",
+        "",
+        &[
+            ("0s", r#"send = { message = "Crash", every = "1s", duration = "3s" }"#),
+            ("1.2s", r#"send = { signals = { Airbag = 1 }, duration = "500ms" }"#),
+            ("2.5s", "send = { signals = { Airbag = 1 } }"),
+        ],
+    );
+    let expected = [(0, 0), (1000, 0), (1200, 1), (2000, 0), (2500, 1)];
+    assert_eq!(sent, expected.map(|(ms, airbag)| (ms, format!("0{airbag}"))));
 }
 
 #[test]

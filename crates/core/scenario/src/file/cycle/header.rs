@@ -194,7 +194,8 @@ pub(super) fn time_then_speed(text: &str) -> Option<[Heading; 2]> {
     let cuts = text.rmatch_indices([' ', ',', ';', '\t']).filter(|_| text.len() <= MOST_BYTES);
     let halves = cuts.map(|(cut, _)| [&text[..cut], &text[cut + 1..]]);
     let is_pair = |[time, speed]: &[&str; 2]| {
-        matches!((Meaning::of(time), Meaning::of(speed)), (Meaning::Time(..), Meaning::Speed(..)))
+        !speed.starts_with(['(', '['])
+            && matches!((Meaning::of(time), Meaning::of(speed)), (Meaning::Time(..), Meaning::Speed(..)))
     };
     let mut pairs = halves.filter(is_pair).map(|pair| pair.map(|half| Heading::of(half, "")));
     pairs.find(|[time, speed]| time.is_time() && speed.drives())

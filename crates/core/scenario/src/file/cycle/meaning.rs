@@ -26,10 +26,14 @@ const PLAIN_WORDS: &str = "and are car cumulative cyc cycle driver in is road ta
     units veh vehicle";
 
 /// With one of these it is something else's time or speed, or is derived from the car's.
-const FOREIGN_WORDS: &str = "acc accel acceleration air average avg blower change compressor decel deceleration \
-    delta deviation diff difference distance dt duration end engine error fan final idle initial interval \
-    lateral limit lower max maximum mean minimum motor pct pump rad rev rpm shaft start step stop tolerance \
-    upper vertical wind";
+const FOREIGN_WORDS: &str = "acc accel acceleration air airspeed average avg blower change compressor decel \
+    deceleration delta deviation diff difference distance dt duration end engine error fan final gust headwind \
+    idle initial interval lateral limit lower max maximum mean minimum motor pct pump rad rev rpm shaft start \
+    step stop tolerance upper vent vertical wind windspeed wiper";
+
+/// They make a unit another one.
+const SCALE_WORDS: &str = "centi deci half hundredth hundredths kilo micro milli nano quarter tenth tenths \
+    thousandth thousandths u µ μ";
 
 /// How sure a heading is. Of several times or speeds, the surest is read.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -91,6 +95,11 @@ impl<'a> Clues<'a> {
             let after = words.get(place).copied().unwrap_or_default();
             clues.is_scaled |= is_factor(before) || is_factor(after) || matches!(after, "per" | "x" | "2");
         }
+        // Any other number is a factor only right after the name: `Speed (1/256 mph)`, but `class 3 speed (mph)`.
+        let is_name = |word| TIME_WORDS.contains(word) || SPEED_WORDS.contains(word) || *word == "in";
+        let is_digits = |word: &&str| word.bytes().all(|byte| byte.is_ascii_digit());
+        clues.is_scaled |= words.windows(2).any(|pair| is_name(&pair[0]) && is_digits(&pair[1]))
+            || words.iter().any(|word| is_among(SCALE_WORDS, word));
         clues
     }
 
@@ -134,6 +143,10 @@ impl<'a> Clues<'a> {
         let unit = match self.unit(&self.speed_units) {
             Said::Nothing if self.has_a_measure() => Said::Unusable,
             _ if !self.time_words.is_empty() || !self.time_units.is_empty() => return Meaning::Neither,
+            // The slash of `v / km/h` is harmless, but a stray `m` may be another column's unit.
+            _ if self.unknown_words.iter().any(|&word| word != "per" && is_of_a_measure(word)) => {
+                Said::Unusable
+            }
             unit => unit,
         };
         match unit {

@@ -38,7 +38,8 @@ pub(super) struct Cycle {
 }
 
 pub(super) fn parse(text: &str, asked: Asked) -> Result<Cycle, Mistake> {
-    let sheet = Sheet::of(text);
+    // DOS ended its files with Ctrl-Z.
+    let sheet = Sheet::of(text.trim_end_matches('\x1A'));
     let header = Header::find(sheet)?;
     let plan = Plan::of(&header, asked).map_err(|cause| Mistake::at(header.line, cause))?;
     let rows =

@@ -56,12 +56,10 @@ impl Plan {
     }
 }
 
-/// Such as "`a`, `b` and 3 more".
+/// Each in quotes.
 pub(super) fn listed(names: &[&str]) -> String {
-    const MOST: usize = 20;
-    let shown: Vec<_> = names.iter().take(MOST).map(|name| quoted(name)).collect();
-    let more = if names.len() > MOST { format!(" and {} more", names.len() - MOST) } else { String::new() };
-    shown.join(", ") + &more
+    let quoted: Vec<_> = names.iter().map(|name| quoted(name)).collect();
+    acnet_text::listed(&Vec::from_iter(quoted.iter().map(String::as_str)))
 }
 
 fn values(headings: &[Heading]) -> Result<Vec<Source>, String> {
@@ -129,10 +127,16 @@ fn time(header: &Header, titles: &[Heading], notes: &mut Vec<String>) -> Result<
     let [column] = &best[..] else { return Err(rivalry(&best, "time", "name the right one time_s")) };
     let (name, titles) = (quoted(column.text), times(titles));
     let is_of_seconds = |it: &Candidate<_>| matches!(it.said, Said::Nothing | Said::Unit(TimeUnit::Seconds));
+    let speaks_of_another_unit = |title: &String| {
+        let is_another = |word: &str| TimeUnit::named(word).is_some_and(|unit| unit != TimeUnit::Seconds);
+        words(title).windows(2).any(|pair| pair[0] == "in" && is_another(&pair[1]))
+    };
+    let may_be_seconds =
+        titles.iter().all(is_of_seconds) && !header.titles.iter().any(speaks_of_another_unit);
     let unit = match (column.said, stated(&titles)) {
         (Said::Unit(unit), _) => unit,
         (Said::Nothing, Said::Unit(unit)) if column.rank == Rank::Plain => unit,
-        (Said::Nothing, _) if column.rank == Rank::Plain && titles.iter().all(is_of_seconds) => {
+        (Said::Nothing, _) if column.rank == Rank::Plain && may_be_seconds => {
             notes.push(match header.is_implied {
                 true => format!(
                     "it has no header, so from line {} on it is read as seconds and speed",
@@ -161,6 +165,9 @@ fn speed(
     notes: &mut Vec<String>,
 ) -> Result<Option<Source>, String> {
     let mut best = surest(speeds(&header.headings));
+    // A file that sets other values needs no speed, so a doubtful one is a remark unless the step asks for one.
+    let sets_values = header.headings.iter().any(|heading| matches!(heading.role, Role::Value(_)));
+    best.retain(|it| it.rank > Rank::Qualified || !sets_values || asked.speed.is_some());
     let is_asked = |it: &Candidate<_>| Some(it.said) == asked.speed.map(Said::Unit);
     if best.iter().any(is_asked) {
         best.retain(is_asked);

@@ -16,13 +16,15 @@ pub(super) fn words(heading: &str) -> Vec<String> {
             '¹' => spaced.push_str(" 1 "),
             '²' => spaced.push_str(" 2 "),
             _ if !letter.is_alphanumeric() => spaced.push(' '),
+            // The prefix of `mSec` belongs to its unit.
+            'S' if spaced.rsplit(' ').next() == Some("m") && last == 'm' => spaced.push(letter),
             _ if letter.is_uppercase() && last.is_lowercase() => spaced.extend([' ', letter]),
             _ => spaced.push(letter),
         }
         last = letter;
     }
     let mut words = Vec::new();
-    for mut word in spaced.to_lowercase().split_whitespace() {
+    for mut word in spaced.to_lowercase().replace("milli sec", "millisec").split_whitespace() {
         // One letter more is a plural or a slip, and no word of its own.
         while let Some(stem) = STEMS.iter().find(|stem| word.starts_with(**stem))
             && word.len() > stem.len() + 1
