@@ -120,7 +120,7 @@ impl Car {
         clock: Option<Clock>,
         dbcs: &'static acnet_catalog::Dbcs,
     ) -> Result<Car> {
-        let (vehicle, warnings) = (place.car().vehicle()?, dbcs.warnings_for_a_car());
+        let (vehicle, warnings) = (place.car().vehicle()?, dbcs.warnings_for_a_car().to_vec());
         Ok(Car {
             place: ReentrantMutex::new(RefCell::new(Some(Box::new(place)))),
             clock,

@@ -62,7 +62,7 @@ impl Id {
         if raw <= 0x1FFF_FFFF { Some(Id(raw | Self::EXTENDED_FLAG)) } else { None }
     }
 
-    /// As SocketCAN and DBC files have it: bit 31 marks an extended one.
+    /// As SocketCAN, BLF and DBC files have it: bit 31 marks an extended one.
     pub const fn flagged(self) -> u32 {
         self.0
     }

@@ -31,6 +31,8 @@ pub struct Dbcs {
     tables: [Vec<ValueId>; 2],
     /// On each bus. A log has millions of frames to look up.
     by_standard_id: [OnceLock<Vec<Option<Layout>>>; Bus::ALL.len()],
+    /// Each scenario and each copy of a car asks for them.
+    warnings_for_a_car: OnceLock<Vec<String>>,
 }
 
 /// A value's id lasts as long as the program, so each set of files is kept, and is read only once.
@@ -72,7 +74,15 @@ impl Dbcs {
         }
         let tables =
             [&[], acnet_medium::bus_values()].map(|of_bus| [values(), of_bus, added.signals()].concat());
-        Dbcs { files, library, values: added, by_name, tables, by_standard_id: Default::default() }
+        Dbcs {
+            files,
+            library,
+            values: added,
+            by_name,
+            tables,
+            by_standard_id: Default::default(),
+            warnings_for_a_car: OnceLock::new(),
+        }
     }
 
     /// The value at that [`ValueId::dbc_place`], whichever files it comes from.
@@ -99,7 +109,12 @@ impl Dbcs {
     }
 
     /// The library's, and then one for the values that go by another name than their user may think.
-    pub fn warnings_for_a_car(&self) -> Vec<String> {
+    pub fn warnings_for_a_car(&self) -> &[String] {
+        self.warnings_for_a_car
+            .get_or_init(|| self.library.warnings().iter().cloned().chain(self.hidden_names()).collect())
+    }
+
+    fn hidden_names(&self) -> Option<String> {
         let of_signals = self.values.signals().iter().filter_map(|&id| {
             let (message, signal) = self.values.signal_of(id)?;
             let own =
@@ -115,9 +130,7 @@ impl Dbcs {
         });
         let hidden: Vec<_> = of_signals.chain(of_messages).collect();
         let names = listed(&Vec::from_iter(hidden.iter().map(String::as_str)));
-        let warning =
-            (!hidden.is_empty()).then(|| format!("these names of a DBC stay the car's own: {names}"));
-        self.library.warnings().iter().cloned().chain(warning).collect()
+        (!hidden.is_empty()).then(|| format!("these names of a DBC stay the car's own: {names}"))
     }
 
     /// The columns of a run's tables: every listed value, with real timing the bus's own, and the user's signals.

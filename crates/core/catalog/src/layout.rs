@@ -25,9 +25,8 @@ pub(crate) fn own_library(bus: Bus) -> &'static Library {
 
 impl Layout {
     pub(crate) fn of(bus: Bus, message: &'static Message) -> Layout {
-        let is_own =
-            own_library(bus).with_id(message.id).is_some_and(|(_, original)| message.is_copy_of(original));
-        let own = acnet_signals::message(bus, message.id).filter(|_| is_own);
+        let is_copy = || own_library(bus).with_id(message.id).is_some_and(|(_, it)| message.is_copy_of(it));
+        let own = acnet_signals::message(bus, message.id).filter(|_| is_copy());
         Layout { bus, message, own }
     }
 

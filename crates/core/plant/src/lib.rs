@@ -175,12 +175,20 @@ impl Plant {
     /// Until this is called, the `age.` of a message and the like are unknown. They need every frame of both
     /// buses, so it costs time.
     pub fn measure_traffic(&mut self) {
-        self.traffic.get_or_insert_with(|| Box::new(Traffic::starting(self.now)));
+        self.traffic();
     }
 
-    /// Where the monitor of the user's DBCs is, once the traffic is measured.
-    pub fn dbc_monitor(&mut self) -> Option<&mut Option<DbcMonitor>> {
-        self.traffic.as_mut().map(|traffic| &mut traffic.of_dbcs)
+    /// The same, and for the values of the user's DBCs too.
+    pub fn monitor_dbcs(&mut self, monitor: DbcMonitor) {
+        self.traffic().of_dbcs = Some(monitor);
+    }
+
+    fn traffic(&mut self) -> &mut Traffic {
+        self.traffic.get_or_insert_with(|| Box::new(Traffic::starting(self.now)))
+    }
+
+    pub fn dbc_monitor(&mut self) -> Option<&mut DbcMonitor> {
+        self.traffic.as_mut()?.of_dbcs.as_mut()
     }
 
     pub fn add_sensor_noise(&mut self, seed: u64) {

@@ -50,7 +50,12 @@ pub fn message_of(bus: Bus, frame: &Frame) -> Option<&'static Message> {
     place_of(bus, frame).map(|place| &MESSAGES[place])
 }
 
-/// The same as its place among [`MESSAGES`], in which those of each bus stand in order of ID.
+/// Whether a frame only keeps the live processes in step. Such frames are no part of the car.
+pub fn is_pacing(bus: Bus, frame: &Frame) -> bool {
+    message_of(bus, frame).is_some_and(|message| Sender::of(message) == Sender::Pacer)
+}
+
+/// The place of [`message_of`] among [`MESSAGES`], in which those of each bus stand in order of ID.
 #[inline]
 pub fn place_of(bus: Bus, frame: &Frame) -> Option<usize> {
     place(bus, frame.id()).filter(|_| frame.is_classic_data())

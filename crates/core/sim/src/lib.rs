@@ -132,13 +132,11 @@ impl<G: Node> Sim<G> {
     /// The same, and so are the values of the user's DBCs.
     pub fn monitor_dbcs(&mut self, monitor: DbcMonitor) {
         self.measure_traffic();
-        if let Some(slot) = self.nodes.plant.dbc_monitor() {
-            *slot = Some(monitor);
-        }
+        self.nodes.plant.monitor_dbcs(monitor);
     }
 
     pub fn dbc_monitor(&mut self) -> Option<&mut DbcMonitor> {
-        self.nodes.plant.dbc_monitor()?.as_mut()
+        self.nodes.plant.dbc_monitor()
     }
 
     /// Puts a frame on a bus now, from none of the seats.

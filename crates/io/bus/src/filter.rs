@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use acnet_can::{Frame, Id};
 
-use crate::raw_frame::{ERROR_FLAG, EXTENDED_FLAG, REMOTE_FLAG, STANDARD_BITS, first_word, id_word};
+use crate::raw_frame::{ERROR_FLAG, EXTENDED_FLAG, REMOTE_FLAG, STANDARD_BITS, first_word};
 
 /// In a filter's identifier. The same bit in its mask asks for error frames in place of the others.
 const INVERT_FLAG: u32 = ERROR_FLAG;
@@ -26,7 +26,7 @@ impl Filter {
 
     /// Passes the data frames of an ID, classic or CAN FD.
     pub fn exact(id: Id) -> Filter {
-        Filter { id: id_word(id), mask: !ERROR_FLAG }
+        Filter { id: id.flagged(), mask: !ERROR_FLAG }
     }
 
     pub fn passes(self, frame: &Frame) -> bool {

@@ -23,14 +23,9 @@ pub enum NoFrame {
     ErrorFrame,
 }
 
-/// The identifier as the kernel holds it for a data frame.
-pub(crate) fn id_word(id: Id) -> u32 {
-    id.raw() | if id.is_extended() { EXTENDED_FLAG } else { 0 }
-}
-
 /// The same with the flag of a remote frame, which is what filters see.
 pub(crate) fn first_word(frame: &Frame) -> u32 {
-    id_word(frame.id()) | if matches!(frame.kind(), Kind::Remote { .. }) { REMOTE_FLAG } else { 0 }
+    frame.id().flagged() | if matches!(frame.kind(), Kind::Remote { .. }) { REMOTE_FLAG } else { 0 }
 }
 
 /// It keeps the bits that a CAN controller would send.

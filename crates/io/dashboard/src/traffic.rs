@@ -7,7 +7,7 @@ use acnet_catalog::{Dbcs, Layout};
 use acnet_control::Millis;
 use acnet_dbc::{Data, Signal};
 use acnet_model::{Sent, ValueSpec};
-use acnet_signals::Sender;
+use acnet_signals::is_pacing;
 use serde_json::{Value, json};
 
 /// `cangen` can bring any number of IDs. Past this many that the DBC lacks, the longest silent gives way.
@@ -33,7 +33,7 @@ struct Row {
 impl Table {
     pub(crate) fn record(&mut self, now: Millis, &Sent { at: time, bus, frame, .. }: &Sent, dbcs: &Dbcs) {
         let (key, layout) = ((bus, frame.id(), other_kind(&frame)), dbcs.layout_of(bus, &frame));
-        if layout.and_then(|layout| layout.own).is_some_and(|message| Sender::of(message) == Sender::Pacer) {
+        if is_pacing(bus, &frame) {
             return;
         }
         if layout.is_none() && !self.0.contains_key(&key) {

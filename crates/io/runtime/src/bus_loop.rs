@@ -6,15 +6,15 @@ use std::time::{Duration, Instant};
 use acnet_bus::{BusConfig, Connection, Filter, Received};
 use acnet_can::{Bus, Frame, Message};
 use acnet_model::{NodeId, SeatSpec};
-use acnet_signals::Typed;
 use acnet_signals::pins::{Beat, PlantIdentity, PlantStatus};
+use acnet_signals::{Typed, is_pacing};
 use acnet_vehicle::Vehicle;
 use anyhow::Result;
 use tracing::{info, warn};
 
 use crate::alarm::Alarm;
 use crate::grpc::Health;
-use crate::host::{Host, Shared, is_pacing};
+use crate::host::{Host, Shared};
 use crate::pace::{echoes, sends_fast};
 use crate::role::Conflict;
 

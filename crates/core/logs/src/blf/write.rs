@@ -9,8 +9,8 @@ use flate2::Compression;
 use flate2::write::ZlibEncoder;
 
 use super::{
-    BASE_HEADER_BYTES, CONTAINER_HEADER_BYTES, EXTENDED_ID_FLAG, FILE_SIGNATURE, NANOSECONDS,
-    OBJECT_SIGNATURE, OWN_MARK, REMOTE_FLAG, TIMED_HEADER_BYTES, ZLIB, object_type, wide_flags,
+    BASE_HEADER_BYTES, CONTAINER_HEADER_BYTES, FILE_SIGNATURE, NANOSECONDS, OBJECT_SIGNATURE, OWN_MARK,
+    REMOTE_FLAG, TIMED_HEADER_BYTES, ZLIB, object_type, wide_flags,
 };
 use crate::START_SINCE_1970;
 
@@ -47,8 +47,7 @@ impl Encoder {
         channel: u8,
         frame: &Frame,
     ) -> io::Result<()> {
-        let id = frame.id().raw() | if frame.id().is_extended() { EXTENDED_ID_FLAG } else { 0 };
-        let (id, code) = (id.to_le_bytes(), frame.length_code());
+        let (id, code) = (frame.id().flagged().to_le_bytes(), frame.length_code());
         if let Kind::Fd(flags) = frame.kind() {
             let flags = wide_flags::of_fd(flags).to_le_bytes();
             // The zeros are bit timings, the direction and the CRC. The fill keeps the next object aligned.

@@ -8,7 +8,7 @@ use acnet_can::Bus;
 use acnet_control::Millis;
 use acnet_model::Sent;
 use acnet_signals::pins::Beat;
-use acnet_signals::{Sender, Typed, message_of};
+use acnet_signals::{Typed, is_pacing};
 
 /// The bus stamps frames in real time. The plant's beats tell which simulated time that was.
 pub(super) struct Tap {
@@ -42,9 +42,7 @@ impl Tap {
         self.frames.drain(&mut frames);
         self.beats.drain(&mut beats);
         self.recent_beats.extend(beats.iter().filter_map(|it| Some((it.time, Beat::read(&it.frame)?))));
-        // They are no part of the car, and virtual time has none.
-        let is_pacing = |frame| message_of(self.bus, frame).is_some_and(|it| Sender::of(it) == Sender::Pacer);
-        for received in frames.iter().filter(|it| !is_pacing(&it.frame)) {
+        for received in frames.iter().filter(|it| !is_pacing(self.bus, &it.frame)) {
             let earlier = self.recent_beats.partition_point(|(time, _)| *time <= received.time);
             self.recent_beats.drain(..earlier.saturating_sub(1));
             let Some((beat_at, beat)) = self.recent_beats.front() else { continue };

@@ -12,7 +12,7 @@ use acnet_can::{Bus, Frame};
 use acnet_control::Millis;
 use acnet_model::{Arrival, Outgoing, OwnNode};
 use acnet_signals::pins::PlantStatus;
-use acnet_signals::{Sender, Typed};
+use acnet_signals::{Typed, is_pacing};
 use tracing::warn;
 
 use crate::backlog::Backlog;
@@ -53,10 +53,6 @@ pub(crate) struct Host {
     is_connected: bool,
     planned_turn: Option<Instant>,
     complained_at: Option<Instant>,
-}
-
-pub(crate) fn is_pacing(bus: Bus, frame: &Frame) -> bool {
-    acnet_signals::message_of(bus, frame).is_some_and(|message| Sender::of(message) == Sender::Pacer)
 }
 
 impl Host {
