@@ -11,6 +11,7 @@ mod scenarios;
 mod signals;
 mod table;
 mod venue;
+mod web;
 
 use std::process::ExitCode;
 
@@ -80,6 +81,8 @@ enum Command {
     Dbc(dbc::Args),
     /// Serve the live dashboard
     Dashboard(dashboard::Args),
+    /// Serve a class: a faulty car for each student, in a browser, with jobs and marks
+    Class(class::Args),
     /// Run the plant alone: the car around the ECUs
     Plant,
     /// Run one seat alone, with the program or FMU that --ecu names
@@ -118,6 +121,7 @@ impl Command {
             Command::Status(_) => &[&[Flag::Vehicle, Flag::Without], Flag::BUSES, Flag::PORTS],
             Command::Dump(_) | Command::Dashboard(_) => &[Flag::BUSES, Flag::PORTS, &[Flag::Dbc]],
             Command::Dtc(_) | Command::Test(_) | Command::Exec(_) => &[Flag::BUSES, Flag::PORTS],
+            Command::Class(_) => &[&[Flag::PortOffset, Flag::Listen]],
             Command::Get(_) => &[Flag::PORTS, &[Flag::Dbc]],
             Command::Wait(_)
             | Command::Set(_)
@@ -171,6 +175,7 @@ fn run(matches: &ArgMatches) -> Result<()> {
         Command::Replay(args) => block_on(replay::run(&args, settings.bus, settings.speed)),
         Command::Dbc(args) => dbc::run(&args),
         Command::Dashboard(args) => block_on(dashboard::run(&args, &settings)),
+        Command::Class(args) => class::run(&args, &settings),
         Command::Plant => plant::run(&settings),
         Command::StandIn(args) => stand_in::run(&args, &settings),
         Command::Bus => block_on(bus::run(&settings)),

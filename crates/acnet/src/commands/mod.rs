@@ -2,6 +2,7 @@
 
 pub(crate) mod bus;
 pub(crate) mod check;
+pub(crate) mod class;
 pub(crate) mod completions;
 pub(crate) mod dashboard;
 pub(crate) mod dbc;

@@ -1,11 +1,13 @@
 //! One [`Car`] behind every tool, whether it runs in virtual time or as live processes.
 //!
-//! The explanation and the scan tool stand on it, and do no I/O of their own.
+//! The explanation, the scan tool and the performance test stand on it, and do no I/O of their own.
 
 mod error;
 mod explanation;
+pub mod performance;
 pub mod scan;
 mod state;
+mod tools;
 
 use acnet_can::{Bus, Frame, Id};
 use acnet_control::Millis;
@@ -16,6 +18,7 @@ use acnet_vehicle::Vehicle;
 pub use error::Error;
 pub use explanation::{Explanation, Link, LinkState, explain, explain_once_settled};
 pub use state::{Presence, Snapshot, State, StoredCode, Wanted};
+pub use tools::{Tool, Tools};
 
 pub trait Car {
     fn vehicle(&self) -> Result<Vehicle, Error>;

@@ -33,4 +33,8 @@ known! {
     clutch_powered = "plant.clutch_powered",
     clutch_jumper = "workshop.clutch_jumper",
     unplugged = "workshop.unplugged",
+    reading = "workshop.reading",
+    job = "workshop.job",
+    jobs_waiting = "workshop.jobs_waiting",
+    vented_g = "plant.vented_g",
 }

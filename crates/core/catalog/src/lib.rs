@@ -9,7 +9,7 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 pub use acnet_ecu::{Ecu, Shadowed, ShellValues, Tables, shadow_values};
-use acnet_model::{NodeId, Refusal, ValueId};
+use acnet_model::{Access, Assignment, Command, NodeId, Refusal, ValueId};
 pub use acnet_plant::{DbcMonitor, DbcValues, Key, MEASURES, check, signal_value};
 pub use dbcs::{DbcFile, Dbcs};
 pub use ecu_acamp::OffReason;
@@ -46,6 +46,12 @@ pub fn named(name: &str) -> Option<ValueId> {
 /// The same for what a user typed: the refusal offers the nearest name.
 pub fn find(name: &str) -> Result<ValueId, Refusal> {
     Dbcs::none().find(name)
+}
+
+/// The command that sets each name to its text, in order.
+pub fn setting<'a>(pairs: impl IntoIterator<Item = (&'a str, &'a str)>) -> Result<Command, Refusal> {
+    let parse = |(name, text)| Assignment::parse(find(name)?, text, Access::Set);
+    pairs.into_iter().map(parse).collect::<Result<_, _>>().map(Command::Set)
 }
 
 /// The values that every ECU has. `None` for the plant.

@@ -9,7 +9,7 @@ use crate::core::Core;
 use crate::diagnostics::Diagnostics;
 use crate::{Logic, values};
 
-pub(crate) trait AnyLogic: Send {
+pub(crate) trait AnyLogic: Send + Sync {
     fn step_in(&mut self, core: &mut Core, now: Millis);
 
     /// As [`Diagnostics::poll`].

@@ -9,7 +9,7 @@ use acnet_vehicle::{Equipment, Vehicle};
 use crate::codes::CodeMemory;
 
 /// An ECU's control code. It knows only its frames and its pins.
-pub trait Logic: Clone + Send + 'static {
+pub trait Logic: Clone + Send + Sync + 'static {
     const NODE: NodeId;
     /// It steps this often, and at once when an input changes.
     const CYCLE: Millis;

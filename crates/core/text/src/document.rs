@@ -190,6 +190,17 @@ impl<'a> Table<'a> {
         }
     }
 
+    /// Refuses a `format` other than `version`. `kind` is what the file is, such as "scenario".
+    pub fn check_format(&self, kind: &str, version: u8) -> Result<(), Mistake> {
+        match self.get("format") {
+            Some(format) if format.text()?.parse() != Ok(f64::from(version)) => {
+                Err(format
+                    .mistake(format!("this acnet reads {kind} format {version}, not {}", format.text()?)))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub fn get(&self, key: &str) -> Option<Item<'a>> {
         self.members.iter().copied().find(|member| member.key == key)
     }

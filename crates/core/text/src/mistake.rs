@@ -33,6 +33,11 @@ pub fn printable(text: &str) -> String {
     line
 }
 
+/// A user's text, with an apostrophe before it if a spreadsheet would take it for a formula.
+pub fn spreadsheet_text(text: &str) -> String {
+    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.to_owned() }
+}
+
 /// The start of a line, counted from 1, for an error message. What would be invisible is spelled out.
 pub(crate) fn excerpt(text: &str, line: usize) -> String {
     let letters = text.lines().nth(line - 1).unwrap_or_default().trim_matches([' ', '\t']).chars().take(120);

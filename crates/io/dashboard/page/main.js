@@ -32,13 +32,30 @@ const STEPS = [
   ["repair", "Repair", [service]],
 ];
 
+/** The cards that a lab may withhold, with the tool that each is. */
+const TOOLS = new Map([
+  [gauges, "gauges"],
+  [pipes, "pipe-thermometer"],
+  [leakDetector, "leak-detector"],
+  [wiring, "meter"],
+  [scanTool, "scan-tool"],
+  [bus, "can-tool"],
+]);
+
 let cards = [];
 let latest = NOTHING_KNOWN;
 let builtFor = null;
 
 async function build(setup) {
   const { network, faults, faultTitle } = setup.student ? {} : await import("./instructor/cards.js");
-  const steps = setup.student ? STEPS : [["problem", "Faults", [network, faults]], ...STEPS];
+  const { jobCards, isLookingIn } = setup.isInClass ? await import("./class/job.js") : {};
+  // A scan tool sends, so it is not for one who only looks.
+  const isAtHand = (make) =>
+    (!TOOLS.has(make) || setup.tools.includes(TOOLS.get(make))) && !(isLookingIn && make === scanTool);
+  const steps = (setup.student ? STEPS : [["problem", "Faults", [network, faults]], ...STEPS])
+    .map(([id, title, makers]) => [id, title, makers.filter(isAtHand)])
+    .filter(([, , makers]) => makers.length > 0);
+  const above = jobCards ? [["job", "Job", jobCards], SEAT] : [SEAT];
   cards = [];
   const group = ([id, title, makers]) => {
     const own = makers.map((make) => make({ ...setup, faultTitle }));
@@ -51,9 +68,9 @@ async function build(setup) {
   };
   const main = document.querySelector("main");
   main.classList.toggle("student", setup.student);
-  main.replaceChildren(group(SEAT), html("div.steps", steps.map(group)));
+  main.replaceChildren(...above.map(group), html("div.steps", steps.map(group)));
   const link = ([id, title]) => html("a", { href: `#${id}` }, title);
-  document.querySelector("nav").replaceChildren(...[SEAT, ...steps].map(link));
+  document.querySelector("nav").replaceChildren(...[...above, ...steps].map(link));
   showSetup(setup);
   builtFor = setup;
 }

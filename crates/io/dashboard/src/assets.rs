@@ -2,15 +2,18 @@
 
 use axum::Router;
 use axum::http::header::CONTENT_TYPE;
+use axum::response::Html;
 use axum::routing::get;
 
 use crate::Audience;
 
-macro_rules! page {
+/// The path and the text of each of those files, from the calling crate's `page` folder.
+#[macro_export]
+macro_rules! page_files {
     ($($path:literal),* $(,)?) => { &[$(($path, include_str!(concat!("../page/", $path)))),*] };
 }
 
-const FILES: &[(&str, &str)] = page![
+const FILES: &[(&str, &str)] = page_files![
     "cards/air-flow.js",
     "cards/bay.js",
     "cards/bus.js",
@@ -27,7 +30,6 @@ const FILES: &[(&str, &str)] = page![
     "cards/service.js",
     "cards/wiring.js",
     "icon.svg",
-    "index.html",
     "instructor/cards.js",
     "instructor/chain.js",
     "instructor/fault-titles.js",
@@ -71,12 +73,20 @@ const FILES: &[(&str, &str)] = page![
     "wiring/symbols.js",
 ];
 
-pub(crate) fn routes(audience: Audience) -> Router {
-    let served =
-        FILES.iter().filter(|(path, _)| audience == Audience::Instructor || !path.starts_with("instructor/"));
-    served.fold(Router::new(), |routes, &(path, text)| {
-        let url = format!("/{}", path.trim_end_matches("index.html"));
-        routes.route(&url, get(([(CONTENT_TYPE, media_type(path))], text)))
+pub async fn page() -> Html<&'static str> {
+    Html(include_str!("../page/index.html"))
+}
+
+/// All that the page loads.
+pub fn routes(audience: Audience) -> Router {
+    serving(
+        FILES.iter().filter(|(path, _)| audience == Audience::Instructor || !path.starts_with("instructor/")),
+    )
+}
+
+pub fn serving<'a>(files: impl IntoIterator<Item = &'a (&'static str, &'static str)>) -> Router {
+    files.into_iter().fold(Router::new(), |routes, &(path, text)| {
+        routes.route(&format!("/{path}"), get(([(CONTENT_TYPE, media_type(path))], text)))
     })
 }
 
@@ -84,7 +94,6 @@ fn media_type(path: &str) -> &'static str {
     match path.rsplit('.').next() {
         Some("js") => "text/javascript; charset=utf-8",
         Some("css") => "text/css; charset=utf-8",
-        Some("svg") => "image/svg+xml",
-        _ => "text/html; charset=utf-8",
+        _ => "image/svg+xml",
     }
 }

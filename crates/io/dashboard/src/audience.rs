@@ -1,6 +1,7 @@
 //! Who is looking, and what a technician could see. A new value is hidden from students until it is listed here.
 
 use acnet_can::Bus;
+use acnet_car::{Tool, Tools};
 use acnet_signals::{Typed, pins};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -9,6 +10,8 @@ pub enum Audience {
     Instructor,
     /// Has only what a technician would have.
     Student,
+    /// A student with a car of their own, in a lab: they have its tools, and cannot change its weather.
+    InLab(Tools),
 }
 
 /// What the driver does, and the weather.
@@ -82,24 +85,65 @@ const OBSERVABLE: &[&str] = &[
     "pin.EcvDrive",
 ];
 
+/// What a lab fixes.
+const WEATHER: [&str; 2] = ["env.ambient_c", "env.humidity_pct"];
+
+/// The tools without which a technician has none of those values.
+fn tools_for(name: &str) -> &'static [Tool] {
+    match name {
+        "plant.high_side_mpa" | "plant.low_side_mpa" => &[Tool::Gauges],
+        "plant.subcooling_k" => &[Tool::Gauges, Tool::PipeThermometer],
+        "plant.discharge_line_c"
+        | "plant.liquid_line_c"
+        | "plant.drier_outlet_c"
+        | "plant.evaporator_outlet_c"
+        | "plant.suction_line_c" => &[Tool::PipeThermometer],
+        "workshop.sniffing" | "workshop.leak_alarm" => &[Tool::LeakDetector],
+        "workshop.meter"
+        | "workshop.red"
+        | "workshop.black"
+        | "workshop.reading"
+        | "workshop.unplugged"
+        | "workshop.clutch_jumper"
+        | "pin.FanDrive"
+        | "pin.BlowerDrive"
+        | "pin.EcvDrive" => &[Tool::Meter],
+        _ => &[],
+    }
+}
+
 pub(crate) fn is_control(name: &str) -> bool {
     CONTROLS.iter().any(|group| name.starts_with(group)) || TOOLS.contains(&name)
 }
 
 impl Audience {
-    pub(crate) fn sees(self, name: &str) -> bool {
+    pub fn tools(self) -> Tools {
+        if let Audience::InLab(tools) = self { tools } else { Tools::ALL }
+    }
+
+    pub fn sees(self, name: &str) -> bool {
         let is_on_display = |pin| pins::PanelDisplay::LAYOUT.signals.iter().any(|signal| signal.name == pin);
+        let is_observable = || {
+            is_control(name)
+                || OBSERVABLE.contains(&name)
+                || name.strip_prefix("pin.").is_some_and(is_on_display)
+        };
         self == Audience::Instructor
-            || is_control(name)
-            || OBSERVABLE.contains(&name)
-            || name.strip_prefix("pin.").is_some_and(is_on_display)
+            || is_observable() && tools_for(name).iter().all(|&it| self.tools().has(it))
+    }
+
+    pub(crate) fn may_set(self, name: &str) -> bool {
+        is_control(name)
+            && self.sees(name)
+            && !(matches!(self, Audience::InLab(_)) && WEATHER.contains(&name))
     }
 
     /// No car has the harness as a bus.
     pub(crate) fn buses(self) -> &'static [Bus] {
         match self {
             Audience::Instructor => &Bus::ALL,
-            Audience::Student => &[Bus::Vehicle],
+            _ if self.tools().has(Tool::CanTool) => &[Bus::Vehicle],
+            _ => &[],
         }
     }
 }

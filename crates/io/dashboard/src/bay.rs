@@ -1,49 +1,53 @@
 //! What is done to the car as a whole: a new one, a soak in the sun, the performance test's set-up, and fast-forward.
 
-use acnet_car::{Car, Error};
-use acnet_catalog::KNOWN;
+use acnet_car::{Car, Error, performance};
+use acnet_catalog::{KNOWN, setting};
 use acnet_control::Millis;
 use acnet_model::fault::FaultFilter;
 use acnet_model::{Command, NodeId};
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
+use crate::Audience;
 use crate::car::Handles;
-use crate::controls::setting;
 use crate::refusal::Refusal;
-use crate::{Audience, performance};
 
 const LONGEST_FAST_FORWARD_S: f64 = 7200.0;
 const SOAK_SUN_WM2: f64 = 800.0;
 /// What the reference car's cabin gains on the outside air, shut for two hours in that sun.
 const SOAK_GAIN_K: f64 = 18.0;
 
-#[derive(Deserialize)]
+#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
 #[serde(tag = "do", rename_all = "kebab-case", deny_unknown_fields)]
-pub(crate) enum Request {
+pub enum Request {
     NewCar {},
     HeatSoak {},
     PerformanceTest {},
     FastForward { seconds: f64 },
 }
 
+impl Request {
+    pub fn carry_out(self, car: &mut dyn Car, audience: Audience) -> Result<(), Refusal> {
+        match self {
+            // It would end the instructor's faults. All the others keep them.
+            Request::NewCar {} if audience != Audience::Instructor => {
+                Err(Refusal::forbidden("only the instructor can bring in a new car"))
+            }
+            Request::NewCar {} => Ok(new_car(car)?),
+            Request::HeatSoak {} => heat_soak(car),
+            Request::PerformanceTest {} => Ok(car.apply(&performance::set_up()).map(drop)?),
+            Request::FastForward { seconds } => Ok(car.fast_forward(fast_forward_span(seconds)?)?),
+        }
+    }
+}
+
 pub(crate) async fn handle(
     State((car, audience)): State<(Handles, Audience)>,
     Json(request): Json<Request>,
 ) -> Result<Json<()>, Refusal> {
-    let done = car.with(move |car| match request {
-        // It would end the instructor's faults. All the others keep them.
-        Request::NewCar {} if audience == Audience::Student => {
-            Err(Refusal::forbidden("only the instructor can bring in a new car"))
-        }
-        Request::NewCar {} => Ok(new_car(car)?),
-        Request::HeatSoak {} => heat_soak(car),
-        Request::PerformanceTest {} => performance::set_up(car),
-        Request::FastForward { seconds } => fast_forward(car, seconds),
-    });
-    done.await.map(Json)
+    car.with(move |car| request.carry_out(car, audience)).await.map(Json)
 }
 
 fn new_car(car: &mut dyn Car) -> Result<(), Error> {
@@ -65,7 +69,7 @@ fn new_car(car: &mut dyn Car) -> Result<(), Error> {
 fn heat_soak(car: &mut dyn Car) -> Result<(), Refusal> {
     let no_car = Error::NotRunning { node: NodeId::Plant, address: None };
     let inside_c = (car.value(KNOWN.ambient_c).number().ok_or(no_car)? + SOAK_GAIN_K).to_string();
-    car.apply(&setting(&[
+    car.apply(&setting([
         ("driver.ignition", "off"),
         ("driver.speed_kph", "0"),
         ("driver.pedal_pct", "0"),
@@ -78,10 +82,10 @@ fn heat_soak(car: &mut dyn Car) -> Result<(), Refusal> {
     Ok(())
 }
 
-fn fast_forward(car: &mut dyn Car, seconds: f64) -> Result<(), Refusal> {
+pub fn fast_forward_span(seconds: f64) -> Result<Millis, Refusal> {
     if !(0.0..=LONGEST_FAST_FORWARD_S).contains(&seconds) {
         let cause = format!("a fast-forward takes 0 to {LONGEST_FAST_FORWARD_S} seconds, not {seconds}");
         return Err(Refusal(StatusCode::BAD_REQUEST, cause));
     }
-    Ok(car.fast_forward(Millis::from_seconds(seconds))?)
+    Ok(Millis::from_seconds(seconds))
 }

@@ -1,35 +1,36 @@
 //! The driver's, the weather's and the workshop's controls.
 
-use acnet_model::{Access, Assignment, Command};
+use acnet_model::Command;
 use axum::Json;
 use axum::extract::State;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use crate::audience::is_control;
+use crate::Audience;
 use crate::car::Handles;
 use crate::refusal::Refusal;
 
-#[derive(Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Request {
-    name: String,
-    value: String,
+pub struct Request {
+    pub name: String,
+    pub value: String,
+}
+
+impl Request {
+    pub fn command(&self, audience: Audience) -> Result<Command, Refusal> {
+        // By the value's own name, since the typed one may differ in its case.
+        let name = acnet_catalog::named(&self.name).map_or(&*self.name, |id| id.name);
+        if !audience.may_set(name) {
+            return Err(Refusal::forbidden(format!("`{name}` is not one of the page's controls")));
+        }
+        Ok(acnet_catalog::setting([(name, &*self.value)])?)
+    }
 }
 
 pub(crate) async fn set(
-    State(car): State<Handles>,
-    Json(Request { name, value }): Json<Request>,
+    State((car, audience)): State<(Handles, Audience)>,
+    Json(request): Json<Request>,
 ) -> Result<Json<()>, Refusal> {
-    if !is_control(&name) {
-        return Err(Refusal::forbidden(format!("`{name}` is not one of the page's controls")));
-    }
-    let command = setting(&[(&name, &value)])?;
+    let command = request.command(audience)?;
     car.with(move |car| Ok(Json(car.apply(&command).map(drop)?))).await
-}
-
-/// The command that sets each name to its text, in order.
-pub(crate) fn setting(pairs: &[(&str, &str)]) -> Result<Command, acnet_model::Refusal> {
-    let parse =
-        |(name, text): &(&str, &str)| Assignment::parse(acnet_catalog::find(name)?, text, Access::Set);
-    pairs.iter().map(parse).collect::<Result<_, _>>().map(Command::Set)
 }

@@ -19,9 +19,7 @@ pub(crate) fn routes(car: Handles, audience: Audience) -> Router {
         [("/api/faults/{node}", get(list)), ("/api/inject", post(inject)), ("/api/clear", post(clear))];
     let routes = handlers.into_iter().fold(Router::new(), |routes, (path, handler)| match audience {
         Audience::Instructor => routes.route(path, handler),
-        Audience::Student => {
-            routes.route(path, any(async || Refusal::forbidden("a student's page has no faults")))
-        }
+        _ => routes.route(path, any(async || Refusal::forbidden("a student's page has no faults"))),
     });
     routes.with_state(car)
 }

@@ -6,21 +6,18 @@ use std::convert::Infallible;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use axum::body::Body;
-use axum::extract::State;
 use axum::http::{StatusCode, header};
-use axum::response::IntoResponse;
-use serde_json::{Value, json};
+use axum::response::{IntoResponse, Response};
+use serde_json::Value;
 use tokio::sync::watch;
-use tokio_stream::StreamExt;
 use tokio_stream::wrappers::WatchStream;
+use tokio_stream::{Stream, StreamExt};
 
 use crate::history::{History, Sample};
 use crate::refusal::Refusal;
 
-const MAX_STREAMS: usize = 64;
-
 #[derive(Default)]
-pub(crate) struct Feed {
+pub struct Feed {
     latest: Mutex<Latest>,
     /// Each stream holds one receiver.
     news: watch::Sender<()>,
@@ -48,24 +45,42 @@ impl Feed {
         self.latest.lock().expect("no panic while the lock is held")
     }
 
-    pub(crate) fn is_watched(&self) -> bool {
+    pub fn is_watched(&self) -> bool {
         self.news.receiver_count() > 0
     }
 
     /// A new plant has a new clock, so the charts start again.
-    pub(crate) fn begin_car(&self, setup: Value) {
+    pub fn begin_car(&self, setup: &Value) {
         let mut latest = self.latest();
-        let setup_line = format!("{}\n", json!({ "setup": setup }));
+        let setup_line = format!("{{\"setup\":{setup}}}\n");
         *latest = Latest { car: latest.car + 1, setup_line, ..Latest::default() };
     }
 
-    pub(crate) fn publish(&self, state: Value, sample: Option<Sample>) {
-        let mut latest = self.latest();
-        latest.state_line = format!("{}\n", json!({ "state": state }));
-        if let Some(sample) = sample {
-            latest.history.offer(sample);
-        }
+    /// It goes out with the next state.
+    pub fn chart(&self, sample: Sample) {
+        self.latest().history.offer(sample);
+    }
+
+    pub fn publish(&self, state: &Value) {
+        let state = serde_json::to_string(state).expect("JSON can be written");
+        self.latest().state_line = format!("{{\"state\":{state}}}\n");
         self.news.send_replace(());
+    }
+
+    /// The lines for one more page, if fewer than `most_pages` are open. They end when the feed is dropped.
+    pub fn subscribe(
+        self: &Arc<Feed>,
+        most_pages: usize,
+    ) -> Result<impl Stream<Item = String> + use<>, Refusal> {
+        let news = self.news.subscribe();
+        if self.news.receiver_count() > most_pages {
+            let reason = format!("{most_pages} pages are open already, which is the most");
+            return Err(Refusal(StatusCode::SERVICE_UNAVAILABLE, reason));
+        }
+        let (feed, mut cursor) = (Arc::downgrade(self), Cursor::default());
+        // The state at hand can be a second old, so a new page waits for the next.
+        Ok(WatchStream::from_changes(news)
+            .map_while(move |()| Some(feed.upgrade()?.lines_after(&mut cursor))))
     }
 
     fn lines_after(&self, cursor: &mut Cursor) -> String {
@@ -82,15 +97,7 @@ impl Feed {
     }
 }
 
-pub(crate) async fn stream(State(feed): State<Arc<Feed>>) -> Result<impl IntoResponse, Refusal> {
-    let news = feed.news.subscribe();
-    if feed.news.receiver_count() > MAX_STREAMS {
-        let reason = format!("{MAX_STREAMS} pages are open already, which is the most");
-        return Err(Refusal(StatusCode::SERVICE_UNAVAILABLE, reason));
-    }
-    let mut cursor = Cursor::default();
-    // The state at hand can be a second old, so a new page waits for the next.
-    let looks = WatchStream::from_changes(news);
-    let lines = looks.map(move |()| Ok::<_, Infallible>(feed.lines_after(&mut cursor)));
-    Ok(([(header::CONTENT_TYPE, "application/x-ndjson")], Body::from_stream(lines)))
+pub fn response(lines: impl Stream<Item = String> + Send + 'static) -> Response {
+    let body = Body::from_stream(lines.map(Ok::<_, Infallible>));
+    ([(header::CONTENT_TYPE, "application/x-ndjson")], body).into_response()
 }

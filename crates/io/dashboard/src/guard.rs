@@ -36,6 +36,12 @@ impl FromStr for HostName {
     }
 }
 
+impl std::fmt::Display for HostName {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
 /// Only a name can be pointed at this machine by someone else's DNS, so any address is safe.
 fn is_address(host: &str) -> bool {
     host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok()
@@ -49,6 +55,8 @@ pub(crate) async fn guard(State(allowed): State<Arc<[HostName]>>, request: Reque
     let headers = [
         (header::CONTENT_SECURITY_POLICY, POLICY),
         (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        // A class's addresses hold its secrets.
+        (header::REFERRER_POLICY, "same-origin"),
         (header::CACHE_CONTROL, "no-store"),
     ];
     response.headers_mut().extend(headers.map(|(name, value)| (name, HeaderValue::from_static(value))));
@@ -62,16 +70,17 @@ fn admit(allowed: &[HostName], path: &str, headers: &HeaderMap) -> Result<(), Re
     let name = name.ok_or_else(|| Refusal::forbidden("the request names no host"))?;
     if !(name.0 == "localhost" || is_address(&name.0) || allowed.contains(&name)) {
         return Err(Refusal::forbidden(format!(
-            "to open the dashboard as {0}, start it with --allow-host {0}",
+            "to open this page as {0}, start acnet with --allow-host {0}",
             name.0
         )));
     }
     // The port counts, so that a student's page cannot drive the instructor's beside it.
     let is_own = |origin: &str| origin.split_once("://").is_some_and(|(_, at)| at.eq_ignore_ascii_case(host));
-    // A browser sends no Origin with an image's GET. A link from elsewhere may still lead to the page itself.
-    let is_embedded = path != "/" && matches!(text("sec-fetch-site"), Some("cross-site" | "same-site"));
+    // A browser sends no Origin with an image's GET. A link from elsewhere may still lead to a page itself.
+    let is_page = !path.starts_with("/api/") && !path.contains('.');
+    let is_embedded = !is_page && matches!(text("sec-fetch-site"), Some("cross-site" | "same-site"));
     if is_embedded || !text("origin").is_none_or(is_own) {
-        return Err(Refusal::forbidden("only the dashboard's own page may ask this"));
+        return Err(Refusal::forbidden("only acnet's own page may ask this"));
     }
     Ok(())
 }
@@ -110,7 +119,8 @@ mod tests {
     #[test]
     fn another_site_may_link_to_the_page_and_to_nothing_else() {
         let headers = [("host", "localhost"), ("sec-fetch-site", "cross-site")];
-        assert!(admits("/", &headers) && !admits("/api/stream", &headers));
+        assert!(admits("/", &headers) && admits("/instructor", &headers));
+        assert!(!admits("/api/stream", &headers) && !admits("/main.js", &headers));
     }
 
     #[test]

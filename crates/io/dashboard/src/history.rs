@@ -51,7 +51,7 @@ pub(crate) const CHARTS: [Chart; 3] = [
     },
 ];
 
-pub(crate) struct Sample {
+pub struct Sample {
     time: Millis,
     values: Value,
     /// `None` for an audience that is told of no faults.
@@ -59,7 +59,7 @@ pub(crate) struct Sample {
 }
 
 impl Sample {
-    pub(crate) fn of(time: Millis, snapshot: &Snapshot, audience: Audience) -> Sample {
+    pub fn of(time: Millis, snapshot: &Snapshot, audience: Audience) -> Sample {
         let charted = CHARTS.iter().flat_map(|chart| chart.series).map(|(name, _)| *name);
         let ids = charted
             .filter_map(acnet_catalog::named)

@@ -1,26 +1,27 @@
 //! The dashboard: one page, and the server between it and a car.
 //!
 //! The routes under `/api` belong to that page, and change with it. Programs use gRPC and the buses.
+//! The public modules are what a class builds each student's bench from.
 
-mod assets;
+pub mod assets;
 mod audience;
-mod bay;
+pub mod bay;
 mod car;
-mod controls;
+pub mod controls;
 mod faults;
-mod feed;
+pub mod feed;
 mod guard;
-mod history;
-mod performance;
+pub mod history;
+pub mod performance;
 mod refusal;
 mod sampler;
-mod scan;
-mod service;
-mod setup;
-mod state;
+pub mod scan;
+pub mod service;
+pub mod setup;
+pub mod state;
 #[cfg(test)]
 mod tests;
-mod traffic;
+pub mod traffic;
 
 use std::io;
 use std::sync::Arc;
@@ -31,7 +32,10 @@ pub use audience::Audience;
 use axum::extract::DefaultBodyLimit;
 use axum::routing::{get, post};
 use axum::{Router, middleware};
+pub use car::blocking;
 pub use guard::{HostName, InvalidHostName};
+pub use refusal::Refusal;
+pub use sampler::PERIOD;
 use tokio::net::TcpListener;
 
 use crate::car::Handles;
@@ -39,6 +43,7 @@ use crate::feed::Feed;
 use crate::sampler::Sampler;
 
 const MAX_REQUEST_BYTES: usize = 4096;
+const MAX_STREAMS: usize = 64;
 
 /// Serves the page for as long as it is polled, and keeps a car in virtual time running at the pace of real time. A
 /// live network may come later, and may come and go.
@@ -67,14 +72,20 @@ fn assemble(
     let feed = Arc::new(Feed::default());
     let (sampler, car) = (Sampler::new(car.handle(), audience, dbcs, feed.clone()), Handles(car.into()));
     let routes = Router::new()
+        .route("/", get(assets::page))
         .merge(assets::routes(audience))
         .merge(faults::routes(car.clone(), audience))
-        .route("/api/stream", get(feed::stream).with_state(feed))
-        .route("/api/set", post(controls::set).with_state(car.clone()))
+        .route("/api/stream", get(async move || feed.subscribe(MAX_STREAMS).map(feed::response)))
+        .route("/api/set", post(controls::set).with_state((car.clone(), audience)))
         .route("/api/bay", post(bay::handle).with_state((car.clone(), audience)))
         .route("/api/service", post(service::order).with_state(car.clone()))
-        .route("/api/scan", post(scan::handle).with_state(Arc::new(scan::Tool::new(car))))
+        .route("/api/scan", post(scan::handle).with_state(Arc::new(scan::Tool::new(car))));
+    (guarded(routes, allowed_hosts), sampler)
+}
+
+/// Keeps other sites from those routes, and bounds a request's body.
+pub fn guarded(routes: Router, allowed_hosts: Vec<HostName>) -> Router {
+    routes
         .layer(DefaultBodyLimit::max(MAX_REQUEST_BYTES))
-        .layer(middleware::from_fn_with_state(allowed_hosts.into(), guard::guard));
-    (routes, sampler)
+        .layer(middleware::from_fn_with_state(allowed_hosts.into(), guard::guard))
 }

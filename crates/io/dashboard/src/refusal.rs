@@ -5,10 +5,10 @@ use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 
 #[derive(Debug, Clone)]
-pub(crate) struct Refusal(pub(crate) StatusCode, pub(crate) String);
+pub struct Refusal(pub StatusCode, pub String);
 
 impl Refusal {
-    pub(crate) fn forbidden(reason: impl Into<String>) -> Refusal {
+    pub fn forbidden(reason: impl Into<String>) -> Refusal {
         Refusal(StatusCode::FORBIDDEN, reason.into())
     }
 

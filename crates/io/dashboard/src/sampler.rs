@@ -4,7 +4,8 @@ use std::convert::Infallible;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use acnet_car::{Hearing, SharedCar, State};
+use acnet_car::performance::Stopwatch;
+use acnet_car::{SharedCar, State};
 use acnet_catalog::Dbcs;
 use acnet_control::Millis;
 use acnet_model::NodeId;
@@ -15,11 +16,11 @@ use tracing::warn;
 use crate::car::blocking;
 use crate::feed::Feed;
 use crate::history::Sample;
-use crate::performance::Stopwatch;
-use crate::traffic::Table;
-use crate::{Audience, setup, state};
+use crate::traffic::Traffic;
+use crate::{Audience, performance, setup, state};
 
-const PERIOD: Millis = Millis(200);
+/// Between two states of a page.
+pub const PERIOD: Millis = Millis(200);
 /// With no page open, only the charts need samples.
 const IDLE_PERIOD: Millis = Millis(1000);
 
@@ -30,10 +31,7 @@ pub(crate) struct Sampler {
     feed: Arc<Feed>,
     next_idle_look: Millis,
     plant: Option<PlantRun>,
-    /// `None` while the car does not listen.
-    traffic: Option<Table>,
-    /// So that a bus that stays away is logged once.
-    bus_error: Option<acnet_car::Error>,
+    traffic: Traffic,
 }
 
 /// One run of one plant.
@@ -58,8 +56,7 @@ impl Sampler {
             feed,
             next_idle_look: Millis::ZERO,
             plant: None,
-            traffic: None,
-            bus_error: None,
+            traffic: Traffic::default(),
         }
     }
 
@@ -79,7 +76,7 @@ impl Sampler {
     /// Takes a look if one is due, and lets the rest of a period pass.
     pub(crate) fn round(&mut self) {
         let started = self.car.now();
-        self.follow_traffic();
+        self.traffic.follow(&mut *self.car, self.feed.is_watched(), self.audience, self.dbcs);
         if self.feed.is_watched() || started >= self.next_idle_look {
             self.next_idle_look = started + IDLE_PERIOD;
             self.look();
@@ -88,36 +85,20 @@ impl Sampler {
         let _ = self.car.advance(started + PERIOD);
     }
 
-    /// The buses are left alone while nobody looks.
-    fn follow_traffic(&mut self) {
-        let is_watched = self.feed.is_watched();
-        if is_watched != self.traffic.is_some() {
-            let buses = self.audience.buses().iter().filter(|_| is_watched);
-            let error = self.car.listen(&buses.copied().map(Hearing::all).collect::<Vec<_>>()).err();
-            error.iter().filter(|_| error != self.bus_error).for_each(|error| warn!("{error}"));
-            self.traffic = (is_watched && error.is_none()).then(Table::default);
-            self.bus_error = error;
-        }
-        let (now, mut frames) = (self.car.now(), Vec::new());
-        if let Some(table) = &mut self.traffic
-            && self.car.receive(now, &mut frames).is_ok()
-        {
-            frames.iter().for_each(|sent| table.record(now, sent, self.dbcs));
-        }
-    }
-
     fn look(&mut self) {
         let snapshot = self.car.glance();
         let plant = snapshot.state(NodeId::Plant);
         plant.into_iter().for_each(|plant| self.follow_plant(plant));
         let speed = plant.map_or(1.0, |plant| plant.speed);
-        let frames = self.traffic.as_ref().map(|table| table.rows(self.car.now(), speed)).unwrap_or_default();
+        let frames = self.traffic.rows(self.car.now(), speed);
         let mut state =
             state::of(self.plant.as_ref().map(|run| &run.vehicle), &snapshot, frames, self.audience);
         if let (Some(run), Some(plant)) = (&mut self.plant, plant) {
-            state["performanceTest"] = run.test.look(plant.time, &snapshot);
+            run.test.look(plant.time, |id| snapshot.value(id).clone());
+            state["performanceTest"] = performance::progress(&run.test);
         }
-        self.feed.publish(state, plant.map(|plant| Sample::of(plant.time, &snapshot, self.audience)));
+        plant.into_iter().for_each(|plant| self.feed.chart(Sample::of(plant.time, &snapshot, self.audience)));
+        self.feed.publish(&state);
     }
 
     fn follow_plant(&mut self, plant: &State) {
@@ -127,7 +108,7 @@ impl Sampler {
             Some(run) if run.identity == identity && run.time <= plant.time => run.time = plant.time,
             _ => {
                 let vehicle = self.car.vehicle().inspect_err(|error| warn!("{error}")).ok();
-                vehicle.iter().for_each(|vehicle| self.feed.begin_car(setup::of(vehicle, self.audience)));
+                vehicle.iter().for_each(|vehicle| self.feed.begin_car(&setup::of(vehicle, self.audience)));
                 self.plant = vehicle.map(|vehicle| PlantRun {
                     vehicle,
                     identity,

@@ -11,7 +11,7 @@ use acnet_model::NodeId;
 use axum::Json;
 use axum::extract::State;
 use axum::http::StatusCode;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tokio::time::timeout;
@@ -26,16 +26,16 @@ const ANSWER_KEPT: Millis = Millis(500);
 const SESSION_LAPSES: Millis = Millis(5000);
 const LONGEST_QUEUING: Duration = Duration::from_secs(8);
 
-#[derive(Deserialize)]
-pub(crate) struct Request {
-    node: String,
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Request {
+    pub node: String,
     #[serde(flatten)]
-    job: Job,
+    pub job: Job,
 }
 
-#[derive(Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(tag = "do", rename_all = "kebab-case")]
-enum Job {
+pub enum Job {
     Read { screen: Screen },
     Erase,
     Hold { name: String, value: String },
@@ -44,9 +44,9 @@ enum Job {
     Start { name: String },
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Screen {
+pub enum Screen {
     Codes,
     Data,
     Tests,
@@ -55,12 +55,12 @@ enum Screen {
 
 pub(crate) struct Tool {
     car: Handles,
-    sessions: [Arc<Mutex<Option<Session>>>; NodeId::ALL.len()],
+    testers: [Arc<Mutex<Tester>>; NodeId::ALL.len()],
 }
 
 impl Tool {
     pub(crate) fn new(car: Handles) -> Tool {
-        Tool { car, sessions: Default::default() }
+        Tool { car, testers: Default::default() }
     }
 }
 
@@ -71,22 +71,29 @@ pub(crate) async fn handle(
     let node: NodeId = node.parse()?;
     let busy =
         |_| Refusal(StatusCode::SERVICE_UNAVAILABLE, "the scan tool is busy with other pages".to_owned());
-    let turn = tool.sessions[node as usize].clone().lock_owned();
-    let mut slot = timeout(LONGEST_QUEUING, turn).await.map_err(busy)?;
-    blocking(move || {
-        let now = tool.car.0.now();
-        slot.take_if(|session| now - session.last_used > SESSION_LAPSES);
-        let session = match &mut *slot {
+    let turn = tool.testers[node as usize].clone().lock_owned();
+    let mut tester = timeout(LONGEST_QUEUING, turn).await.map_err(busy)?;
+    blocking(move || tester.carry_out(&*tool.car.0, node, job).map(Json)).await
+}
+
+/// For one ECU.
+#[derive(Default)]
+pub struct Tester(Option<Session>);
+
+impl Tester {
+    pub fn carry_out(&mut self, car: &dyn SharedCar, node: NodeId, job: Job) -> Result<Value, Refusal> {
+        let now = car.now();
+        self.0.take_if(|session| now - session.last_used > SESSION_LAPSES);
+        let session = match &mut self.0 {
             Some(session) => session,
             None => {
-                let tester = ScanTool::plug_in(tool.car.0.handle(), node)?;
-                slot.insert(Session { tester, last_used: now, answers: HashMap::new() })
+                let tester = ScanTool::plug_in(car.handle(), node)?;
+                self.0.insert(Session { tester, last_used: now, answers: HashMap::new() })
             }
         };
         session.last_used = now;
-        session.carry_out(job).map(Json)
-    })
-    .await
+        session.carry_out(job)
+    }
 }
 
 struct Session {

@@ -5,7 +5,7 @@ use acnet_model::service::{GRAMS, Job, Part, parts};
 use acnet_vehicle::Vehicle;
 use axum::Json;
 use axum::extract::State;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::car::Handles;
@@ -32,17 +32,23 @@ pub(crate) fn offer(vehicle: &Vehicle) -> Value {
     })
 }
 
-#[derive(Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Order {
+pub struct Order {
     #[serde(rename = "do")]
     action: String,
     part: Option<String>,
     grams: Option<String>,
 }
 
+impl Order {
+    pub fn job(&self) -> Result<Job, Refusal> {
+        Ok(Job::new(&self.action, self.part.as_deref(), self.grams.as_deref())?)
+    }
+}
+
 /// The answer is the same whether or not the job will cure anything.
 pub(crate) async fn order(State(car): State<Handles>, Json(order): Json<Order>) -> Result<Json<()>, Refusal> {
-    let job = Job::new(&order.action, order.part.as_deref(), order.grams.as_deref())?;
+    let job = order.job()?;
     car.with(move |car| Ok(Json(car.apply(&Command::Service(job)).map(drop)?))).await
 }

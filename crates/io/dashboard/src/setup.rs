@@ -14,11 +14,12 @@ use crate::audience::is_control;
 use crate::history::{CHARTS, Chart};
 use crate::{Audience, performance, service};
 
-pub(crate) fn of(vehicle: &Vehicle, audience: Audience) -> Json {
+pub fn of(vehicle: &Vehicle, audience: Audience) -> Json {
     let seen = acnet_catalog::values_of(NodeId::Plant).iter().filter(|spec| audience.sees(spec.name));
-    let specs: Json = seen.filter_map(|it| Some((it.name, fitted(*it, vehicle)?))).collect();
+    let specs: Json = seen.filter_map(|it| Some((it.name, fitted(*it, vehicle, audience)?))).collect();
     let mut setup = json!({
-        "student": audience == Audience::Student,
+        "student": audience != Audience::Instructor,
+        "tools": Json::from_iter(audience.tools().names()),
         "vehicle": { "name": vehicle.name() },
         "titles": Json::from_iter(NodeId::ALL.map(|node| (node.name(), title(node)))),
         "specs": specs,
@@ -31,7 +32,7 @@ pub(crate) fn of(vehicle: &Vehicle, audience: Audience) -> Json {
         "findings": Json::from_iter(FINDINGS.iter().map(|it| (it.name, it.sentence))),
         "diagram": acnet_harness::diagram(vehicle),
         "doors": Json::from_iter(vehicle.wiring.doors().map(|door| door.name())),
-        "charts": Json::from_iter(CHARTS.iter().map(|it| chart(it, vehicle, audience))),
+        "charts": Json::from_iter(CHARTS.iter().filter_map(|it| chart(it, vehicle, audience))),
         "buses": Json::from_iter(audience.buses().iter().map(|bus| bus.name())),
     });
     if audience == Audience::Instructor {
@@ -67,11 +68,12 @@ pub(crate) fn spec(spec: &ValueSpec) -> Json {
 }
 
 /// The spec as this vehicle has it: `None` for a control that it lacks, and only the names that it takes.
-fn fitted(id: ValueId, vehicle: &Vehicle) -> Option<Json> {
+fn fitted(id: ValueId, vehicle: &Vehicle, audience: Audience) -> Option<Json> {
     let mut json = spec(&id);
     if !is_control(id.name) || id.access == Access::Read {
         return Some(json);
     }
+    json["isSettable"] = audience.may_set(id.name).into();
     let takes = |value: Value| acnet_catalog::check(vehicle, &Assignment { id, value }).is_ok();
     match id.kind {
         Kind::Flag => takes(true.into()).then_some(json),
@@ -125,10 +127,13 @@ fn need(name: &str) -> Option<Equipment> {
     drives.find(|signal| signal_value(signal).name == name).and_then(signal_need)
 }
 
-fn chart(chart: &Chart, vehicle: &Vehicle, audience: Audience) -> Json {
+/// `None` if the audience sees none of its series.
+fn chart(chart: &Chart, vehicle: &Vehicle, audience: Audience) -> Option<Json> {
     let drawn = chart.series.iter().filter(|(name, _)| audience.sees(name) && vehicle.meets(need(name)));
-    let series: Json = drawn.map(|(name, label)| json!({ "name": name, "label": label })).collect();
-    json!({ "title": chart.title, "unit": chart.unit, "decimals": chart.decimals, "series": series })
+    let series: Vec<_> = drawn.map(|(name, label)| json!({ "name": name, "label": label })).collect();
+    (!series.is_empty()).then(
+        || json!({ "title": chart.title, "unit": chart.unit, "decimals": chart.decimals, "series": series }),
+    )
 }
 
 #[cfg(test)]

@@ -9,12 +9,7 @@ use serde_json::{Value as Json, json};
 use crate::Audience;
 
 /// A node that does not answer has no values in it.
-pub(crate) fn of(
-    vehicle: Option<&Vehicle>,
-    snapshot: &Snapshot,
-    frames: Vec<Json>,
-    audience: Audience,
-) -> Json {
+pub fn of(vehicle: Option<&Vehicle>, snapshot: &Snapshot, frames: Vec<Json>, audience: Audience) -> Json {
     let plant = snapshot.state(NodeId::Plant);
     let values = NodeId::ALL.iter().filter_map(|&node| snapshot.state(node)).flat_map(|state| &state.values);
     let values = values.filter(|(id, _)| audience.sees(id.name)).map(|(id, it)| (id.name, id.to_json(it)));

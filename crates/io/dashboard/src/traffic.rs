@@ -3,12 +3,16 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use acnet_can::{Bus, Flaw, Frame, Id, Kind};
+use acnet_car::{Car, Hearing};
 use acnet_catalog::{Dbcs, Layout};
 use acnet_control::Millis;
 use acnet_dbc::{Data, Signal};
 use acnet_model::{Sent, ValueSpec};
 use acnet_signals::is_pacing;
 use serde_json::{Value, json};
+use tracing::warn;
+
+use crate::Audience;
 
 /// `cangen` can bring any number of IDs. Past this many that the DBC lacks, the longest silent gives way.
 const MAX_UNKNOWN_IDS: usize = 64;
@@ -18,8 +22,40 @@ const CHANGE_SHOWN: Millis = Millis(1000);
 /// An ID is silent after this long, or after five of its periods if that is longer.
 const SILENCE: Millis = Millis(1500);
 
+/// Keeps the table of a car's buses, but leaves them alone while nobody looks.
 #[derive(Default)]
-pub(crate) struct Table(BTreeMap<(Bus, Id, Option<&'static str>), Row>);
+pub struct Traffic {
+    /// `None` while the car does not listen.
+    table: Option<Table>,
+    /// So that a bus that stays away is logged once.
+    bus_error: Option<acnet_car::Error>,
+}
+
+impl Traffic {
+    /// Takes in what the car has heard since the last call.
+    pub fn follow(&mut self, car: &mut dyn Car, is_watched: bool, audience: Audience, dbcs: &Dbcs) {
+        if is_watched != self.table.is_some() {
+            let buses = audience.buses().iter().filter(|_| is_watched);
+            let error = car.listen(&buses.copied().map(Hearing::all).collect::<Vec<_>>()).err();
+            error.iter().filter(|_| error != self.bus_error).for_each(|error| warn!("{error}"));
+            self.table = (is_watched && error.is_none()).then(Table::default);
+            self.bus_error = error;
+        }
+        let (now, mut frames) = (car.now(), Vec::new());
+        if let Some(table) = &mut self.table
+            && car.receive(now, &mut frames).is_ok()
+        {
+            frames.iter().for_each(|sent| table.record(now, sent, dbcs));
+        }
+    }
+
+    pub fn rows(&self, now: Millis, speed: f64) -> Vec<Value> {
+        self.table.as_ref().map(|table| table.rows(now, speed)).unwrap_or_default()
+    }
+}
+
+#[derive(Default)]
+struct Table(BTreeMap<(Bus, Id, Option<&'static str>), Row>);
 
 struct Row {
     layout: Option<Layout>,
@@ -31,7 +67,7 @@ struct Row {
 }
 
 impl Table {
-    pub(crate) fn record(&mut self, now: Millis, &Sent { at: time, bus, frame, .. }: &Sent, dbcs: &Dbcs) {
+    fn record(&mut self, now: Millis, &Sent { at: time, bus, frame, .. }: &Sent, dbcs: &Dbcs) {
         let (key, layout) = ((bus, frame.id(), other_kind(&frame)), dbcs.layout_of(bus, &frame));
         if is_pacing(bus, &frame) {
             return;
@@ -63,7 +99,7 @@ impl Table {
         }
     }
 
-    pub(crate) fn rows(&self, now: Millis, speed: f64) -> Vec<Value> {
+    fn rows(&self, now: Millis, speed: f64) -> Vec<Value> {
         self.0.iter().map(|(&(bus, ..), row)| row.shown(bus, now, speed)).collect()
     }
 }

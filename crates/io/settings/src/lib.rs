@@ -26,6 +26,7 @@ pub use logs::LogFormat;
 
 const PLANT_PORT: u16 = 17050;
 const DASHBOARD_PORT: u16 = 8080;
+const CLASS_PORT: u16 = 8085;
 const MAX_PORT_OFFSET: u16 = u16::MAX - BusConfig::PORT;
 const _: () = assert!(NodeId::ALL.len() <= 10, "networks are kept 10 ports apart, and each node has one");
 const MAX_SETTINGS_BYTES: u64 = 64 * 1024;
@@ -218,6 +219,11 @@ impl Settings {
     /// Where `acnet bus` listens.
     pub fn bus_address(&self) -> SocketAddr {
         (self.listen, BusConfig::PORT + self.port_offset).into()
+    }
+
+    /// Where `acnet class` listens.
+    pub fn class_address(&self) -> SocketAddr {
+        (self.listen, CLASS_PORT + self.port_offset).into()
     }
 
     /// Where `acnet dashboard` listens.

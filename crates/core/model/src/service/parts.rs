@@ -80,7 +80,7 @@ impl Part {
     }
 
     /// A new ECU is also rid of what was wrong at its seat: its supply and its CAN driver.
-    pub(super) fn cures(&self, fault: &Fault) -> bool {
+    pub fn cures(&self, fault: &Fault) -> bool {
         let is_it = |(name, aim): (&str, Option<&str>)| {
             name == fault.name() && aim.is_none_or(|aim| aim.eq_ignore_ascii_case(fault.aim()))
         };

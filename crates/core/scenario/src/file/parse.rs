@@ -58,13 +58,7 @@ impl Scenario {
 
 /// The scenario without its steps and invariants.
 fn head(source: &str, whole_text: &str, file: Table, home: &mut Home) -> Result<Scenario, Mistake> {
-    if let Some(format) = file.get("format")
-        && format.text()?.parse() != Ok(f64::from(FORMAT))
-    {
-        return Err(
-            format.mistake(format!("this acnet reads scenario format {FORMAT}, not {}", format.text()?))
-        );
-    }
+    file.check_format("scenario", FORMAT)?;
     let file = file.only(KEYS)?;
     let text = |key| file.get(key).map(|item| item.text()).transpose();
     let stem = || Path::new(source).file_stem().unwrap_or_default().to_string_lossy().into_owned();

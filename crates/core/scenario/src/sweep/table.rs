@@ -65,9 +65,7 @@ pub(super) fn cells(point: usize, settings: impl Iterator<Item = Cell>, outcome:
     row
 }
 
-/// A user's text, with an apostrophe before it if a spreadsheet would take it for a formula.
+/// A value of an axis may be a negative number, which is no formula.
 fn as_text(text: &str) -> String {
-    let is_formula =
-        text.trim_start().starts_with(['=', '+', '-', '@']) && !text.parse().is_ok_and(f64::is_finite);
-    if is_formula { format!("'{text}") } else { text.to_owned() }
+    if text.parse().is_ok_and(f64::is_finite) { text.to_owned() } else { acnet_text::spreadsheet_text(text) }
 }

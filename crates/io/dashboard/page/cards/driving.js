@@ -2,8 +2,7 @@
 
 import { html } from "../lib/dom.js";
 import { UNKNOWN } from "../lib/format.js";
-import { latestOnly } from "../lib/pacer.js";
-import { set } from "../lib/server.js";
+import { dragging, set } from "../lib/server.js";
 import { unitFor } from "../lib/units.js";
 import { card, checkbox, choice, settling } from "../lib/widgets.js";
 
@@ -28,9 +27,9 @@ const SWITCHES = [
   ["driver.lights", "Lights"],
 ];
 
-function slider(name, label, step, { min, max, unit: base, doc }) {
+function slider(name, label, step, { min, max, unit: base, doc, isSettable }) {
   const [current, unit] = [settling(), unitFor(base)];
-  const send = latestOnly((value) => set(name, value));
+  const send = dragging(name);
   const take = ({ target }) => {
     if (target.value === "" || !target.reportValidity()) return;
     current.want(target.valueAsNumber);
@@ -55,7 +54,7 @@ function slider(name, label, step, { min, max, unit: base, doc }) {
     element: html("div.slider", { title: doc }, html("span", label), dragged, typed, symbol),
     update(values) {
       current.report(values[name] == null ? null : shown(values[name]));
-      dragged.disabled = typed.disabled = values[name] == null;
+      dragged.disabled = typed.disabled = values[name] == null || !isSettable;
       dragged.value = current.value ?? least;
       if (document.activeElement !== typed) typed.value = current.value ?? "";
     },

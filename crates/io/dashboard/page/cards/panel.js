@@ -1,8 +1,7 @@
 // The vehicle's own A/C panel: only the controls that it has.
 
 import { html, setAttribute, setText } from "../lib/dom.js";
-import { latestOnly } from "../lib/pacer.js";
-import { set } from "../lib/server.js";
+import { dragging, set } from "../lib/server.js";
 import { MODE_NAMES, symbol } from "../lib/symbols.js";
 import { unitFor } from "../lib/units.js";
 import { button, card, settling } from "../lib/widgets.js";
@@ -82,7 +81,7 @@ function rocker([name, label, pin], { min, max }, step, shows) {
 /** The temperature dial of a manual panel, which has no degrees on it. */
 function dial([name, , pin], { min, max }) {
   const current = settling();
-  const send = latestOnly((value) => set(name, value));
+  const send = dragging(name);
   const input = () => {
     current.want(lever.valueAsNumber);
     send(lever.value);

@@ -112,8 +112,16 @@ function plot([name, title, base, decimals, always], chart) {
   };
 }
 
-export function performanceTest({ performanceChart: chart }) {
-  const plots = PLOTS.map((it) => plot(it, chart));
+function whose(chart) {
+  if (!chart)
+    return "This vehicle has no chart of its own here, so its readings are not judged. Compare them with a healthy car's.";
+  return chart.from
+    ? `The bands are from the manual of the ${chart.from}, a related Nissan, and not this vehicle's own. Its pressures are for 60\u00a0% humidity.`
+    : "The bands are what this vehicle reads in this weather when it is sound, with a margin.";
+}
+
+export function performanceTest({ performanceChart: chart, specs }) {
+  const plots = PLOTS.filter(([name]) => specs[name]).map((it) => plot(it, chart));
   let leftS = 0;
   const setUp = button("Set up the test", () => change("bay", { do: "performance-test" }), {
     name: "performance-test",
@@ -125,9 +133,6 @@ export function performanceTest({ performanceChart: chart }) {
     html("span.status", { "data-tone": tone }, headline),
     rest,
   ]);
-  const whose = chart
-    ? `The bands are from the manual of the ${chart.from}, a related Nissan, and not this vehicle's own. Its pressures are for 60\u00a0% humidity.`
-    : "This vehicle has no chart of its own here, so its readings are not judged. Compare them with a healthy car's.";
   return {
     element: card(
       "performance",
@@ -138,7 +143,7 @@ export function performanceTest({ performanceChart: chart }) {
         "div.band-plots",
         plots.map((it) => it.element),
       ),
-      html("p.note.whose", whose),
+      html("p.note.whose", whose(chart)),
     ),
     update({ values, performanceTest: test }) {
       const isRunning = test?.heldS != null;

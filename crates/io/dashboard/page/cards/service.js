@@ -53,7 +53,8 @@ function ventWarning() {
       dialog.showModal();
     },
     update(values) {
-      const isPressed = Math.max(values["plant.low_side_mpa"], values["plant.high_side_mpa"]) > CHARGED_MPA;
+      // With no gauges to say otherwise, it is taken to be charged.
+      const isPressed = ["low", "high"].some((side) => !(values[`plant.${side}_side_mpa`] <= CHARGED_MPA));
       isCharged = values["workshop.job"] === "charge" || (isPressed && values["workshop.job"] !== "recover");
     },
   };

@@ -37,10 +37,10 @@ export function withUnit(value, spec) {
   return typeof value === "string" ? value : measure(value, baseOf(spec), spec.decimals);
 }
 
-/** One of the server's sentences, with its pressures in the user's unit. */
+/** One of the server's sentences, with its figures in the user's units. */
 export function inOwnUnits(text) {
-  return text.replace(/-?\d+\.(\d+) MPa/g, (whole, places) =>
-    measure(parseFloat(whole), "MPa", places.length),
+  return text.replace(/(-?\d+(?:\.(\d+))?) (MPa|°C|K|km\/h|g)\b/g, (_, figure, places = "", base) =>
+    measure(Number(figure), base, places.length),
   );
 }
 

@@ -5,7 +5,7 @@ const REST_FACTOR = 3;
 const LONGEST_REST_MS = 1000;
 
 const nextFrame = () => new Promise(requestAnimationFrame);
-const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
+export const pause = (ms) => new Promise((resume) => setTimeout(resume, ms));
 
 /** Hands values to `send` one at a time, leaving out those that a newer one has overtaken. */
 export function latestOnly(send) {

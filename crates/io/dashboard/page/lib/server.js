@@ -1,36 +1,46 @@
 // The page's two ways to the server: one stream in, and JSON requests out.
 
 import { sentence } from "./format.js";
+import { latestOnly, pause } from "./pacer.js";
 
 const SILENCE_MS = 5000;
 const RETRY_MS = 1000;
+const DRAG_PERIOD_MS = 80;
 const REFUSAL_SHOWN_MS = 8000;
-const NO_ANSWER = "The dashboard does not answer.";
+const NO_ANSWER = "The server does not answer.";
 
-async function call(path, options) {
-  const response = await fetch(`api/${path}`, options).catch(() => Promise.reject(new Error(NO_ANSWER)));
-  if (!response.ok) throw new Error(sentence(await response.text()));
+/** The page's own query goes with it, since in a class that says who is asking. */
+export function withQuery(path, more = {}) {
+  const query = new URLSearchParams({ ...Object.fromEntries(new URLSearchParams(location.search)), ...more });
+  return query.size > 0 ? `${path}?${query}` : path;
+}
+
+async function call(path, options, query) {
+  const response = await fetch(withQuery(`api/${path}`, query), options).catch(() =>
+    Promise.reject(new Error(NO_ANSWER)),
+  );
+  if (!response.ok) throw new Error(sentence(await response.text()), { cause: response.status });
   return response;
 }
 
-/** A GET, or with a body a POST. It throws the server's reason for a refusal. */
-export async function request(path, body) {
+/** A GET, or with a body a POST. It throws the server's reason for a refusal, with the status as its cause. */
+export async function request(path, body, query) {
   const post = {
     method: "POST",
     headers: { "Content-Type": "application/json" },
     body: JSON.stringify(body),
   };
-  return (await call(path, body && post)).json();
+  return (await call(path, body && post, query)).json();
 }
 
 let lastChange = Promise.resolve();
 let refusalTimer;
 
 /** Posts changes in the order in which the user made them, and shows a refusal. Gives whether it was made. */
-export function change(path, body) {
+export function change(path, body, query) {
   const notice = document.getElementById("refusal");
   lastChange = lastChange.then(async () => {
-    const refusal = await request(path, body).then(
+    const refusal = await request(path, body, query).then(
       () => null,
       (error) => error.message,
     );
@@ -45,6 +55,11 @@ export function change(path, body) {
 
 export function set(name, value) {
   return change("set", { name, value: String(value) });
+}
+
+/** For a control that is dragged: it sends the newest value, at a rate that a class's server admits. */
+export function dragging(name) {
+  return latestOnly((value) => Promise.all([set(name, value), pause(DRAG_PERIOD_MS)]));
 }
 
 export function fastForward(seconds) {
