@@ -35,7 +35,8 @@ RUN touch crates/shelf/build.rs crates/shelf/src/lib.rs crates/acnet/src/main.rs
 FROM debian:bookworm-slim
 RUN apt-get update \
  && apt-get install -y --no-install-recommends can-utils iproute2 \
- && rm -rf /var/lib/apt/lists/*
+ && rm -rf /var/lib/apt/lists/* \
+ && install -d -o nobody -m 700 /class
 COPY --from=build /out/ /usr/local/
 WORKDIR /acnet
 USER nobody
@@ -43,5 +44,5 @@ USER nobody
 ENV ACNET_LISTEN=0.0.0.0
 # Every program gets the network's buses as vcan0 and vcan1, as under `acnet exec`.
 ENV LD_PRELOAD=/usr/local/lib/libacnet-preload.so
-EXPOSE 8080 17050-17055 29536
+EXPOSE 8080 8085 17050-17055 29536
 CMD ["acnet", "up"]

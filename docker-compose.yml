@@ -100,6 +100,31 @@ services:
       <<: *health
       test: [CMD, bash, -c, ": </dev/tcp/127.0.0.1/8080"]
 
+  # It needs none of the others: `docker compose up class`. See docs/class.md.
+  class:
+    profiles: [class]
+    # The same layers. Two services cannot build one name at the same time.
+    image: acnet:class
+    build: .
+    pull_policy: never
+    cap_drop: [ALL]
+    command: [acnet, class, "${CLASS_LAB:-no-cooling}", --data, /class]
+    environment:
+      # The first name is also the one in the students' address.
+      ACNET_ALLOW_HOST: ${ACNET_ALLOW_HOST:-localhost}
+      ACNET_LOG_FORMAT:
+    ports:
+      - ${CLASS_LISTEN:-127.0.0.1}:8085:8085
+    volumes:
+      - ./labs:/acnet/labs:ro
+      - ./vehicles:/acnet/vehicles:ro
+      - class:/class
+    healthcheck:
+      <<: *health
+      test: [CMD, bash, -c, ": </dev/tcp/127.0.0.1/8085"]
+
 volumes:
+  # The students and their marks.
+  class:
   # Of ./vehicles, for the containers that may not read the original.
   copies:

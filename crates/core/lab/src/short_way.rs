@@ -43,6 +43,8 @@ pub(crate) struct Stages {
     pub(crate) under_test: Sim,
     /// Every control the other way.
     reversed: Sim,
+    /// It is a stage of its own, as DEF switches the A/C on.
+    demisting: Sim,
 }
 
 impl Stages {
@@ -59,9 +61,12 @@ impl Stages {
             }
         }
         let mut reversed = under_test.clone();
-        reversed.set(&format!("{FULL_HOT} panel.mode=def driver.door_open=true"));
+        reversed.set(&format!("{FULL_HOT} driver.door_open=true"));
         reversed.wait(Millis(30_000));
-        Stages { arrived: arrived.clone(), key_on, under_test, reversed }
+        let mut demisting = reversed.clone();
+        demisting.set("panel.mode=def");
+        demisting.wait(Millis(20_000));
+        Stages { arrived: arrived.clone(), key_on, under_test, reversed, demisting }
     }
 }
 
@@ -70,7 +75,8 @@ const KEY_OFF: (Stage, &str) = (|it| &it.arrived, "With the key off");
 const KEY_ON: (Stage, &str) = (|it| &it.key_on, "With the key ON and the engine cold");
 const UNDER_TEST: (Stage, &str) = (|it| &it.under_test, "During the test");
 const REVERSED: (Stage, &str) =
-    (|it| &it.reversed, "On full hot, DEF and fresh air, with the A/C off and the door open");
+    (|it| &it.reversed, "On full hot, FOOT and fresh air, with the A/C off and the door open");
+const DEMISTING: (Stage, &str) = (|it| &it.demisting, "On DEF");
 
 const DOORS: [(&str, &str); 6] = [
     ("plant.air_mix_door_pct", "air-mix door"),
@@ -185,7 +191,8 @@ impl Search<'_> {
     }
 
     fn doors(&self) -> Option<Clue> {
-        let mut each = [UNDER_TEST, REVERSED].into_iter().flat_map(|stage| DOORS.map(|door| (stage, door)));
+        let mut each =
+            [UNDER_TEST, REVERSED, DEMISTING].into_iter().flat_map(|stage| DOORS.map(|door| (stage, door)));
         let ((stage, when), (name, title)) =
             each.find(|((stage, _), door)| self.any_differs(*stage, &[*door]))?;
         let [found, sound] = self.both(stage).map(|car| shown(&id(name), &car.get(name)));

@@ -1,7 +1,7 @@
 //! The trial of a fault: it can be dealt only if a customer notices it, and its repair cures it.
 
 use acnet_car::scan::ScanTool;
-use acnet_car::{Car, Tool, explain};
+use acnet_car::{Car, Tool};
 use acnet_control::Millis;
 use acnet_model::fault::Fault;
 use acnet_model::service::Job;
@@ -31,8 +31,6 @@ pub struct Case {
     pub fault: String,
     pub description: String,
     pub complaint: Vec<String>,
-    /// Why the compressor stood in the performance test, if it did.
-    pub explanation: Option<String>,
     pub short_way: Vec<Clue>,
     pub repair: Vec<String>,
     pub repair_s: u64,
@@ -72,12 +70,10 @@ impl Setting {
         self.check_cure(mended).map_err(Unfit::NotCured)?;
 
         let stages = Stages::of(&arrival);
-        let explanation = explain(&self.vehicle, &stages.under_test.snapshot());
         let case = Case {
             fault: fault_text(fault),
             description: fault.spec().doc.to_owned(),
             complaint,
-            explanation: (explanation.compressor_on == Some(false)).then_some(explanation.summary),
             short_way: short_way::of(self, fault, &stages, &repair, recovered_g),
             repair: titles,
             repair_s: repair.iter().map(|job| job.duration(&self.vehicle).0 / 1000).sum(),

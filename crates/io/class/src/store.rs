@@ -123,6 +123,12 @@ impl Store {
         &self.path
     }
 
+    /// As a full disk would.
+    #[cfg(test)]
+    pub(crate) fn refuse_writes(&self) {
+        self.connection.pragma_update(None, "query_only", true).unwrap();
+    }
+
     pub(crate) fn error(&self, cause: impl ToString) -> StoreError {
         StoreError { path: self.path.clone(), cause: cause.to_string() }
     }

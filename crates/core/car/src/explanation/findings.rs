@@ -167,14 +167,14 @@ fn wires(vehicle: &Vehicle, snapshot: &Snapshot, to: NodeId, [ac, blower]: [&Sig
     let (ac_v, blower_v) = readings.unwrap_or_default();
     let is_the_ac_wire = is_active(blower_v);
     let (wire, idle_v) = if is_the_ac_wire { ("A/C ON", ac_v) } else { ("blower ON", blower_v) };
-    let idle = format!("The {wire} wire is idle at the {title}, at {idle_v:.1} V");
+    let idle = format!("The {title} reads the {wire} wire as idle, at {idle_v:.1} V");
     let suspect = match vehicle.pressure_switch {
-        Some(_) if is_the_ac_wire => "the dual-pressure switch is open, or the circuit is broken",
+        Some(_) if is_the_ac_wire => "the dual-pressure switch is open, the circuit is broken",
         _ => "its circuit is broken",
     };
     let texts = [&format!("Both request wires are grounded at the {title}."), &format!("{idle}.")];
     Finding::new("Request wires", to, on, texts.map(String::as_str))
-        .because(format!("{idle}: {suspect}."))
+        .because(format!("{idle}: {suspect}, or that input has failed."))
         .through(snapshot, &[to.name(), "pressure-switch"])
 }
 

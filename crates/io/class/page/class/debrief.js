@@ -20,8 +20,8 @@ function clue({ step, found, sound }) {
   return html("li", html("p", worded(step)), html("p.found", tone, html("b", worded(found)), html("span.note", verdict)));
 }
 
-export function faultSummary({ fault, description, explanation }) {
-  return [html("p", html("b", description), " ", html("code", fault)), explanation && html("p.note", worded(explanation))];
+export function faultSummary({ fault, description }) {
+  return html("p", html("b", description), " ", html("code", fault));
 }
 
 export function shortWay({ short_way: clues, repair }) {

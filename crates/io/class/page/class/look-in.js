@@ -7,7 +7,7 @@ import { faultSummary, markLines, ownSteps, shortWay } from "./debrief.js";
 import { poll, worded } from "./shared.js";
 
 function hinting() {
-  const text = html("input", { type: "text", name: "hint", required: "", maxlength: 300, "aria-label": "A hint" });
+  const text = html("input", { type: "text", name: "hint", required: "", maxlength: 300, "aria-label": "A hint", placeholder: "A hint" });
   const send = async () => (await change("hint", { text: text.value })) && (text.value = "");
   return form("errand", send, text, html("button", { name: "send-hint" }, "Give the hint"));
 }
@@ -32,7 +32,7 @@ export function lookIn() {
   const student = html("bdi");
   const parts = {
     answer: folded("The answer", "answer", ([cases, explanation]) => [
-      ...cases.flatMap((it) => [...faultSummary({ ...it, explanation: null }), shortWay(it)]),
+      ...cases.flatMap((it) => [faultSummary(it), shortWay(it)]),
       html("p.note", `Now: ${worded(explanation)}`),
     ]),
     mark: folded("The mark, if it were handed back now", "mark", markLines),

@@ -81,7 +81,7 @@ export async function room() {
   function show(now) {
     latest = now;
     showTrouble("");
-    const students = now.students.toSorted((a, b) => a.name.localeCompare(b.name));
+    const students = now.students.toSorted((a, b) => a.name.localeCompare(b.name, undefined, { numeric: true }));
     const atWork = students.filter((it) => it.bench && it.isAttending).length;
     setText(count, students.length > 0 ? `${students.length} joined, ${atWork} at work` : "Nobody has joined yet");
     for (const it of students) {
