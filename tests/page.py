@@ -18,6 +18,16 @@ const judge = (event) => {
 };
 addEventListener("click", judge, { capture: true, signal: aim.signal });
 """
+TOO_SMALL = """
+const controls = document.querySelectorAll("button, select, summary, a, .check, input:not([type=checkbox])");
+const isSmall = ({ width, height }) => Math.min(width, height) < 43.9;
+const shown = [...controls].filter((it) => it.checkVisibility());
+return shown.filter((it) => isSmall(it.getBoundingClientRect())).map((it) => it.outerHTML);
+"""
+SCROLLING_SIDEWAYS = """
+const boxes = [document.documentElement, ...document.querySelectorAll(".card, .scroller")];
+return boxes.filter((it) => it.scrollWidth > it.clientWidth + 1).map((it) => it.id || it.className);
+"""
 
 
 class Page:
@@ -81,9 +91,23 @@ class Page:
         self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", screen)
         self.browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": True})
 
+    def misfits(self, width):
+        """What is too small for a finger, or too wide for a screen of that width."""
+        assert self.browser.execute_script("return innerWidth") == width
+        return self.browser.execute_script(TOO_SMALL) + self.browser.execute_script(SCROLLING_SIDEWAYS)
+
+    def new_window(self):
+        """Goes to it. Unlike a tab behind another, it stays in sight."""
+        self.browser.switch_to.new_window("window")
+        return self.browser.current_window_handle
+
     def close(self):
         """Leaves the browser as it was found, and returns the page's script errors."""
         self.browser.execute_script("localStorage.clear()")
+        for window in self.browser.window_handles[1:]:
+            self.browser.switch_to.window(window)
+            self.browser.close()
+        self.browser.switch_to.window(self.browser.window_handles[0])
         self.browser.get("about:blank")
         self.browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
         self.browser.execute_cdp_cmd("Emulation.setTouchEmulationEnabled", {"enabled": False})

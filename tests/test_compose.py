@@ -12,6 +12,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from acnet.live import NODES, PORTS, is_free
 from checkout import snapshot
+from classroom import Client
 from rig import ROOT, SOON, Rig, codes, wait_for
 from terminal import Terminal
 from traffic import heard
@@ -105,6 +106,25 @@ def test_the_first_screen_of_the_readme_word_for_word(image):
             assert car.report("ExitCode") == dict.fromkeys(SERVICES, 0)
         finally:
             car.compose("down", "--volumes")
+
+
+def test_the_class_runs_alone_on_loopback_and_its_students_outlast_its_container(image):
+    def started(room):
+        room.compose("up", "--wait", "class")
+        return re.findall(r"students: http://localhost:8085/\?code=(\S+)", room.compose("logs", "class"))
+
+    with Containers() as room:
+        room.env["CLASS_LAB"] = "labs/qx56-clutch.toml"
+        try:
+            [code] = wait_for(lambda: started(room), "the students' address")
+            assert room.report("Health") == {"class": "healthy"}
+            assert room.compose("port", "class", "8085").strip() == "127.0.0.1:8085"
+            seat = Client(8085).does("join", code=code, name="Ada")["seat"]
+            room.compose("down", "class")
+            assert wait_for(lambda: started(room), "the students' address") == [code]
+            assert "QX56" in Client(8085, f"seat={seat}").gets("lobby")["lab"]["name"]
+        finally:
+            room.compose("--profile", "class", "down", "--volumes")
 
 
 def test_every_program_in_the_containers_has_the_buses(image):

@@ -186,16 +186,6 @@ def test_the_xtrails_self_diagnosis_takes_each_press_as_one_step(network, page):
     page.expect(".display .test", "Step 3")
 
 
-TOO_SMALL = """
-const controls = document.querySelectorAll("button, select, summary, a, .check, input:not([type=checkbox])");
-const isSmall = ({ width, height }) => Math.min(width, height) < 43.9;
-const shown = [...controls].filter((it) => it.checkVisibility());
-return shown.filter((it) => isSmall(it.getBoundingClientRect())).map((it) => it.outerHTML);
-"""
-SCROLLING_SIDEWAYS = """
-const boxes = [document.documentElement, ...document.querySelectorAll(".card, .scroller")];
-return boxes.filter((it) => it.scrollWidth > it.clientWidth + 1).map((it) => it.id || it.className);
-"""
 # A wire that the router found no way for is one stroke, where the others go a cell at a time.
 WIRES_WITH_NO_WAY = """
 const [chooser, found] = [document.querySelector("[name=circuit]"), []];
@@ -222,6 +212,4 @@ def test_it_fits_a_phone_a_tablet_and_a_finger_and_every_wire_is_drawn(rig, page
         page.press('#scan [value="tests"]')
         page.expect("#scan", "Blower duty")
         page.expect("#bus tbody tr")
-        assert page.browser.execute_script("return innerWidth") == width
-        for script in (TOO_SMALL, SCROLLING_SIDEWAYS, WIRES_WITH_NO_WAY):
-            assert page.browser.execute_script(script) == [], width
+        assert page.misfits(width) + page.browser.execute_script(WIRES_WITH_NO_WAY) == [], width

@@ -80,6 +80,10 @@ async fn serve(lab: Lab, args: &Args, settings: &Settings) -> Result<()> {
         store.path().display()
     );
     let room = Arc::new(Room::open(deck, store, web::room_url(address, &allowed_hosts))?);
+    if let (students @ 1.., jobs) = room.headcount() {
+        let (students, jobs) = (counted(students, "student"), counted(jobs, "marked job"));
+        info!("the class has {students} already, with {jobs} done in a lab of this name");
+    }
 
     let (stop, instructor_url) = (stop_signal()?, web::own_url(address) + &room.instructor_path());
     output::line(format!("instructor: {instructor_url}\nstudents: {}\nready", room.students_url()))?;

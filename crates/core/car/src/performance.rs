@@ -88,6 +88,9 @@ impl Stopwatch {
         if value(KNOWN.job) != "none".into() {
             self.remedies.push("let the cart finish its work");
         }
+        if value(KNOWN.clutch_jumper) == true.into() {
+            self.remedies.push("take the jumper off the clutch");
+        }
         let unbroken = self.started.filter(|(_, weather_then)| *weather_then == weather);
         self.started = self.remedies.is_empty().then(|| unbroken.unwrap_or((time, weather)));
         self.held = self.started.map(|(since, _)| time - since);

@@ -102,14 +102,14 @@ pub(crate) fn drive_in(car: &mut Sim, weather: Weather) -> Impressions {
     impressions
 }
 
-/// As after a night's standing, but without the night, in which a leak would empty the circuit.
+/// As after a night's standing, but in a quarter of an hour, since in a night a leak would empty the circuit.
 pub(crate) fn cool_down(car: &mut Sim, Weather { ambient_c, .. }: Weather) {
     car.set(&format!("driver.ignition=off env.sun_wm2=0 env.humidity_pct={USUAL_HUMIDITY_PCT}"));
-    for _ in 0..10 {
+    for _ in 0..15 {
         for part in ["coolant", "evaporator", "vent", "cabin"] {
             car.set(&format!("plant.{part}_c={ambient_c}"));
         }
         car.set(&format!("plant.cabin_humidity_pct={USUAL_HUMIDITY_PCT}"));
-        car.wait(Millis(10_000));
+        car.wait(Millis(60_000));
     }
 }

@@ -20,6 +20,8 @@ use crate::{Setting, fault_text, job_title};
 const CHARGE_TOLERANCE_PCT: f64 = 10.0;
 const MOST_AIR_MPA: f64 = 0.05;
 const DOOR_TOLERANCE_PCT: f64 = 10.0;
+/// No recovery gets the last few grams.
+const LEFT_BY_CART_G: f64 = 10.0;
 
 /// How a job was left.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -28,7 +30,7 @@ pub struct Outcome {
     pub shortcomings: Vec<String>,
     /// It has passed the performance test since the last work on it.
     pub has_passed_test: bool,
-    /// The repairs that cured nothing, or nothing for long.
+    /// The repairs that cured nothing, or nothing for long, or were more than was needed.
     pub wasted: Vec<String>,
     pub time_s: u64,
     pub vented_g: f64,
@@ -48,7 +50,27 @@ impl Outcome {
 struct Fitting {
     part: &'static Part,
     /// The faults that it ended, and that have not come back.
-    cured: Vec<String>,
+    cured: Vec<Fault>,
+}
+
+impl Fitting {
+    /// Its title if it cured nothing, or nothing that a smaller part would not have. `left` are the car's faults now.
+    fn waste(&self, left: &[String]) -> Option<String> {
+        let title = job_title(&Job::Repair(self.part));
+        let gone = self.cured.iter().filter(|fault| !left.contains(&fault_text(fault)));
+        let least: Vec<_> =
+            gone.filter_map(|fault| Job::repair_of(fault).iter().find_map(Job::part)).collect();
+        // The manuals have the IPDM E/R replaced for the relay in it.
+        let was_needed =
+            |least: &&Part| *least == self.part || (self.part.name, least.name) == ("ipdm", "ac-relay");
+        match least.first() {
+            _ if least.iter().any(was_needed) => None,
+            Some(smaller) => {
+                Some(format!("{title} (this would have done: {})", job_title(&Job::Repair(smaller))))
+            }
+            None => Some(title),
+        }
+    }
 }
 
 pub struct Examiner {
@@ -96,11 +118,11 @@ impl Examiner {
         active_faults(car, vehicle).iter().any(|it| (it.name(), it.aim()) == (fault.name(), fault.aim()))
     }
 
-    /// The instructor has added it. A part that was fitted for the same fault before was no waste.
-    pub fn note_fault(&mut self, fault: &Fault) {
-        let text = fault_text(fault);
-        self.fittings.retain(|fitting| !fitting.cured.contains(&text));
-        self.has_passed_test = false;
+    /// The instructor is about to add a fault. Whatever that does, the work that has held until now was no waste.
+    pub fn note_new_fault(&mut self, car: &dyn Car, vehicle: &Vehicle) {
+        let left = fault_texts(car, vehicle);
+        self.fittings.retain(|fitting| fitting.waste(&left).is_some());
+        (self.test, self.has_passed_test, self.has_charged) = (Stopwatch::default(), false, false);
     }
 
     pub fn look(&mut self, car: &dyn Car, setting: &Setting) {
@@ -127,10 +149,13 @@ impl Examiner {
         let left = usize::from(is_busy) + car.value(KNOWN.jobs_waiting).number().unwrap_or_default() as usize;
         let done = self.orders.len().saturating_sub(left);
         for part in self.orders.drain(..done).filter_map(|job| job.part()) {
-            let faults = as_faults(&self.faults, vehicle);
-            let cured: Vec<_> = faults.iter().filter(|it| part.cures(it)).map(fault_text).collect();
+            let mut cured = as_faults(&self.faults, vehicle);
+            cured.retain(|fault| part.cures(fault));
             // A fuse that has blown again.
-            self.fittings.iter_mut().for_each(|earlier| earlier.cured.retain(|it| !cured.contains(it)));
+            let again: Vec<_> = cured.iter().map(fault_text).collect();
+            for earlier in &mut self.fittings {
+                earlier.cured.retain(|fault| !again.contains(&fault_text(fault)));
+            }
             self.fittings.push(Fitting { part, cured });
         }
         self.has_charged |= matches!(self.orders.front(), Some(Job::Charge { .. }));
@@ -150,14 +175,13 @@ impl Examiner {
 
     /// If the car were handed back now.
     pub fn outcome(&self, car: &dyn Car, vehicle: &Vehicle) -> Outcome {
-        let left: Vec<_> = active_faults(car, vehicle).iter().map(fault_text).collect();
-        let wasted = self.fittings.iter().filter(|fitting| fitting.cured.iter().all(|it| left.contains(it)));
+        let left = fault_texts(car, vehicle);
         Outcome {
             shortcomings: shortcomings(car, vehicle),
             has_passed_test: self.has_passed_test,
-            wasted: wasted.map(|fitting| job_title(&Job::Repair(fitting.part))).collect(),
+            wasted: self.fittings.iter().filter_map(|fitting| fitting.waste(&left)).collect(),
             time_s: (car.now() - self.arrived_at).0 / 1000,
-            vented_g: self.vented_g.round(),
+            vented_g: if self.vented_g < LEFT_BY_CART_G { 0.0 } else { self.vented_g.round() },
         }
     }
 }
@@ -168,6 +192,10 @@ fn number(car: &dyn Car, name: &str) -> f64 {
 
 pub(crate) fn active_faults(car: &dyn Car, vehicle: &Vehicle) -> Vec<Fault> {
     as_faults(&car.faults(), vehicle)
+}
+
+fn fault_texts(car: &dyn Car, vehicle: &Vehicle) -> Vec<String> {
+    active_faults(car, vehicle).iter().map(fault_text).collect()
 }
 
 fn as_faults(active: &[ActiveFault], vehicle: &Vehicle) -> Vec<Fault> {
@@ -191,8 +219,8 @@ pub(crate) fn has_lost_steps(car: &dyn Car, vehicle: &Vehicle) -> bool {
 
 /// All that keeps the car from being sound.
 pub(crate) fn shortcomings(car: &dyn Car, vehicle: &Vehicle) -> Vec<String> {
-    let fault = |it: &Fault| format!("It still has the fault {}.", fault_text(it));
-    let mut sentences: Vec<_> = active_faults(car, vehicle).iter().map(fault).collect();
+    let fault = |text: &String| format!("It still has the fault {text}.");
+    let mut sentences: Vec<_> = fault_texts(car, vehicle).iter().map(fault).collect();
     let (held_g, specified_g) = (number(car, "plant.charge_g"), vehicle.plant.circuit.charge_g);
     let unplugged = car.value(KNOWN.unplugged);
     let others = [

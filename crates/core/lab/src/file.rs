@@ -179,9 +179,19 @@ fn whole(table: &Table, key: &str, range: RangeInclusive<f64>) -> Result<Option<
     table.get(key).map(|item| item.read(read)).transpose()
 }
 
+/// A key that is added at the end of a file lands in its last table.
+fn inner_table<'a>(item: &Item<'a>, example: &str, keys: &[&str]) -> Result<Table<'a>, Mistake> {
+    let table = item.table(example)?;
+    match table.members.iter().find(|member| KEYS.contains(&member.key)) {
+        Some(stray) => {
+            Err(stray.mistake(format!("`{}` is no part of `{}`; move it above that", stray.key, item.key)))
+        }
+        None => table.only(keys),
+    }
+}
+
 fn weather(item: &Item) -> Result<Weather, Mistake> {
-    let table = item.table("{ ambient_c = 30, humidity_pct = 60, sun_wm2 = 600 }")?;
-    let table = table.only(&["ambient_c", "humidity_pct", "sun_wm2"])?;
+    let table = inner_table(item, "{ ambient_c = 30 }", &["ambient_c", "humidity_pct", "sun_wm2"])?;
     let figure = |key: &str, default: f64| {
         let given = table.get(key).map(|it| it.read(|text| id(&format!("env.{key}")).parse(text)));
         Ok(given.transpose()?.and_then(|value| value.number()).unwrap_or(default))
@@ -196,7 +206,7 @@ fn weather(item: &Item) -> Result<Weather, Mistake> {
 
 fn marking(item: &Item) -> Result<Marking, Mistake> {
     let keys = ["repair", "proof", "per_wasted_part", "time_allowed", "per_10_min_late", "per_100_g_vented"];
-    let (table, usual) = (item.table("[marking]")?.only(&keys)?, Marking::default());
+    let (table, usual) = (inner_table(item, "[marking]", &keys)?, Marking::default());
     let points = |key, default| Ok(whole(&table, key, 0.0..=1000.0)?.unwrap_or(default));
     let marking = Marking {
         repair: points("repair", usual.repair)?,

@@ -108,10 +108,16 @@ impl<'a> Comparison<'a> {
     /// Each wire is taken out of its circuit and measured alone, so only a faulty one differs.
     pub(crate) fn ohms_of_faulty_wire(&mut self) -> Option<Clue> {
         let mut wires = self.diagram.circuits.iter().flat_map(|it| &it.wires).filter(|it| !it.is_inside);
-        wires.find_map(|wire| self.ohms_of_wire(wire))
+        wires.find_map(|wire| Some(self.ohms_of_wire(wire)).filter(Clue::is_wrong))
     }
 
-    fn ohms_of_wire(&mut self, wire: &Wire) -> Option<Clue> {
+    pub(crate) fn ohms_of_wire_to(&mut self, point: &str) -> Option<Clue> {
+        let wire = self.diagram.circuits.iter().flat_map(|it| &it.wires).find(|it| it.to == point)?;
+        Some(self.ohms_of_wire(wire))
+    }
+
+    /// From end to end, or to the body if it is shorted to that.
+    fn ohms_of_wire(&mut self, wire: &Wire) -> Clue {
         let (diagram, when, ends) = (self.diagram, self.when, [&*wire.from, &*wire.to]);
         let connectors = ends.iter().filter_map(|end| owner(diagram, end)?.0.connector.as_ref());
         let unplugged: Vec<_> = connectors.map(|it| &*it.name).collect();
@@ -120,13 +126,11 @@ impl<'a> Comparison<'a> {
             let step = format!("{when}, unplug the wire's ends, and measure the ohms from {red} to {black}.");
             Self::clue(step, "ohms", readings)
         };
-        let along = self.read("ohms", ends, &unplugged);
-        if differ("ohms", along) {
-            return Some(clue(ends, along));
-        }
         let to_body @ [faulty, sound] = self.read("ohms", [ends[0], "ground"], &unplugged);
-        let is_short = faulty.is_some_and(|ohms| ohms < SHORT_OHMS) && sound.is_none();
-        is_short.then(|| clue([ends[0], "ground"], to_body))
+        match faulty.is_some_and(|ohms| ohms < SHORT_OHMS) && sound.is_none() {
+            true => clue([ends[0], "ground"], to_body),
+            false => clue(ends, self.read("ohms", ends, &unplugged)),
+        }
     }
 }
 

@@ -49,7 +49,9 @@ const READINGS: [(&str, Option<Tool>, f64, usize); 3] = [
     ("plant.high_side_mpa", Some(Tool::Gauges), 0.12, 2),
 ];
 /// A band takes in all that a sound car reads in this time, since its clutch and its fan may cycle.
-const BAND_SPAN_S: u32 = 600;
+const BAND_SPAN_S: u32 = 300;
+/// Above where any vehicle's fan reaches its top speed, and below its cut.
+const TOP_FAN_SPEED_MPA: f64 = 2.4;
 
 /// Assumed: about where a customer notices.
 const LEFT_BY_LEAK_PCT: f64 = 38.0;
@@ -68,7 +70,7 @@ impl Setting {
         let mut sound = parked(vehicle, weather);
         let sound_drive = drive::drive_in(&mut sound, weather);
         let sound_stages = Stages::of(&sound);
-        let bands = bands(sound_stages.under_test.clone(), tools);
+        let bands = bands(&sound, tools);
         Setting { vehicle: vehicle.clone(), weather, tools, bands, sound_drive, sound_stages }
     }
 
@@ -106,17 +108,30 @@ pub(crate) fn run_performance_test(car: &mut Sim) {
     car.wait(READ_AFTER);
 }
 
-fn bands(mut sound: Sim, tools: Tools) -> Vec<Band> {
+fn bands(sound: &Sim, tools: Tools) -> Vec<Band> {
     let readable: Vec<_> = READINGS.iter().filter(|it| it.1.is_none_or(|tool| tools.has(tool))).collect();
     let empty = |it: &&(&str, _, _, _)| Band { value: id(it.0), least: f64::MAX, most: f64::MIN };
     let mut bands: Vec<_> = readable.iter().map(empty).collect();
-    for _ in 0..BAND_SPAN_S {
-        for (band, &&(_, _, margin, decimals)) in bands.iter_mut().zip(&readable) {
-            let reading = sound.value(band.value).number().expect("the plant knows it");
-            band.least = band.least.min(rounded(reading - margin, decimals));
-            band.most = band.most.max(rounded(reading + margin, decimals));
+    // Which of its speeds the cooling fan settles at can depend on how hard the car has worked before.
+    for has_worked_hard in [false, true] {
+        let mut sound = sound.clone();
+        sound.does(&performance::set_up());
+        if has_worked_hard {
+            let high_side = Assignment { id: id("plant.high_side_mpa"), value: TOP_FAN_SPEED_MPA.into() };
+            sound.wait(Millis(120_000));
+            sound.does(&Command::Force(vec![high_side]));
+            sound.wait(Millis(20_000));
+            sound.does(&Command::Release(Vec::new()));
         }
-        sound.wait(Millis(1000));
+        sound.wait(READ_AFTER);
+        for _ in 0..BAND_SPAN_S {
+            for (band, &&(_, _, margin, decimals)) in bands.iter_mut().zip(&readable) {
+                let reading = sound.value(band.value).number().expect("the plant knows it");
+                band.least = band.least.min(rounded(reading - margin, decimals));
+                band.most = band.most.max(rounded(reading + margin, decimals));
+            }
+            sound.wait(Millis(1000));
+        }
     }
     bands
 }

@@ -114,8 +114,7 @@ pub(crate) fn of(
     let is_electrical = fault.node() != NodeId::Plant || fault.is_of_can_wires();
     let is_pumping = own.under_test.get("plant.clutch") == true.into();
 
-    let mut clues =
-        vec![search.readings("Run the performance test, and read the vent.", &[("plant.vent_c", "")])];
+    let mut clues = vec![search.vent()];
     clues.extend(search.senses());
     clues.extend(search.if_different("Watch the air flow.", &[("plant.air_flow_m3h", "")]));
     let watched = WATCHED_FOR.iter().filter(|(start, ..)| fault.name().starts_with(start));
@@ -138,7 +137,7 @@ pub(crate) fn of(
         clues.extend(search.measurements(fault, &parts, is_pumping));
     }
     let specified_g = setting.vehicle.plant.circuit.charge_g;
-    clues.extend(recovered_g.filter(|_| parts.is_empty()).map(|grams| {
+    clues.extend(recovered_g.filter(|_| !parts.iter().any(|part| part.opens_circuit())).map(|grams| {
         let sound_g = if (grams / specified_g - 1.0).abs() < 0.1 { grams } else { specified_g };
         let step = "Recover the refrigerant, and weigh it.".to_owned();
         Clue { step, found: format!("{grams:.0} g"), sound: format!("{sound_g:.0} g") }
@@ -156,23 +155,25 @@ impl Search<'_> {
         [stage(self.own), stage(&self.setting.sound_stages)]
     }
 
-    /// Each value has a label.
-    fn readings(&self, step: &str, values: &[(&str, &str)]) -> Clue {
-        let [found, sound] = self.both(UNDER_TEST.0).map(|car| {
-            let reading =
-                |(name, label): &(&str, &str)| format!("{label} {}", shown(&id(name), &car.get(name)));
-            values.iter().map(reading).collect::<Vec<_>>().join(", ").trim().to_owned()
-        });
-        let sound = if self.any_differs(UNDER_TEST.0, values) { sound } else { found.clone() };
-        Clue { step: step.to_owned(), found, sound }
+    fn vent(&self) -> Clue {
+        let band = &self.setting.bands[0];
+        let [found, sound] = self.both(UNDER_TEST.0).map(|car| shown(&band.value, &car.get(band.value.name)));
+        let sound = if band.holds(&self.own.under_test) { found.clone() } else { sound };
+        Clue { step: "Run the performance test, and read the vent.".to_owned(), found, sound }
     }
 
     fn any_differs(&self, stage: Stage, values: &[(&str, &str)]) -> bool {
         values.iter().any(|(name, _)| differ(&id(name), &self.both(stage).map(|car| car.get(name))))
     }
 
+    /// Each value has a label.
     fn if_different(&self, step: &str, values: &[(&str, &str)]) -> Option<Clue> {
-        self.any_differs(UNDER_TEST.0, values).then(|| self.readings(step, values))
+        let [found, sound] = self.both(UNDER_TEST.0).map(|car| {
+            let reading =
+                |(name, label): &(&str, &str)| format!("{label} {}", shown(&id(name), &car.get(name)));
+            values.iter().map(reading).collect::<Vec<_>>().join(", ").trim().to_owned()
+        });
+        self.any_differs(UNDER_TEST.0, values).then(|| Clue { step: step.to_owned(), found, sound })
     }
 
     fn senses(&self) -> Option<Clue> {
@@ -257,6 +258,17 @@ impl Search<'_> {
             .find_map(|stage| ecus.iter().find_map(|&ecu| of(ecu, stage)))
     }
 
+    fn jumper(&self) -> Clue {
+        let [found, sound] = self.both(UNDER_TEST.0).map(|car| {
+            let mut car = car.clone();
+            car.set("workshop.clutch_jumper=true");
+            car.wait(Millis(1000));
+            if car.get("plant.clutch") == true.into() { "it engages" } else { "it does not engage" }
+                .to_owned()
+        });
+        Clue { step: "Put the jumper on the clutch, and take it off again.".to_owned(), found, sound }
+    }
+
     /// At the `parts` that the repair will take.
     fn measurements(&self, fault: &Fault, parts: &[&Part], is_pumping: bool) -> Vec<Clue> {
         let diagram = acnet_harness::diagram(&self.setting.vehicle);
@@ -270,6 +282,9 @@ impl Search<'_> {
         // It halves the clutch's circuit.
         if !is_pumping && (fault.node() == NodeId::Ipdm || fault.name() == "clutch-failed") {
             clues.push(live.volts_at("compressor-1"));
+        }
+        if !is_pumping && ["clutch-failed", "ac-relay-open"].contains(&fault.name()) {
+            clues.push(self.jumper());
         }
         // A blown fuse is found before its cause.
         for part in parts.iter().rev() {
@@ -286,6 +301,10 @@ impl Search<'_> {
                     clues.push(dead.ohms_across_bus([&point(29), &point(30)]));
                 }
                 Group::Ecus => clues.extend(volts_round(&mut live, part).into_iter().find(Clue::is_wrong)),
+                // A broken wire would leave it standing just the same.
+                Group::Mechanical if let Some(door) = part.name.strip_suffix("-door") => {
+                    clues.extend(dead.ohms_of_wire_to(&format!("{door}-motor-1")));
+                }
                 Group::Refrigerant => clues.extend(dead.ohms_of_part(part.name)),
                 _ => clues.extend(
                     dead.ohms_of_part(part.name).map_or_else(|| volts_round(&mut live, part), |it| vec![it]),

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use acnet_dashboard::{Audience, Refusal, assets, page_files};
+use acnet_dashboard::{Audience, Refusal, assets, blocking, page_files};
 use axum::Router;
 use axum::extract::{Request, State};
+use axum::http::StatusCode;
 use axum::middleware::{self, Next};
 use axum::response::{Html, Response};
 use axum::routing::get;
@@ -31,8 +32,19 @@ pub(crate) fn routes(room: &Arc<Room>) -> Router {
     let pages = Router::new()
         .route("/", get(async |_: Visitor| PAGE))
         .route("/instructor", get(async |_: Instructor| PAGE))
-        .route("/bench", get(async |_: Viewer| assets::page().await));
+        .route("/bench", get(bench));
     pages.with_state(room.clone()).merge(files.layer(middleware::from_fn_with_state(room.clone(), limit)))
+}
+
+/// With no car to show, the first page leads on: to the student's jobs, to joining again, or to all the benches.
+async fn bench(viewer: Result<Viewer, Refusal>) -> (StatusCode, Html<&'static str>) {
+    match viewer {
+        Ok(Viewer { student, .. }) => {
+            let has_car = blocking(move || student.work.lock().bench.is_some()).await;
+            (StatusCode::OK, if has_car { assets::page().await } else { PAGE })
+        }
+        Err(Refusal(status, _)) => (status, PAGE),
+    }
 }
 
 async fn limit(State(room): State<Arc<Room>>, request: Request, next: Next) -> Result<Response, Refusal> {

@@ -263,8 +263,8 @@ impl Bench {
         if self.examiner.finds(&fault, &self.car, &self.workshop.setting.vehicle) {
             return Err(conflict("this car has that fault already"));
         }
+        self.examiner.note_new_fault(&self.car, &self.workshop.setting.vehicle);
         afflict(&mut self.car, &fault)?;
-        self.examiner.note_fault(&fault);
         self.cases.push(case.clone());
         // Its complaint was made for a car with no other fault, and may not be true of this one.
         self.notes.push("Your instructor has added a fault to this car.".to_owned());

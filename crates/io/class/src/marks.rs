@@ -41,8 +41,14 @@ pub(crate) fn csv(students: &[Arc<Student>]) -> Vec<u8> {
     writer.into_inner().expect("memory takes it")
 }
 
+/// A spreadsheet would also make 7 of the student number 007.
+fn name_as_text(name: &str) -> String {
+    let would_change = name.parse().is_ok_and(|number: f64| number.is_finite() && number.to_string() != name);
+    if would_change { format!("'{name}") } else { spreadsheet_text(name) }
+}
+
 fn rows(student: &Student) -> Vec<[String; HEADINGS.len()]> {
-    let (name, work) = (spreadsheet_text(&student.name), student.work.lock());
+    let (name, work) = (name_as_text(&student.name), student.work.lock());
     let row =
         |Finished { time, debrief: Debrief { heading, cases, outcome, mark, hints, .. }, .. }: &Finished| {
             let yes_or_no = |is_so| if is_so { "yes" } else { "no" }.to_owned();

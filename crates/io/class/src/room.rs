@@ -18,7 +18,7 @@ use crate::deck::{Deck, map_on_all_cores};
 use crate::limiter::Limiter;
 use crate::records::{Deal, Debrief, Heading, Step};
 use crate::roster::{Finished, Place, Roster, Student, Work, new_code, new_secret, random};
-use crate::store::{Failure, JobInHand, KeptStudent, Store, StoreError};
+use crate::store::{KeptStudent, Store, StoreError};
 
 /// For each student, over all labs.
 const MOST_JOBS: usize = 500;
@@ -48,6 +48,14 @@ impl Room {
 
     pub fn students_url(&self) -> String {
         format!("{}/?code={}", self.address, self.code)
+    }
+
+    /// How many students there are, and how many marked jobs they have done under this lab's name.
+    pub fn headcount(&self) -> (usize, usize) {
+        let marked =
+            |student: &Arc<Student>| student.work.lock().finished_in(&self.deck.lab.name, true).count();
+        let students = self.students();
+        (students.len(), students.iter().map(marked).sum())
     }
 
     pub(crate) fn students(&self) -> Vec<Arc<Student>> {
@@ -149,24 +157,26 @@ impl Room {
 }
 
 fn resume(deck: &Deck, store: &Store) -> Result<Roster, String> {
-    let read = || -> Result<Vec<_>, Failure> {
-        let students = store.students()?.into_iter();
-        students.map(|it| Ok((store.job_in_hand(it.id)?, store.finished_jobs(it.id)?, it))).collect()
-    };
-    let kept = read().map_err(|cause| format!("it cannot be read: {cause}"))?;
-    let benches = map_on_all_cores(&kept, |(job, _, student)| {
-        let resume =
-            |job: &JobInHand| Bench::resume(job, deck.workshop_of(&job.deal)?).map_err(|it| it.to_string());
-        job.as_ref()
-            .map(resume)
-            .transpose()
-            .map_err(|cause| format!("{}'s job cannot resume: {cause}", student.name))
+    let students = store.students().map_err(|cause| cause.to_string())?;
+    let jobs: Vec<_> =
+        students.iter().map(|it| store.job_in_hand(it.id).map_err(|cause| cause.to_string())).collect();
+    let benches = map_on_all_cores(&jobs, |job| {
+        let Some(job) = job.as_ref().map_err(String::clone)? else { return Ok(None) };
+        Bench::resume(job, deck.workshop_of(&job.deal)?).map(Some).map_err(|cause| cause.to_string())
     });
-    let place = |((_, finished, kept), bench): ((_, Vec<_>, KeptStudent), Result<_, String>)| {
+    let mut places = Vec::new();
+    for (KeptStudent { id, name, seat, may_rejoin }, bench) in students.into_iter().zip(benches) {
+        let bench = bench.unwrap_or_else(|cause| {
+            warn!("{name}'s job in hand cannot resume, so they can start another; it stays in the database: {cause}");
+            None
+        });
+        // Without these the marks would be wrong.
+        let finished = store
+            .finished_jobs(id)
+            .map_err(|cause| format!("a job that {name} has finished cannot be read: {cause}"))?;
         let finished =
             finished.into_iter().map(|(id, time, debrief)| Finished::new(id, time, debrief)).collect();
-        let student = Student::new(kept.id, kept.name, Work { bench: bench?, finished });
-        Ok(Place { student, seat: kept.seat, may_rejoin: kept.may_rejoin })
-    };
-    kept.into_iter().zip(benches).map(place).collect::<Result<_, _>>().map(Roster)
+        places.push(Place { student: Student::new(id, name, Work { bench, finished }), seat, may_rejoin });
+    }
+    Ok(Roster(places))
 }

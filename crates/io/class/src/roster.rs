@@ -7,6 +7,7 @@ use acnet_dashboard::Refusal;
 use axum::http::StatusCode;
 use parking_lot::Mutex;
 use subtle::ConstantTimeEq;
+use unicode_normalization::UnicodeNormalization;
 
 use crate::bench::Bench;
 use crate::records::Debrief;
@@ -124,8 +125,9 @@ impl Roster {
     /// Gives their seat.
     pub(crate) fn join(&mut self, typed_name: &str, store: &mut Store) -> Result<String, Refusal> {
         let (name, seat) = (tidy_name(typed_name)?, new_secret());
+        let read = as_read(&name);
         let is_full = self.0.len() >= MOST_STUDENTS;
-        match self.0.iter_mut().find(|it| it.student.name.to_lowercase() == name.to_lowercase()) {
+        match self.0.iter_mut().find(|it| as_read(&it.student.name) == read) {
             Some(place) if place.may_rejoin => place.reseat(&seat, false, store)?,
             Some(_) => {
                 let reason = "that name is taken. If it is yours, ask your instructor to let you join again";
@@ -177,5 +179,14 @@ pub(crate) fn tidy(typed: &str, what: &str, most_letters: usize) -> Result<Strin
 }
 
 fn tidy_name(typed: &str) -> Result<String, Refusal> {
-    tidy(typed, "a name", MOST_NAME_LETTERS)
+    let name = tidy(typed, "a name", MOST_NAME_LETTERS)?;
+    let reason = Refusal(StatusCode::BAD_REQUEST, "a name needs a letter or a digit".to_owned());
+    if as_read(&name).is_empty() { Err(reason) } else { Ok(name) }
+}
+
+/// Two names are one if a reader could take them for one: case, punctuation and the coding of accents do not count.
+fn as_read(name: &str) -> String {
+    // Hangul's fillers count as letters, but show nothing.
+    let is_read = |it: &char| (it.is_alphanumeric() || *it == ' ') && !matches!(it, '\u{115f}' | '\u{1160}');
+    name.nfkc().filter(is_read).collect::<String>().trim().to_lowercase()
 }

@@ -227,7 +227,9 @@ impl Store {
     }
 
     pub(crate) fn job_in_hand(&self, student_id: i64) -> Result<Option<JobInHand>> {
-        let sql = "SELECT id, deal, clock_ms FROM jobs WHERE student_id = ? AND debrief IS NULL";
+        // An earlier job that is not finished is one that could not resume.
+        let sql = "SELECT id, deal, clock_ms FROM jobs
+            WHERE id = (SELECT max(id) FROM jobs WHERE student_id = ?) AND debrief IS NULL";
         let read = |row: &Row| Ok((row.get(0)?, from_json(row, 1)?, millis(row, 2)?));
         let Some((id, deal, clock)) = self.connection.query_row(sql, [student_id], read).optional()? else {
             return Ok(None);

@@ -64,6 +64,7 @@ fn a_mistake_is_named_with_its_line() {
         (with("vehicles = [\"qx56\"]"), "did you mean `qx56-2010`"),
         (with("tools = [\"multimeter\"]"), "did you mean `meter`"),
         (with("weather = { ambient_c = 95 }"), "-40 to 55"),
+        (with("[marking]\nproof = 5\njobs = 5"), ":4: `jobs` is no part of `marking`; move it above"),
         (with("jobs = 2.5"), "a whole number from 0 to 20"),
         (with("jobs = 0\npractice = false"), "from 1 to 20"),
         (with("marking = { per_wasted_part = -10 }"), "from 0 to 1000"),

@@ -2,10 +2,11 @@
 
 use acnet_car::{Car, Tools, performance};
 use acnet_control::Dice;
-use acnet_lab::{Case, Examiner, Marking, Outcome, Setting, afflict, parse_fault};
+use acnet_lab::{Case, Examiner, Marking, Outcome, Setting, Weather, afflict, parse_fault};
 use acnet_model::Command;
 use acnet_model::service::Job;
 use acnet_sim::Sim;
+use acnet_vehicle::Vehicle;
 
 use crate::{setting, trial};
 
@@ -86,6 +87,14 @@ fn each_line_of_the_mark_follows_what_was_done() {
         (relay, "wait 75, replace ac-relay, test", [80, 20, 0, -6, 0], 94),
         (relay, "workshop.clutch_jumper=true, test, workshop.clutch_jumper=false", [0, 0, 0, 0, 0], 0),
         (relay, "replace ac-relay, test, workshop.unplugged=ambient-sensor", [0, 0, 0, 0, 0], 0),
+        (
+            relay,
+            "replace ac-relay, workshop.clutch_jumper=true, test, workshop.clutch_jumper=false",
+            [80, 0, 0, 0, 0],
+            80,
+        ),
+        (relay, "replace ipdm, test", [80, 20, 0, 0, 0], 100),
+        ("ipdm ac-fuse-blown", "replace ipdm, test", [80, 20, -15, 0, 0], 85),
         (short, "mend clutch-wire, replace ac-fuse, test", [80, 20, 0, 0, 0], 100),
         (short, "replace ac-fuse, test, mend clutch-wire, replace ac-fuse, test", [80, 20, -15, 0, 0], 85),
         (short, "replace ac-fuse, test", [0, 0, -15, 0, 0], 0),
@@ -116,14 +125,49 @@ fn what_leaks_is_the_student_s_only_once_they_have_charged_it() {
 }
 
 #[test]
-fn a_fault_that_the_instructor_adds_again_makes_no_waste_of_the_first_repair() {
+fn a_fault_that_the_instructor_adds_costs_nothing_for_the_work_before_but_needs_a_new_proof() {
     let rogue = setting("rogue-2015", Tools::ALL);
-    let mut student = Student::given(&rogue, "ipdm ac-relay-open");
-    assert!(student.does("replace ac-relay, test").outcome().is_proved());
-    let fault = parse_fault("ipdm ac-relay-open", &rogue.vehicle).unwrap();
-    afflict(&mut student.car, &fault).unwrap();
-    student.examiner.note_fault(&fault);
-    assert_eq!(student.does("replace ac-relay").points(), (vec![80, 0, 0, 0, 0], 80));
+    let recharge = "recover, evacuate, charge";
+    for (dealt, repair, added, second_repair) in [
+        ("ipdm ac-relay-open", "replace ac-relay", "ipdm ac-relay-open", "replace ac-relay"),
+        (
+            "ipdm ac-fuse-blown",
+            "replace ac-fuse",
+            "ipdm clutch-wire-shorted",
+            "mend clutch-wire, replace ac-fuse",
+        ),
+        (
+            "plant low-charge",
+            recharge,
+            "plant refrigerant-leak",
+            "recover, replace condenser, evacuate, charge",
+        ),
+    ] {
+        let mut student = Student::given(&rogue, dealt);
+        assert!(student.does(repair).does("test").outcome().is_proved());
+        student.examiner.note_new_fault(&student.car, &rogue.vehicle);
+        afflict(&mut student.car, &parse_fault(added, &rogue.vehicle).unwrap()).unwrap();
+        assert!(!student.does("wait 2").outcome().has_passed_test, "{added}");
+        let outcome = student.does(second_repair).does("test").outcome();
+        assert!(
+            outcome.is_proved() && outcome.wasted.is_empty() && outcome.vented_g == 0.0,
+            "{added}: {outcome:?}"
+        );
+    }
+}
+
+/// The cooling fan may stay at the speed that the heat has brought it to.
+#[test]
+fn a_repaired_car_passes_its_test_after_a_soak_in_the_sun() {
+    for (vehicle, ambient_c) in [("altima-2014", 35.0), ("reference", 30.0)] {
+        let weather = Weather { ambient_c, ..Weather::default() };
+        let setting = Setting::new(&Vehicle::builtin(vehicle).unwrap(), weather, Tools::ALL);
+        let mut student = Student::given(&setting, "ipdm ac-fuse-blown");
+        student
+            .does("driver.ignition=run, driver.speed_kph=100, wait 10, replace ac-fuse, driver.ignition=off");
+        student.does(&format!("plant.cabin_c={0}, plant.evaporator_c={0}, test", ambient_c + 18.0));
+        assert!(student.outcome().is_proved(), "{vehicle}");
+    }
 }
 
 #[test]
@@ -135,7 +179,7 @@ fn whatever_was_done_with_the_controls_a_repaired_car_passes_its_test() {
         "plant.cabin_c=50, plant.evaporator_c=50",
         "test, spray",
     ];
-    for (seed, vehicle) in (0..).zip(acnet_vehicle::Vehicle::builtin_ids()) {
+    for (seed, vehicle) in (0..).zip(Vehicle::builtin_ids()) {
         let (setting, mut dice) = (setting(vehicle, Tools::ALL), Dice::new(seed, []));
         let [before, after] = [(); 2].map(|()| dice.pick(&ways).unwrap());
         let steps = format!("{before}, replace ac-fuse, {after}, test");

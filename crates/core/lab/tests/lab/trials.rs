@@ -62,6 +62,15 @@ fn the_short_way_ends_with_the_manual_s_measurement() {
 }
 
 #[test]
+fn the_short_way_to_a_stuck_door_rules_out_its_wire() {
+    for vehicle in ["altima-2014", "qx56-2010", "rogue-2015"] {
+        let way = trial(&setting(vehicle, Tools::ALL), "acamp door-stuck door=mode").unwrap().case.short_way;
+        let last = way.last().unwrap();
+        assert!(last.step.ends_with("to Mode door motor terminal 1.") && !last.is_wrong(), "{last:?}");
+    }
+}
+
+#[test]
 fn a_repair_makes_good_what_the_fault_has_done() {
     let case = trial(&setting("reference", Tools::ALL), "ipdm clutch-wire-shorted").unwrap().case;
     assert_eq!(case.repair, ["Mend: Wire from the IPDM E/R to the clutch", "Replace: A/C fuse, 10 A"]);

@@ -9,6 +9,8 @@ import { address, home, jobTitle, link, query, worded } from "./shared.js";
 
 export const isLookingIn = query.has("key");
 
+if (isLookingIn) setText(document.getElementById("audience"), "Instructor");
+
 // Before the touch screen's sheet, which overrides the rest.
 document
   .querySelector('[href="styles/touch.css"]')

@@ -46,7 +46,7 @@ export function joining(hasLostSeat) {
 function marking({ repair, proof, per_wasted_part, time_allowed_s, per_10_min_late, per_100_g_vented }) {
   const rules = [
     `${repair} points if you hand the car back sound, and ${proof} more if it has passed the performance test after your repair.`,
-    `${per_wasted_part} off for each part or repair that cured nothing.`,
+    `${per_wasted_part} off for each part or repair that cured nothing, or was more than the fault needed.`,
     `You have ${Math.ceil(time_allowed_s / 60)} minutes on the car's clock, besides the time of the right repair and of one test. Then ${per_10_min_late} off for each 10 minutes. Skipped time counts, and the clock stops while you are away.`,
     worded(`${per_100_g_vented} off for each 100 g of refrigerant that you let into the air.`),
   ];

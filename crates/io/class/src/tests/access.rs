@@ -67,7 +67,10 @@ async fn a_name_gives_its_place_to_nobody_until_the_instructor_says_so() {
     let class = Class::new(&lab_of("ipdm ac-relay-open"));
     let ada = class.at_work("Ada  King").await;
     let mut old_page = ada.stream().await;
-    assert_eq!(class.tries_to_join(" ada king").await.0, StatusCode::CONFLICT);
+    class.joins("Jos\u{e9}").await;
+    for name in [" ada king", "Ada King\u{200e}", "Ada Ki\u{ad}ng.", "Jose\u{301}"] {
+        assert_eq!(class.tries_to_join(name).await.0, StatusCode::CONFLICT, "{name:?}");
+    }
 
     class.instructor_at(1).does("let-rejoin", json!({})).await;
     assert_eq!(ada.asks("/api/lobby", None).await.0, StatusCode::FORBIDDEN);
@@ -76,7 +79,7 @@ async fn a_name_gives_its_place_to_nobody_until_the_instructor_says_so() {
     assert_eq!(class.joins("ada king").await.gets("lobby").await["inHand"]["number"], 1);
     assert_eq!(class.tries_to_join("Ada King").await.0, StatusCode::CONFLICT);
 
-    for name in ["", " \t", &"a".repeat(61), "Ada\u{0}", "\u{202e}adA"] {
+    for name in ["", " \t", &"a".repeat(61), "Ada\u{0}", "\u{202e}adA", "\u{200e}", "\u{3164}"] {
         assert_eq!(class.tries_to_join(name).await.0, StatusCode::BAD_REQUEST, "{name:?}");
     }
 }

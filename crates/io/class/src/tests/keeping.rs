@@ -99,6 +99,16 @@ async fn a_class_of_schema_1_opens_whole() {
     assert_eq!((&resumed["mark"]["points"], &resumed["hints"]), (&json!(100), &json!(2)));
 }
 
+#[tokio::test]
+async fn a_job_that_cannot_resume_keeps_nobody_from_their_marks_or_their_next_job() {
+    let damaged = format!("{}UPDATE steps SET step = '{{';", include_str!("schema-1.sql"));
+    let class = Class::in_folder(&lab_of("plant low-charge"), folder_with(&damaged));
+    assert_eq!(class.client("seat=ada".into()).gets("lobby").await["finished"][0]["points"], 85);
+    class.client("seat=ada".into()).does("start", json!({ "marked": true })).await;
+    let class = class.restarted(&lab_of("plant low-charge"));
+    assert_eq!(class.client("seat=ada".into()).hands_back().await["cases"][0]["fault"], "plant low-charge");
+}
+
 #[test]
 fn a_database_that_is_not_ours_to_use_is_refused_and_left_as_it_is() {
     let garbage = TempDir::new().unwrap();

@@ -116,6 +116,8 @@ const WITH_TOOLS: &[&str] = &[
     "workshop.leak_alarm",
     "pin.FanDrive",
     "/scan",
+    // By the milliseconds that the scan tool takes to read a code.
+    "/state/performanceTest/heldS",
     "/state/frames",
 ];
 

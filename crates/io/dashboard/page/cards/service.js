@@ -4,7 +4,7 @@ import { html, refiller, setAttribute, setText } from "../lib/dom.js";
 import { capital, clock, measure } from "../lib/format.js";
 import { change, fastForward } from "../lib/server.js";
 import { unitFor } from "../lib/units.js";
-import { button, card, form, tabs } from "../lib/widgets.js";
+import { button, card, confirmed, form, tabs } from "../lib/widgets.js";
 
 /** Above this the gauges show that there is refrigerant to lose. */
 const CHARGED_MPA = 0.03;
@@ -128,13 +128,15 @@ function progress({ parts, jobMinutes }) {
   };
 }
 
-function counter({ parts }, warning) {
+/** Where a part costs marks, it takes two presses to order. */
+function counter({ parts }, warning, isMarked) {
   const list = html("ul.parts.scroller");
   const row = ({ name, title, action, minutes: count, opensCircuit }) => {
     const job = { do: action, part: name };
     const start = () => (opensCircuit ? warning.orderOpening(job, "Opening it") : order(job));
     const label = { name: action, value: name, "aria-label": `${capital(action)}: ${title}` };
-    return html("li", html("span", title), minutes(count), button(capital(action), start, label));
+    const orderIt = isMarked ? confirmed(capital(action), "Sure?", start, label) : button(capital(action), start, label);
+    return html("li", html("span", title), minutes(count), orderIt);
   };
   const show = refiller(list, (group) => parts.filter((it) => it.group === group).map(row));
   const groups = [...new Set(parts.map((it) => it.group))];
@@ -147,7 +149,7 @@ function counter({ parts }, warning) {
   return html("div.counter", chooser, list);
 }
 
-export function service({ service: offer }) {
+export function service({ service: offer, isInClass }) {
   const [warning, inHand] = [ventWarning(), progress(offer)];
   const label = html("p.charge-label", "Refrigerant R-134a", html("b", measure(offer.specifiedG, "g")));
   const cart = html("div.cart", inHand.element, cartJobs(offer, warning), label);
@@ -156,7 +158,7 @@ export function service({ service: offer }) {
       "service",
       "Service cart and parts",
       null,
-      html("div.bench", cart, counter(offer, warning)),
+      html("div.bench", cart, counter(offer, warning, isInClass)),
       warning.element,
     ),
     update({ values }) {
