@@ -1,7 +1,7 @@
 """A class at work: the server's processor time and memory, and the time from an action to its answer.
 
-Each student has their page's stream open, and their scan tool reading. Besides, they act about every two seconds, which
-is several times as often as a person does, and so finish a job in about a minute.
+Each student has their page's stream open, and their scan tool reading. Besides, they act about every
+two seconds, which is several times as often as a person does, and so finish a job in about a minute.
 """
 
 import asyncio
@@ -83,7 +83,9 @@ class Browser:
     def send(self, route: str, body: object = None) -> None:
         data = b"" if body is None else json.dumps(body).encode()
         head = f"{'POST' if data else 'GET'} /api/{route}?{self.client.query} HTTP/1.1\r\nHost: localhost\r\n"
-        self.writer.write(f"{head}Content-Type: application/json\r\nContent-Length: {len(data)}\r\n\r\n".encode() + data)
+        self.writer.write(
+            f"{head}Content-Type: application/json\r\nContent-Length: {len(data)}\r\n\r\n".encode() + data
+        )
 
     async def asks(self, route: str, body: object = None) -> tuple[int, float]:
         """The status, and the seconds until the whole answer had come."""
@@ -172,11 +174,16 @@ def class_of(count: int) -> Iterator[Row]:
             ("peak memory", f"{memory_mb:.0f} MB", "200 MB", memory_mb <= 200),
             (f"p99 of {len(tally.answers_s)} actions", f"{answer_ms:.0f} ms", "100 ms", answer_ms <= 100),
         ]:
-            yield Row(f"{count} students: {what}", measured, *((target, is_met) if count == 40 else ("", True)))
+            yield Row(
+                f"{count} students: {what}", measured, *((target, is_met) if count == 40 else ("", True))
+            )
         yield Row(f"{count} students: p99 of the scan tool's readings", f"{p99_ms(tally.scans_s):.0f} ms")
         yield Row(f"{count} students: actions refused", str(len(tally.refusals)), "0", not tally.refusals)
         yield Row(f"{count} students: states a second, on each page", f"{tally.states / count / SECONDS:.1f}")
-        yield Row(f"{count} students: stream to each page", f"{tally.streamed_bytes / count / SECONDS / 1000:.0f} kB/s")
+        yield Row(
+            f"{count} students: stream to each page",
+            f"{tally.streamed_bytes / count / SECONDS / 1000:.0f} kB/s",
+        )
         room.process.kill()
         room.process.wait()
         started = time.perf_counter()

@@ -36,7 +36,9 @@ class Client:
         if body is None:
             connection.request("GET", target, headers=headers)
         else:
-            connection.request("POST", target, json.dumps(body), {"Content-Type": "application/json", **headers})
+            connection.request(
+                "POST", target, json.dumps(body), {"Content-Type": "application/json", **headers}
+            )
         response = connection.getresponse()
         answer = response.status, response.read()
         connection.close()

@@ -47,6 +47,14 @@ def test_each_lab_is_built_in_and_deals_all_its_faults_fairly(rig, tmp_path, fil
     assert Class(rig, tmp_path, file.stem).instructor.gets("room")["warnings"] == []
 
 
+def test_the_lab_in_the_docs_deals_all_its_faults(rig, tmp_path):
+    (tmp_path / "mine.toml").write_text(
+        (ROOT / "docs" / "class.md").read_text().split("```toml\n")[1].split("```")[0]
+    )
+    room = Class(rig, tmp_path, tmp_path / "mine.toml").instructor.gets("room")
+    assert (room["warnings"], room["lab"]["marking"]["time_allowed_s"]) == ([], 1200)
+
+
 def test_what_cannot_start_says_why(rig, tmp_path, lab):
     (tmp_path / "quiet.toml").write_text('faults = ["ecm terminator-lost"]')
     (tmp_path / "typo.toml").write_text('faults = ["plant low-charge"]\ntool = ["meter"]')
@@ -90,7 +98,11 @@ def test_kill_9_loses_no_finished_job_and_no_step_and_names_stay_text_in_the_mar
     again = Class(rig, tmp_path, lab, port=room.port)
     assert (again.instructor_url, again.students_url) == (room.instructor_url, room.students_url)
     students[MARKUP].does("hand-back")
-    assert {name: row["mark"] for name, row in marks(again).items()} == {f"'{FORMULA}": "80", MARKUP: "80", "'007": ""}
+    assert {name: row["mark"] for name, row in marks(again).items()} == {
+        f"'{FORMULA}": "80",
+        MARKUP: "80",
+        "'007": "",
+    }
 
 
 def join(page, room, name):
@@ -182,11 +194,16 @@ def test_two_students_and_an_instructor_go_through_a_lab(rig, tmp_path, lab, pag
     browser.switch_to.window(windows["instructor"])
     browser.get(room.instructor_url)
     page.expect('[data-student="2"]', "Finished.*Job 1: 65/100")
-    browser.execute_cdp_cmd("Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)})
+    browser.execute_cdp_cmd(
+        "Browser.setDownloadBehavior", {"behavior": "allow", "downloadPath": str(tmp_path)}
+    )
     page.press('[name="marks"]')
     wait_for((tmp_path / "marks.csv").exists, "the marks")
     rows = csv.DictReader(io.StringIO((tmp_path / "marks.csv").read_text("utf-8-sig")))
-    assert [(row["student"], row["mark"], row["hints"]) for row in rows] == [(MARKUP, "100", "0"), (f"'{FORMULA}", "65", "1")]
+    assert [(row["student"], row["mark"], row["hints"]) for row in rows] == [
+        (MARKUP, "100", "0"),
+        (f"'{FORMULA}", "65", "1"),
+    ]
 
 
 def test_every_page_fits_a_phone_a_tablet_a_laptop_and_a_finger(rig, tmp_path, lab, page):

@@ -27,7 +27,7 @@ pub(crate) async fn run(args: &Args, settings: &Settings) -> Result<()> {
     let (dbcs, stop) = (crate::signals::dbcs(settings)?, stop_signal()?);
     let listener = web::listen("the dashboard", settings.dashboard_address(), args.port).await?;
     let page = if args.student { "student's dashboard" } else { "dashboard" };
-    output::line(format!("{page} at http://{}\nready", listener.local_addr()?))?;
+    output::line(format!("{page} at {}\nready", web::own_url(listener.local_addr()?)))?;
     tokio::select! {
         served = acnet_dashboard::serve(listener, Box::new(Live::new(settings)?), audience, allowed_hosts, dbcs) => {
             Ok(served?)

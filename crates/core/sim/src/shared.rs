@@ -6,7 +6,7 @@ use acnet_can::{Bus, Frame};
 use acnet_car::{Car, Error, Hearing, SharedCar, Snapshot, State, Wanted};
 use acnet_control::Millis;
 use acnet_model::fault::ActiveFault;
-use acnet_model::{Command, Node, NodeId, Sent};
+use acnet_model::{Command, Node, NodeId, Sent, Value, ValueId};
 use acnet_vehicle::Vehicle;
 
 use crate::{NoGuest, Sim, Tap};
@@ -88,6 +88,14 @@ impl<G: Node> Car for SharedSim<G> {
     fn listen(&mut self, wanted: &[Hearing]) -> Result<(), Error> {
         *lock(&self.tap) = Tap::of(wanted);
         Ok(())
+    }
+
+    fn value(&self, id: ValueId) -> Value {
+        lock(&self.common).sim.value(id)
+    }
+
+    fn faults(&self) -> Vec<ActiveFault> {
+        lock(&self.common).sim.faults()
     }
 
     fn snapshot(&self) -> Snapshot {

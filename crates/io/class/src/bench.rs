@@ -143,7 +143,7 @@ impl Bench {
             if self.clock() == next_look {
                 self.examine();
                 if left <= CHARTED_SPAN && (next_look.0 / 1000).is_multiple_of(CHARTED_EVERY_S) {
-                    self.chart(&self.seen());
+                    self.chart();
                 }
             }
         }
@@ -163,8 +163,8 @@ impl Bench {
         NodeId::ALL.into_iter().filter_map(|node| self.car.state(node, wanted).ok()).collect()
     }
 
-    fn chart(&self, seen: &Snapshot) {
-        self.feed.chart(Sample::of(self.clock(), seen, self.workshop.audience));
+    fn chart(&self) {
+        self.feed.chart(Sample::new(self.clock(), &self.workshop.charted_values, |id| self.car.value(id)));
     }
 
     fn show(&self) {
@@ -181,7 +181,7 @@ impl Bench {
             "notes": self.notes,
             "hasPassedTest": self.examiner.has_passed_test(),
         });
-        self.chart(&seen);
+        self.chart();
         self.feed.publish(&state);
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use acnet_car::{Tool, Tools};
 use acnet_control::Dice;
-use acnet_dashboard::{Audience, setup};
+use acnet_dashboard::{Audience, history, setup};
 use acnet_harness::Diagram;
 use acnet_lab::{Band, Card, Lab, Setting, Weather, fault_text};
 use acnet_model::{NodeId, ValueId};
@@ -27,6 +27,7 @@ pub(crate) struct Workshop {
     pub(crate) setup: Json,
     /// All that is ever read from a car for its student's page.
     pub(crate) shown_values: Vec<ValueId>,
+    pub(crate) charted_values: Vec<ValueId>,
     pub(crate) diagram: Diagram,
 }
 
@@ -51,6 +52,7 @@ impl Workshop {
             audience,
             setup,
             shown_values: values.filter(|id| audience.sees(id.name)).copied().collect(),
+            charted_values: history::charted(audience),
             diagram: acnet_harness::diagram(vehicle),
             setting,
         }

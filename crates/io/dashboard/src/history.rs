@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use acnet_car::Snapshot;
 use acnet_catalog::KNOWN;
 use acnet_control::Millis;
+use acnet_model::ValueId;
 use serde_json::{Value, json};
 
 use crate::Audience;
@@ -58,18 +59,27 @@ pub struct Sample {
     faults: Option<Vec<String>>,
 }
 
+/// The values that a sample has for that audience.
+pub fn charted(audience: Audience) -> Vec<ValueId> {
+    let names = CHARTS.iter().flat_map(|chart| chart.series).map(|(name, _)| *name);
+    names.filter_map(acnet_catalog::named).chain([KNOWN.clutch]).filter(|id| audience.sees(id.name)).collect()
+}
+
 impl Sample {
-    pub fn of(time: Millis, snapshot: &Snapshot, audience: Audience) -> Sample {
-        let charted = CHARTS.iter().flat_map(|chart| chart.series).map(|(name, _)| *name);
-        let ids = charted
-            .filter_map(acnet_catalog::named)
-            .chain([KNOWN.clutch])
-            .filter(|id| audience.sees(id.name));
-        let faults = snapshot.faults().into_iter().map(|fault| format!("{} {}", fault.node, fault.name));
+    /// With no faults.
+    pub fn new(time: Millis, charted: &[ValueId], value: impl Fn(ValueId) -> acnet_model::Value) -> Sample {
         Sample {
             time,
-            values: ids.map(|id| (id.name, id.to_json(snapshot.value(id)))).collect(),
+            values: charted.iter().map(|&id| (id.name, id.to_json(&value(id)))).collect(),
+            faults: None,
+        }
+    }
+
+    pub(crate) fn of(time: Millis, snapshot: &Snapshot, audience: Audience) -> Sample {
+        let faults = snapshot.faults().into_iter().map(|fault| format!("{} {}", fault.node, fault.name));
+        Sample {
             faults: (audience == Audience::Instructor).then(|| faults.collect()),
+            ..Sample::new(time, &charted(audience), |id| snapshot.value(id).clone())
         }
     }
 }

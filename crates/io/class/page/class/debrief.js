@@ -10,14 +10,23 @@ const signed = (points) => (points > 0 ? `+${points}` : String(points).replace("
 
 export function markLines({ lines }) {
   const row = ({ title, points, reason }) =>
-    html("tr", html("th", { scope: "row" }, title), html("td", worded(reason)), html("td.points", signed(points)));
+    html(
+      "tr",
+      html("th", { scope: "row" }, title),
+      html("td", worded(reason)),
+      html("td.points", signed(points)),
+    );
   return html("table.mark", html("tbody", lines.map(row)));
 }
 
 function clue({ step, found, sound }) {
   const verdict = found === sound ? "As it should be." : `A sound car: ${worded(sound)}`;
   const tone = { "data-tone": found === sound ? "good" : "bad" };
-  return html("li", html("p", worded(step)), html("p.found", tone, html("b", worded(found)), html("span.note", verdict)));
+  return html(
+    "li",
+    html("p", worded(step)),
+    html("p.found", tone, html("b", worded(found)), html("span.note", verdict)),
+  );
 }
 
 export function faultSummary({ fault, description }) {
@@ -40,7 +49,15 @@ function faultCard(known, place) {
       ? html("p.note", "The customer said: ", html("q", worded(known.complaint.join(" "))))
       : html("p.note", "The readings are those of a car with this fault alone.");
   const title = place === 0 ? "The fault" : "The instructor's fault";
-  return card(`fault-${place}`, title, null, faultSummary(known), about, html("h3", "A short way to it"), shortWay(known));
+  return card(
+    `fault-${place}`,
+    title,
+    null,
+    faultSummary(known),
+    about,
+    html("h3", "A short way to it"),
+    shortWay(known),
+  );
 }
 
 export async function debrief() {

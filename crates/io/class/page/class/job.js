@@ -59,7 +59,12 @@ function handingBack() {
 /** A hint may come while the card is out of sight. */
 function news() {
   const text = html("span");
-  const element = html("div.news", { role: "status", hidden: "" }, text, button("OK", () => (element.hidden = true)));
+  const element = html(
+    "div.news",
+    { role: "status", hidden: "" },
+    text,
+    button("OK", () => (element.hidden = true)),
+  );
   let seen = null;
   return {
     element,
@@ -77,16 +82,29 @@ function jobCard() {
   let latest = null;
   const [body, proof, leaving, notice] = [html("div.job-sheet"), html("span.status"), handingBack(), news()];
   const hint = button("Hint", () => change("own-hint", {}), { name: "own-hint", hidden: "" });
-  const handBack = button("Hand the car back", () => leaving.ask(latest), { class: "primary", name: "hand-back" });
+  const handBack = button("Hand the car back", () => leaving.ask(latest), {
+    class: "primary",
+    name: "hand-back",
+  });
   const show = refiller(body, ({ heading, description, airC, complaint, notes }) => [
     html("p.note", `${jobTitle(heading)} · ${heading.lab} · ${heading.vehicle} · ${measure(airC, "°C")}`),
     html("p.complaint", html("q", worded(complaint.join(" ")))),
     html("p.note", description),
-    html("ul.notes", notes.map((it) => html("li", worded(it)))),
+    html(
+      "ul.notes",
+      notes.map((it) => html("li", worded(it))),
+    ),
   ]);
   const own = isLookingIn ? link("All benches", home()) : [link("My jobs", home()), hint, handBack];
   return {
-    element: card("job-card", "The customer says", [proof, html("div.buttons", own)], body, leaving.element, notice.element),
+    element: card(
+      "job-card",
+      "The customer says",
+      [proof, html("div.buttons", own)],
+      body,
+      leaving.element,
+      notice.element,
+    ),
     update(state) {
       handBack.disabled = !state.job;
       if (!state.job) return;
@@ -95,7 +113,11 @@ function jobCard() {
       show(sheet);
       notice.update(sheet.notes);
       hint.hidden = sheet.heading.number != null;
-      setStatus(proof, hasPassedTest ? "good" : "idle", `Performance test ${hasPassedTest ? "passed" : "not passed yet"}`);
+      setStatus(
+        proof,
+        hasPassedTest ? "good" : "idle",
+        `Performance test ${hasPassedTest ? "passed" : "not passed yet"}`,
+      );
     },
   };
 }

@@ -17,7 +17,11 @@ function labelled(label, attributes) {
 /** `hasLostSeat` is for an address that the server no longer knows. */
 export function joining(hasLostSeat) {
   if (hasLostSeat && remembered()?.seat === query.get("seat")) localStorage.removeItem(REMEMBERED);
-  const trouble = html("p.trouble", { role: "alert" }, hasLostSeat && "That address is no longer a student's. Join again.");
+  const trouble = html(
+    "p.trouble",
+    { role: "alert" },
+    hasLostSeat && "That address is no longer a student's. Join again.",
+  );
   async function join({ elements: { code, student } }) {
     try {
       const { seat } = await request("join", { code: code.value, name: student.value });
@@ -30,7 +34,12 @@ export function joining(hasLostSeat) {
   const fields = form(
     "joining",
     join,
-    labelled("Class code", { name: "code", value: query.get("code"), autocapitalize: "characters", autocomplete: "off" }),
+    labelled("Class code", {
+      name: "code",
+      value: query.get("code"),
+      autocapitalize: "characters",
+      autocomplete: "off",
+    }),
     labelled("Your name", { name: "student", maxlength: 60, autocomplete: "name" }),
     html("button.primary", { name: "join" }, "Join"),
     trouble,
@@ -50,18 +59,30 @@ function marking({ repair, proof, per_wasted_part, time_allowed_s, per_10_min_la
     `You have ${Math.ceil(time_allowed_s / 60)} minutes on the car's clock, besides the time of the right repair and of one test. Then ${per_10_min_late} off for each 10 minutes. Skipped time counts, and the clock stops while you are away.`,
     worded(`${per_100_g_vented} off for each 100 g of refrigerant that you let into the air.`),
   ];
-  return html("ul.rules", rules.map((it) => html("li", it)));
+  return html(
+    "ul.rules",
+    rules.map((it) => html("li", it)),
+  );
 }
 
 export async function lobby() {
   const { name, lab, inHand, marked, finished } = await request("lobby");
-  const start = async (isMarked) => (await change("start", { marked: isMarked })) && location.assign(address("bench"));
+  const start = async (isMarked) =>
+    (await change("start", { marked: isMarked })) && location.assign(address("bench"));
   const next = marked < lab.jobs;
   const actions = inHand
-    ? link(`Back to the car: ${jobTitle(inHand)}`, address("bench"), { class: "action primary", name: "resume" })
+    ? link(`Back to the car: ${jobTitle(inHand)}`, address("bench"), {
+        class: "action primary",
+        name: "resume",
+      })
     : [
-        next && button(`Start job ${marked + 1} of ${lab.jobs}`, () => start(true), { class: "primary", name: "start" }),
-        lab.practice && button("Practise, with hints and no record in the marks", () => start(false), { name: "practise" }),
+        next &&
+          button(`Start job ${marked + 1} of ${lab.jobs}`, () => start(true), {
+            class: "primary",
+            name: "start",
+          }),
+        lab.practice &&
+          button("Practise, with hints and no record in the marks", () => start(false), { name: "practise" }),
       ];
   const row = ({ heading, points, outOf }, job) =>
     html(
@@ -70,10 +91,14 @@ export async function lobby() {
       html("b", `${points} of ${outOf}`),
       link("Debrief", address("./", { job })),
     );
-  const leave = confirmed("Sign out of this browser", "Only this page's address, or the instructor, gets you back. Go on?", () => {
-    localStorage.removeItem(REMEMBERED);
-    location.replace("./");
-  });
+  const leave = confirmed(
+    "Sign out of this browser",
+    "Only this page's address, or the instructor, gets you back. Go on?",
+    () => {
+      localStorage.removeItem(REMEMBERED);
+      location.replace("./");
+    },
+  );
   return [
     card(
       "lab",

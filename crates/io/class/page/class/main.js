@@ -16,7 +16,8 @@ async function build() {
     document.querySelector("main").replaceChildren(...(await chosenPage()()).filter(Boolean));
   } catch (error) {
     // A seat that has been given up leads back to the first page.
-    if (error.cause === 403 && query.has("seat")) document.querySelector("main").replaceChildren(...joining(true));
+    if (error.cause === 403 && query.has("seat"))
+      document.querySelector("main").replaceChildren(...joining(true));
     else showTrouble(`${error.message} Reload the page to try again.`);
   }
 }

@@ -135,7 +135,9 @@ function counter({ parts }, warning, isMarked) {
     const job = { do: action, part: name };
     const start = () => (opensCircuit ? warning.orderOpening(job, "Opening it") : order(job));
     const label = { name: action, value: name, "aria-label": `${capital(action)}: ${title}` };
-    const orderIt = isMarked ? confirmed(capital(action), "Sure?", start, label) : button(capital(action), start, label);
+    const orderIt = isMarked
+      ? confirmed(capital(action), "Sure?", start, label)
+      : button(capital(action), start, label);
     return html("li", html("span", title), minutes(count), orderIt);
   };
   const show = refiller(list, (group) => parts.filter((it) => it.group === group).map(row));
