@@ -19,6 +19,7 @@ pub const MAX_FILE_BYTES: u64 = 1 << 18;
 /// Each is tried before the class starts.
 const MOST_CARDS: usize = 1000;
 const MOST_NAME_LETTERS: usize = 80;
+const MOST_DESCRIPTION_LETTERS: usize = 2000;
 
 const KEYS: &[&str] = &[
     "format",
@@ -85,7 +86,11 @@ impl Lab {
         let least_jobs = if practice { 0.0 } else { 1.0 };
         Ok(Lab {
             name: file.get("name").map(|item| name(&item)).transpose()?.unwrap_or_else(stem),
-            description: file.get("description").map(|item| item.text()).transpose()?.unwrap_or_default(),
+            description: file
+                .get("description")
+                .map(|item| description(&item))
+                .transpose()?
+                .unwrap_or_default(),
             vehicles,
             weather,
             tools: tools.transpose()?.unwrap_or(Tools::ALL),
@@ -153,6 +158,16 @@ fn name(item: &Item) -> Result<String, Mistake> {
         return Err(item.mistake(format!("`name` is one line of 1 to {MOST_NAME_LETTERS} letters")));
     }
     Ok(name)
+}
+
+fn description(item: &Item) -> Result<String, Mistake> {
+    let text = item.text()?;
+    if text.chars().count() > MOST_DESCRIPTION_LETTERS {
+        return Err(
+            item.mistake(format!("`description` is over the limit of {MOST_DESCRIPTION_LETTERS} letters"))
+        );
+    }
+    Ok(text)
 }
 
 fn tool(item: &Item) -> Result<Tool, Mistake> {

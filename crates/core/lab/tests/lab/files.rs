@@ -69,6 +69,7 @@ fn a_mistake_is_named_with_its_line() {
         (with("jobs = 0\npractice = false"), "from 1 to 20"),
         (with("marking = { per_wasted_part = -10 }"), "from 0 to 1000"),
         (with("marking = { repair = 0, proof = 0 }"), "no point to earn"),
+        (with(&format!("description = \"{}\"", "a".repeat(2001))), "limit of 2000 letters"),
         (with(&weathers), "limit of 1000"),
     ] {
         let refusal = parse(&text).unwrap_err();
