@@ -1,8 +1,9 @@
 //! What the commands that serve pages share: their port, and the names under which they are opened.
 
-use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::net::SocketAddr;
 
 use acnet_dashboard::HostName;
+use acnet_settings::host_beside;
 use anyhow::{Context, Result};
 use tokio::net::TcpListener;
 use tracing::warn;
@@ -42,13 +43,8 @@ pub(crate) async fn listen(server: &str, mut address: SocketAddr, port: Option<u
 }
 
 /// For a browser on this machine.
-pub(crate) fn own_url(mut listening: SocketAddr) -> String {
-    match listening.ip() {
-        IpAddr::V4(Ipv4Addr::UNSPECIFIED) => listening.set_ip(Ipv4Addr::LOCALHOST.into()),
-        IpAddr::V6(Ipv6Addr::UNSPECIFIED) => listening.set_ip(Ipv6Addr::LOCALHOST.into()),
-        _ => {}
-    }
-    format!("http://{listening}")
+pub(crate) fn own_url(listening: SocketAddr) -> String {
+    format!("http://{}:{}", host_beside(listening.ip()), listening.port())
 }
 
 /// For the browsers of a room: by the first allowed name, or else by an address of this machine.

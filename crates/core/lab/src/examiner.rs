@@ -17,7 +17,7 @@ use crate::hands::id;
 use crate::{Setting, fault_text, job_title};
 
 // All are assumed.
-const CHARGE_TOLERANCE_PCT: f64 = 10.0;
+pub(crate) const CHARGE_TOLERANCE_PCT: f64 = 10.0;
 const MOST_AIR_MPA: f64 = 0.05;
 const DOOR_TOLERANCE_PCT: f64 = 10.0;
 /// No recovery gets the last few grams.
@@ -113,11 +113,6 @@ impl Examiner {
         self.has_passed_test &= job == Job::Spray;
     }
 
-    /// Whether the car has that fault now, at whatever severity.
-    pub fn finds(&self, fault: &Fault, car: &dyn Car, vehicle: &Vehicle) -> bool {
-        active_faults(car, vehicle).iter().any(|it| (it.name(), it.aim()) == (fault.name(), fault.aim()))
-    }
-
     /// The instructor is about to add a fault. Whatever that does, the work that has held until now was no waste.
     pub fn note_new_fault(&mut self, car: &dyn Car, vehicle: &Vehicle) {
         let left = fault_texts(car, vehicle);
@@ -192,6 +187,11 @@ fn number(car: &dyn Car, name: &str) -> f64 {
 
 pub(crate) fn active_faults(car: &dyn Car, vehicle: &Vehicle) -> Vec<Fault> {
     as_faults(&car.faults(), vehicle)
+}
+
+/// Whether the car has that fault now, at whatever severity.
+pub fn has_fault(car: &dyn Car, vehicle: &Vehicle, fault: &Fault) -> bool {
+    active_faults(car, vehicle).iter().any(|it| (it.name(), it.aim()) == (fault.name(), fault.aim()))
 }
 
 fn fault_texts(car: &dyn Car, vehicle: &Vehicle) -> Vec<String> {

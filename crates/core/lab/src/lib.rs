@@ -17,7 +17,7 @@ mod setting;
 mod short_way;
 mod trial;
 
-pub use examiner::{Examiner, Outcome};
+pub use examiner::{Examiner, Outcome, has_fault};
 pub use fault_text::{fault_text, parse_fault};
 pub use file::{BUILTIN, Lab, MAX_FILE_BYTES};
 pub use marking::{Mark, MarkLine, Marking};

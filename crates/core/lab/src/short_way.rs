@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Setting;
 use crate::drive::FULL_HOT;
+use crate::examiner::CHARGE_TOLERANCE_PCT;
 use crate::hands::{Hands, id};
 use crate::meter::Comparison;
 use crate::setting::run_performance_test;
@@ -138,7 +139,11 @@ pub(crate) fn of(
     }
     let specified_g = setting.vehicle.plant.circuit.charge_g;
     clues.extend(recovered_g.filter(|_| !parts.iter().any(|part| part.opens_circuit())).map(|grams| {
-        let sound_g = if (grams / specified_g - 1.0).abs() < 0.1 { grams } else { specified_g };
+        let sound_g = if (grams / specified_g - 1.0).abs() < CHARGE_TOLERANCE_PCT / 100.0 {
+            grams
+        } else {
+            specified_g
+        };
         let step = "Recover the refrigerant, and weigh it.".to_owned();
         Clue { step, found: format!("{grams:.0} g"), sound: format!("{sound_g:.0} g") }
     }));

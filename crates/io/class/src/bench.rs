@@ -9,7 +9,7 @@ use acnet_dashboard::feed::Feed;
 use acnet_dashboard::history::Sample;
 use acnet_dashboard::traffic::Traffic;
 use acnet_dashboard::{PERIOD, Refusal, bay, performance, scan, state};
-use acnet_lab::{Case, Examiner, Outcome, afflict, parse_fault};
+use acnet_lab::{Case, Examiner, Outcome, afflict, has_fault, parse_fault};
 use acnet_model::{Command, NodeId};
 use acnet_sim::{SharedSim, Sim};
 use axum::http::StatusCode;
@@ -260,7 +260,7 @@ impl Bench {
         if self.cases.len() == MOST_FAULTS {
             return Err(conflict(format!("this car has had {MOST_FAULTS} faults, which is the most")));
         }
-        if self.examiner.finds(&fault, &self.car, &self.workshop.setting.vehicle) {
+        if has_fault(&self.car, &self.workshop.setting.vehicle, &fault) {
             return Err(conflict("this car has that fault already"));
         }
         self.examiner.note_new_fault(&self.car, &self.workshop.setting.vehicle);

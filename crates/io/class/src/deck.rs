@@ -11,6 +11,7 @@ use acnet_lab::{Band, Card, Lab, Setting, Weather, fault_text};
 use acnet_model::{NodeId, ValueId};
 use acnet_runner::in_parallel;
 use acnet_vehicle::Vehicle;
+use parking_lot::Mutex;
 use serde_json::{Value as Json, json};
 
 use crate::records::{Deal, KeptVehicle};
@@ -61,7 +62,8 @@ impl Workshop {
 
 pub struct Deck {
     pub(crate) lab: Lab,
-    workshops: Vec<Arc<Workshop>>,
+    /// The lab's own, and then those of jobs that have resumed from another lab.
+    workshops: Mutex<Vec<Arc<Workshop>>>,
     pub(crate) cards: Vec<(Arc<Workshop>, Card)>,
     warnings: Vec<String>,
 }
@@ -110,7 +112,7 @@ impl Deck {
                 }
             }
         }
-        Deck { workshops, cards, warnings, lab }
+        Deck { workshops: workshops.into(), cards, warnings, lab }
     }
 
     /// For the instructor: what is not dealt, and what may be unfair.
@@ -135,18 +137,21 @@ impl Deck {
         dice.pick(&cards).expect("the fault is from a card")
     }
 
-    /// It is made anew for a job from another lab.
     pub(crate) fn workshop_of(&self, deal: &Deal) -> Result<Arc<Workshop>, String> {
         let tools = deal.tools.iter().filter_map(|name| Tool::named(name)).collect();
         let is_it = |it: &&Arc<Workshop>| {
             (&it.vehicle, it.setting.weather, it.setting.tools) == (&deal.vehicle, deal.weather, tools)
         };
-        if let Some(workshop) = self.workshops.iter().find(is_it) {
+        let mut workshops = self.workshops.lock();
+        if let Some(workshop) = workshops.iter().find(is_it) {
             return Ok(workshop.clone());
         }
         let KeptVehicle { source, file } = &deal.vehicle;
         let vehicle =
             file.as_ref().map_or_else(|| Vehicle::builtin(source), |text| Vehicle::parse(source, text));
-        Ok(Arc::new(Workshop::new(&vehicle.map_err(|cause| cause.to_string())?, deal.weather, tools)))
+        let workshop =
+            Arc::new(Workshop::new(&vehicle.map_err(|cause| cause.to_string())?, deal.weather, tools));
+        workshops.push(workshop.clone());
+        Ok(workshop)
     }
 }

@@ -27,7 +27,6 @@ use acnet_dashboard::{HostName, PERIOD, blocking, guarded};
 use axum::Router;
 pub use deck::Deck;
 pub use room::Room;
-pub use roster::MOST_STUDENTS;
 pub use store::{Store, StoreError};
 use tokio::net::TcpListener;
 use tokio::time::{MissedTickBehavior, interval};

@@ -1,7 +1,6 @@
 //! The class as a whole: its lab, its students and their jobs.
 //!
-//! A student's work may be locked while the roster or the store is taken, and the roster while the store is. Never the
-//! other way round.
+//! Whoever holds several locks takes them in this order: a student's work, the roster, the store.
 
 use std::sync::Arc;
 

@@ -13,7 +13,7 @@ use crate::bench::Bench;
 use crate::records::Debrief;
 use crate::store::Store;
 
-pub const MOST_STUDENTS: usize = 250;
+pub(crate) const MOST_STUDENTS: usize = 250;
 const MOST_NAME_LETTERS: usize = 60;
 /// A page that has read nothing for this many periods has gone, though its connection may linger.
 const PATIENCE_PERIODS: u32 = 5;

@@ -301,7 +301,7 @@ fn host(text: &str) -> Result<String> {
 }
 
 /// How a client on the same machine reaches servers that listen on `address`.
-fn host_beside(address: IpAddr) -> String {
+pub fn host_beside(address: IpAddr) -> String {
     match address {
         IpAddr::V4(any) if any.is_unspecified() => Ipv4Addr::LOCALHOST.to_string(),
         IpAddr::V6(any) if any.is_unspecified() => "[::1]".to_owned(),

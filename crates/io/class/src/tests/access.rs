@@ -5,7 +5,7 @@ use serde_json::json;
 use tokio_stream::StreamExt;
 
 use super::{Class, lab_of};
-use crate::MOST_STUDENTS;
+use crate::roster::MOST_STUDENTS;
 
 const INSTRUCTORS_GETS: [&str; 5] =
     ["/instructor", "/api/room", "/api/marks.csv", "/api/look-in", "/api/faults"];
